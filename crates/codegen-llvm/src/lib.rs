@@ -1,0 +1,1 @@
+//! Object code through LLVM.

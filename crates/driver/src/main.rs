@@ -1,0 +1,3 @@
+//! The `dinoc` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Types, and function instances typed with them.

@@ -1,0 +1,1 @@
+//! Typed instances to machine-level functions with explicit memory.

@@ -1,0 +1,1 @@
+//! The syntax tree with names replaced by definitions.

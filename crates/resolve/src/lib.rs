@@ -1,0 +1,1 @@
+//! Name resolution, an item at a time, and the lints.

@@ -1,0 +1,1 @@
+//! Type inference and checking, an item at a time.
