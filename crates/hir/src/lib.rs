@@ -1,1 +1,11 @@
-//! Types, and function instances typed with them.
+//! Typed HIR: an item's NIR together with tables that give one instance of it its types and callees.
+//!
+//! Everything here is free of type variables. All instances of a generic function share its NIR.
+
+mod instance;
+mod program;
+mod ty;
+
+pub use instance::*;
+pub use program::{Entry, Program};
+pub use ty::*;

@@ -1,0 +1,107 @@
+//! Functions at fixed types.
+//!
+//! Conversions are not nodes. Wherever a value of one type goes to a place of another (an argument, a field, an
+//! element, a variable, a result, the value of a branch) the checker has allowed it, and it is one of:
+//! - a member or a smaller union into a union;
+//! - a union to one of its members or a smaller union, where the checker knows that it is one;
+//! - `int` to `real`, or either to `complex`, for the operands of mixed arithmetic;
+//! - from `never`, which is not reached.
+
+use std::rc::Rc;
+
+use dino_arena::{Arena, id};
+use dino_nir::{Body, DefId, ExprId, LocalId, PatId, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Ty;
+
+id! {
+    /// Ids follow the order of demand, so no output may depend on them.
+    pub InstanceId
+}
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    /// One for each of the header's generics.
+    pub type_args: Vec<Ty>,
+    pub params: Vec<Ty>,
+    pub result: Ty,
+    pub kind: InstanceKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum InstanceKind {
+    /// A function, or with no parameters the value of a constant or the first value of a global.
+    Body(DefId, TypedBody),
+    /// A function with a [`dino_nir::Link`]: an intrinsic or a C function.
+    Extern(DefId),
+    /// Makes the variant at this position of the enum `result` from its fields.
+    Constructor(u32),
+    /// Works on the structure of `params[0]`: a tuple, record, struct, enum, union or `nil`. `parts` has the instance
+    /// of the same protocol for the type of each field or member, but for those of type `never`.
+    Derived { protocol: Protocol, parts: Vec<(Ty, InstanceId)> },
+}
+
+/// A method that a type has without defining it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Protocol {
+    /// `eq(self, other) -> bool`
+    Eq,
+    /// `hash(self) -> int`. A part's own `hash` may give any integer type.
+    Hash,
+    /// `lt(self, other) -> bool`, for tuples: by the first element that is less either way.
+    Lt,
+    /// `to_str(self) -> str`, for unions: that of the member.
+    ToStr,
+    /// `_write_to(self, out: Builder)`: the text of a value that stands inside another.
+    Write,
+}
+
+/// Code after an expression of type `never` is not reached, and its tables mean nothing. That includes the
+/// expression that has it as an operand, a pattern of type `never`, and a body with a parameter of type `never`.
+#[derive(Clone, Debug)]
+pub struct TypedBody {
+    pub body: Rc<Body>,
+    /// A `Local` has its narrowed type here, except as the place of a plain assignment.
+    pub exprs: Arena<ExprId, Ty>,
+    /// The type that a pattern takes apart. If the subject is a wider union, the pattern first tests that it is this.
+    pub pats: Arena<PatId, Ty>,
+    pub locals: Arena<LocalId, Ty>,
+    /// The right side of each `is`.
+    pub tested: FxHashMap<TypeId, Ty>,
+    pub calls: FxHashMap<(ExprId, Role), Call>,
+    /// Index expressions whose miss is a nil, not a panic.
+    pub keeps_miss: FxHashSet<ExprId>,
+    /// Expressions that this instance never starts, since the types rule out the `is` before them.
+    pub dead: FxHashSet<ExprId>,
+}
+
+/// Which of an expression's calls is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// - `Call`: present if the callee is `Functions`, `Variant` or a `Member` function, which is then not evaluated;
+    ///   else the callee is a function value.
+    /// - `MethodCall`: the receiver is the first argument. If absent, the field of that name is called.
+    /// - `Unary` but for `+`, `Binary`, and `Assign` with an operator. Absent for a comparison with the literal `nil`.
+    /// - `Functions`, `Variant` with parentheses, `Member` or `Field` used as a function value, whose parameters and
+    ///   result convert to and from the instance's. A `Field` binds its base as the first argument.
+    /// - `Const`, or a `Member` that is a constant: the instance that gives its value.
+    /// - `Index`: `index`. Absent for a tuple, a map, and a list or `bstr` with an integer.
+    /// - `For`: `next`. Absent for a list, map, set, `bstr` and the range types.
+    Main,
+    /// On an `Index` that is assigned, or through which a value is changed in place: `set_index`.
+    Store,
+    /// `to_str`: on the value of an interpolated segment, and on `Unwrap` of a `Result`, for its error.
+    ToStr,
+    /// On the expression of a `PatKind::Value` that is not a plain literal: `eq`.
+    Matches,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub callee: InstanceId,
+    /// The two operands, evaluated in written order, are passed the other way round: `a > b` as `b.lt(a)`.
+    pub swapped: bool,
+    /// The `bool` result is inverted: `a != b`, or `a >= b` through `lt`.
+    pub negated: bool,
+}

@@ -1,0 +1,48 @@
+//! The questions that code generation asks of the checker.
+
+use std::rc::Rc;
+
+use dino_nir::{DefId, Names};
+
+use crate::{Definition, Instance, InstanceId, Ty, TyKind};
+
+/// A program that has been checked without errors. Answers are found on demand and kept.
+pub trait Program {
+    fn names(&self) -> &dyn Names;
+
+    fn kind(&self, ty: Ty) -> TyKind;
+
+    /// The type of this kind. A union may be given in any order, nested, or with fewer than two members.
+    fn intern(&self, kind: TyKind) -> Ty;
+
+    /// Of a [`TyKind::Named`] type.
+    fn definition(&self, ty: Ty) -> Rc<Definition>;
+
+    /// As `type_name` spells it.
+    fn type_name(&self, ty: Ty) -> String;
+
+    /// A short name that is unique to the type's structure and the same in every build.
+    fn type_symbol(&self, ty: Ty) -> String;
+
+    fn instance(&self, id: InstanceId) -> Rc<Instance>;
+
+    /// A name that is unique to the instance and the same in every build. It starts with the readable path.
+    fn symbol(&self, id: InstanceId) -> String;
+
+    /// The instance that gives a global its first value; its `result` is the global's type.
+    fn initializer(&self, global: DefId) -> InstanceId;
+
+    /// The fully annotated function marked `#[lang(name = "…")]`, with one type for each of its header's generics.
+    fn lang_function(&self, name: &str, type_args: &[Ty]) -> InstanceId;
+}
+
+/// Where a program starts.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Gives `()`, `int`, `never` or a `Result`.
+    pub main: InstanceId,
+    /// `to_str` of the error, if `main` gives a `Result` that can have one.
+    pub error_to_str: Option<InstanceId>,
+    /// The globals that the program reaches, in the order of initialisation.
+    pub globals: Vec<DefId>,
+}

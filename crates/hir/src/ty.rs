@@ -1,0 +1,53 @@
+//! Types with no variables in them.
+
+use std::rc::Rc;
+
+use dino_arena::{Name, id};
+use dino_nir::{DefId, Number, VariantShape};
+
+id! {
+    /// An interned type: equal types, recursive ones too, have one id. Ids follow the order of demand, so no output
+    /// may depend on them.
+    pub Ty
+}
+
+/// A type may contain itself, through a `Record` or the arguments of a `Named` type that is not a value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TyKind {
+    Never,
+    Nil,
+    Bool,
+    Char,
+    /// Any but `complex`, which is a value struct of `prim`.
+    Number(Number),
+    /// A struct, an enum or another `extern` type. `str`, lists, maps, sets and ranges are structs of `prim`.
+    Named(DefId, Rc<[Ty]>),
+    /// `()` is the empty tuple.
+    Tuple(Rc<[Ty]>),
+    /// Sorted by name.
+    Record(Rc<[(Name, Ty)]>),
+    /// Two or more members, none a union or `never`, in an order that depends on their structure alone, `nil` last.
+    Union(Rc<[Ty]>),
+    Function(Rc<[Ty]>, Ty),
+}
+
+/// The definition of a [`TyKind::Named`] type, with its arguments filled in.
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// Fields are in declared order.
+    Struct {
+        is_value: bool,
+        fields: Vec<(Name, Ty)>,
+    },
+    Enum(Vec<Variant>),
+    Primitive {
+        link_name: Name,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub name: Name,
+    pub shape: VariantShape,
+    pub fields: Vec<(Name, Ty)>,
+}

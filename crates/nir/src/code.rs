@@ -1,0 +1,405 @@
+//! Expressions, patterns and written types. Parentheses are gone, and `-` is folded into a number after it.
+
+use dino_arena::{Arena, Name, id};
+use dino_diagnostics::Span;
+
+use crate::{BinaryOp, DefId, LogicalOp, ScId, UnaryOp};
+
+id!(pub ExprId);
+id!(pub PatId);
+id!(pub TypeId);
+id!(pub LocalId);
+id! {
+    /// A loop, numbered within its body.
+    pub LoopId
+}
+
+/// The nodes of one header or body. Each node has one parent.
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub exprs: Arena<ExprId, Expr>,
+    pub pats: Arena<PatId, Pat>,
+    pub types: Arena<TypeId, Type>,
+    pub locals: Arena<LocalId, Local>,
+}
+
+/// A variable or parameter. The alternatives of `p | q` bind the same locals.
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// Empty in a compiled package.
+    pub name: Name,
+    pub span: Span,
+    /// It stands alone on the left of `=` or `+=` somewhere, dead branches included.
+    pub reassigned: bool,
+    /// A closure that captures it reassigns it.
+    pub reassigned_in_closure: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// Already reported.
+    Error,
+    /// A branch, loop body or right operand of `&&` or `||` that a constant condition rules out. It holds the names
+    /// written in it, which count as used.
+    Dead(Vec<Name>),
+    /// `declared(path)` has become a `Bool`.
+    Literal(Literal),
+    Interpolation(Vec<Segment>),
+    Local(LocalId),
+    Global(DefId),
+    Const(DefId),
+    /// An overload set, never empty.
+    Functions {
+        set: Vec<DefId>,
+        type_args: Vec<TypeId>,
+    },
+    /// A variant with no fields, or the constructor of one with parentheses.
+    Variant(VariantPath),
+    /// `Type::name`: a function or constant of an `impl` block.
+    Member {
+        ty: TypeId,
+        name: Ident,
+        type_args: Vec<TypeId>,
+    },
+    /// `()` is the empty tuple.
+    Tuple(Vec<ExprId>),
+    List(Vec<ExprId>),
+    Repeat {
+        value: ExprId,
+        count: ExprId,
+    },
+    Map(Vec<(ExprId, ExprId)>),
+    Set(Vec<ExprId>),
+    /// Fields are in written order, with no name twice, here and in `Construct`.
+    Record(Vec<(Ident, ExprId)>),
+    Construct {
+        constructor: Constructor,
+        fields: Vec<(Ident, ExprId)>,
+    },
+    Range {
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+        inclusive: bool,
+    },
+    /// `t.0` has the name `0`.
+    Field {
+        base: ExprId,
+        name: Ident,
+    },
+    Index {
+        base: ExprId,
+        index: ExprId,
+    },
+    Call {
+        callee: ExprId,
+        args: Vec<ExprId>,
+    },
+    MethodCall {
+        receiver: ExprId,
+        name: Ident,
+        type_args: Vec<TypeId>,
+        args: Vec<ExprId>,
+    },
+    Unary {
+        op: UnaryOp,
+        operand: ExprId,
+    },
+    Binary {
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    Logical {
+        op: LogicalOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    /// `value ?? fallback`
+    Coalesce {
+        value: ExprId,
+        fallback: ExprId,
+    },
+    /// `e?`
+    Try(ExprId),
+    /// `e!`
+    Unwrap(ExprId),
+    Cast {
+        value: ExprId,
+        ty: TypeId,
+    },
+    Is {
+        value: ExprId,
+        ty: TypeId,
+    },
+    /// The place is a `Local`, `Global`, `Field`, `Index` or `Error`.
+    Assign {
+        place: ExprId,
+        op: Option<BinaryOp>,
+        value: ExprId,
+    },
+    /// The condition of `if let` or `while let`.
+    Let {
+        pattern: PatId,
+        value: ExprId,
+    },
+    Block {
+        scope: ScId,
+        statements: Vec<Statement>,
+        tail: Option<ExprId>,
+    },
+    /// `known` is the value of a constant condition.
+    If {
+        condition: ExprId,
+        known: Option<bool>,
+        then: ExprId,
+        otherwise: Option<ExprId>,
+    },
+    Match {
+        subject: ExprId,
+        arms: Vec<Arm>,
+    },
+    Loop {
+        id: LoopId,
+        body: ExprId,
+    },
+    While {
+        id: LoopId,
+        condition: ExprId,
+        known: Option<bool>,
+        body: ExprId,
+    },
+    For {
+        id: LoopId,
+        pattern: PatId,
+        iterable: ExprId,
+        body: ExprId,
+    },
+    Break {
+        target: LoopId,
+        value: Option<ExprId>,
+    },
+    Continue(LoopId),
+    Return(Option<ExprId>),
+    Closure(Box<Closure>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Nil,
+    Bool(bool),
+    /// `b'a'` is a `u8`.
+    Int(i128, Option<Number>),
+    Real(f64, Option<Number>),
+    Imaginary(f64),
+    Char(char),
+    Str(String),
+    Bytes(Vec<u8>),
+}
+
+/// The number types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Number {
+    Int,
+    Uint,
+    I8,
+    I16,
+    I32,
+    U8,
+    U16,
+    U32,
+    Real,
+    F32,
+    Complex,
+}
+
+impl Number {
+    pub const ALL: [Number; 11] = {
+        use Number::*;
+        [Int, Uint, I8, I16, I32, U8, U16, U32, Real, F32, Complex]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["int", "uint", "i8", "i16", "i32", "u8", "u16", "u32", "real", "f32", "complex"][self as usize]
+    }
+
+    /// The values of an integer type.
+    pub fn range(self) -> Option<std::ops::RangeInclusive<i128>> {
+        let (signed, bits) = self.integer()?;
+        Some(if signed { -(1 << (bits - 1))..=(1 << (bits - 1)) - 1 } else { 0..=(1 << bits) - 1 })
+    }
+
+    /// Whether an integer type is signed, and its width in bits.
+    pub fn integer(self) -> Option<(bool, u32)> {
+        match self {
+            Self::Int => Some((true, 64)),
+            Self::Uint => Some((false, 64)),
+            Self::I8 => Some((true, 8)),
+            Self::I16 => Some((true, 16)),
+            Self::I32 => Some((true, 32)),
+            Self::U8 => Some((false, 8)),
+            Self::U16 => Some((false, 16)),
+            Self::U32 => Some((false, 32)),
+            Self::Real | Self::F32 | Self::Complex => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Segment {
+    Text(String),
+    Value { value: ExprId, format: Format },
+}
+
+/// What follows `:` in an interpolation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Format {
+    pub padding: Option<Padding>,
+    pub width: Option<u32>,
+    pub decimals: Option<u32>,
+    pub hexadecimal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Padding {
+    /// `<`
+    AlignLeft,
+    /// `>`
+    AlignRight,
+    /// `0`
+    Zeros,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VariantPath {
+    pub def: DefId,
+    /// The enum as it was written, if that says more than `def`: `Self`, an alias, or type arguments.
+    pub ty: Option<TypeId>,
+}
+
+/// What stands before `{` in a literal or pattern.
+#[derive(Clone, Copy, Debug)]
+pub enum Constructor {
+    Struct(TypeId),
+    Variant(VariantPath),
+}
+
+/// Items in a block are not statements: they are definitions in its scope.
+#[derive(Clone, Debug)]
+pub enum Statement {
+    /// `scope` holds the new variables. With no value, the pattern is a plain binding.
+    Let { scope: ScId, pattern: PatId, ty: Option<TypeId>, value: Option<ExprId>, otherwise: Option<ExprId> },
+    /// Its value is dropped.
+    Expr(ExprId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub scope: ScId,
+    pub pattern: PatId,
+    pub guard: Option<ExprId>,
+    pub value: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Closure {
+    pub scope: ScId,
+    pub params: Vec<(PatId, Option<TypeId>)>,
+    pub result: Option<TypeId>,
+    pub body: ExprId,
+    /// The variables from outside that it, or a closure in it, names; in order of first mention.
+    pub captures: Vec<LocalId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pat {
+    pub kind: PatKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum PatKind {
+    /// Already reported. It holds the variables that it would have bound.
+    Error(Vec<LocalId>),
+    Wildcard,
+    Bind(LocalId),
+    Nil,
+    /// Matches what equals a `Literal` other than nil, a `Const` or a `Member`.
+    Value(ExprId),
+    /// Each end is as in `Value`.
+    Range {
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+        inclusive: bool,
+    },
+    Tuple(Vec<PatId>),
+    /// A variant with no fields (`None`) or with parentheses. `rest` is the position of a `..` among the fields.
+    Variant {
+        path: VariantPath,
+        fields: Option<Vec<PatId>>,
+        rest: Option<u32>,
+    },
+    /// `P {x, ..}`, or with no constructor `{x, ..}`, which matches records and structs.
+    Fields {
+        constructor: Option<Constructor>,
+        fields: Vec<(Ident, PatId)>,
+        rest: bool,
+    },
+    /// `name: Type`, a member of a union.
+    Typed {
+        pattern: PatId,
+        ty: TypeId,
+    },
+    Or(Vec<PatId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Type {
+    pub kind: TypeKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeKind {
+    /// Already reported.
+    Error,
+    /// `_`
+    Infer,
+    Never,
+    Nil,
+    /// An index into [`crate::Header::generics`] of the item.
+    Param(u32),
+    /// The target of the `impl`, or the `extern` type, that is the item's parent; in a struct or enum, that type.
+    SelfType,
+    /// A struct, enum, alias or primitive. `args` is empty if none are written; its length is not checked yet.
+    Named {
+        def: DefId,
+        args: Vec<TypeId>,
+    },
+    Tuple(Vec<TypeId>),
+    List(TypeId),
+    /// `open` is a closing `..`. No name is there twice.
+    Record {
+        fields: Vec<(Ident, TypeId)>,
+        open: bool,
+    },
+    /// `T?` is `T | nil`.
+    Union(Vec<TypeId>),
+    /// With no `result` it gives `()`.
+    Function {
+        params: Vec<TypeId>,
+        result: Option<TypeId>,
+    },
+    TypeOf(ExprId),
+}

@@ -1,0 +1,66 @@
+//! What is known of a definition before any name in it is resolved.
+
+use dino_arena::{Name, id};
+use dino_diagnostics::Span;
+
+id! {
+    /// A package of this build.
+    pub PkgId
+}
+
+id! {
+    /// A definition within its package. The numbers follow the order of demand, so no output may depend on them.
+    pub DefIndex
+}
+
+id! {
+    /// A scope in its package's scope tree.
+    pub ScId
+}
+
+impl PkgId {
+    pub const PRIM: PkgId = PkgId(0);
+    pub const STD: PkgId = PkgId(1);
+
+    pub fn is_builtin(self) -> bool {
+        self == Self::PRIM || self == Self::STD
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DefId {
+    pub package: PkgId,
+    pub index: DefIndex,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Def {
+    /// Empty for an `impl` block.
+    pub name: Name,
+    pub kind: DefKind,
+    /// The module, enum, `impl`, `extern` type or function that it is written in. Absent for a root module.
+    pub parent: Option<DefId>,
+    /// The innermost module that it is written in; for a module, itself.
+    pub module: DefId,
+    /// Of the name.
+    pub span: Span,
+    pub public: bool,
+    /// From `#[lang(name = "…")]` in `prim` or `std`: the name by which the compiler finds it.
+    pub lang: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DefKind {
+    Module,
+    Function,
+    Struct,
+    Enum,
+    /// The variant at this position of its parent.
+    Variant(u32),
+    Alias,
+    /// `extern int { … }`: a type that the compiler lays out, and the parent of its methods.
+    Primitive,
+    Impl,
+    Const,
+    Global,
+}

@@ -1,0 +1,129 @@
+//! Items: a header that callers need, and a body that only the item itself needs.
+
+use dino_arena::Name;
+use dino_diagnostics::Span;
+
+use crate::{Code, DefId, ExprId, LocalId, PatId, TypeId};
+
+/// Everything of an item but its body.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// What [`crate::TypeKind::Param`] indexes: for a member those of its `impl` or `extern` type, then its own.
+    pub generics: Vec<Generic>,
+    pub kind: HeaderKind,
+    /// Owns the header's types, and the operands of `typeof` in them.
+    pub code: Code,
+}
+
+#[derive(Clone, Debug)]
+pub struct Generic {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum HeaderKind {
+    Function(Signature),
+    Struct {
+        is_value: bool,
+        fields: Vec<Field>,
+    },
+    Enum {
+        variants: Vec<Variant>,
+    },
+    Alias(TypeId),
+    Primitive {
+        link_name: Name,
+    },
+    Impl {
+        target: TypeId,
+    },
+    /// `value` is present if it is a `bool`, `int` or `str`.
+    Const {
+        ty: Option<TypeId>,
+        value: Option<Constant>,
+    },
+    Global {
+        ty: Option<TypeId>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// Whether the first of `params` is `self`.
+    pub has_self: bool,
+    pub params: Vec<SignatureParam>,
+    pub result: Option<TypeId>,
+    /// Present exactly if the function has no body.
+    pub link: Option<Link>,
+    pub hints: Hints,
+    /// A syntax error has damaged the signature, so calls are not checked against it.
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SignatureParam {
+    pub ty: Option<TypeId>,
+    /// The variable by which a `typeof` in the header names this parameter, if its pattern is a plain name.
+    pub local: Option<LocalId>,
+    pub span: Span,
+}
+
+/// Where a function with no body comes from: the compiler, for `prim`'s intrinsics, or C.
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// From `#[link(name = …)]`, or else the function's own name.
+    pub name: Name,
+    pub library: Option<Name>,
+}
+
+/// The attributes that later stages read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hints {
+    /// `#[inline]`
+    pub inline: bool,
+    /// `#[cold]`: rarely run and never inlined.
+    pub cold: bool,
+    /// `#[no_alloc]`: collector and panic code, which may reach no allocation.
+    pub no_alloc: bool,
+    /// `#[test]`
+    pub test: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// `0`, `1`, … in a variant written with parentheses.
+    pub name: Name,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub def: DefId,
+    pub shape: VariantShape,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VariantShape {
+    Unit,
+    Tuple,
+    Named,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    Bool(bool),
+    Int(i64),
+    Str(String),
+}
+
+/// The body of a function, or the value of a constant or a global.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// One for each of the signature's parameters; `self` is a plain binding.
+    pub params: Vec<PatId>,
+    pub value: ExprId,
+    pub code: Code,
+}

@@ -1,0 +1,45 @@
+//! The questions that later stages ask of name resolution.
+
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::{LineColumn, Span};
+
+use crate::{Body, Def, DefId, Header};
+
+/// Resolves on demand and keeps each answer, the same way for source and for compiled packages.
+///
+/// What could not be resolved has been reported, and appears as an `Error` node. Every list is in an order that
+/// depends on the program's text alone.
+pub trait Names {
+    fn def(&self, def: DefId) -> Def;
+
+    /// Of any definition but a module or a variant.
+    fn header(&self, def: DefId) -> Rc<Header>;
+
+    /// Of a constant, a global, or a function that has no [`crate::Link`].
+    fn body(&self, def: DefId) -> Rc<Body>;
+
+    /// The functions and constants of this name in the `impl` and `extern` types written in `module` and its blocks.
+    fn members(&self, module: DefId, name: Name) -> Vec<DefId>;
+
+    /// As [`Names::members`], over every module of `prim` and `std`.
+    fn builtin_members(&self, name: Name) -> Vec<DefId>;
+
+    /// Every name for which `members` (or with no module, `builtin_members`) has an answer.
+    fn member_names(&self, module: Option<DefId>) -> Vec<Name>;
+
+    /// The modules whose `impl` blocks the code of `item` sees whatever the receiver: its own, and those that it
+    /// imports by wildcard, the prelude and re-exported wildcards included.
+    fn extension_modules(&self, item: DefId) -> Rc<[DefId]>;
+
+    /// The definition of `prim` or `std` that is marked `#[lang(name = "…")]`.
+    fn lang(&self, name: &str) -> Option<DefId>;
+
+    /// A name that is unique in the build and the same in every run, starting with the package's:
+    /// `shapes::flat::rect::Rect::new`. Overloads and block items that would share one are numbered.
+    fn unique_path(&self, def: DefId) -> String;
+
+    /// The file's name and the start of the span, as a panic shows them.
+    fn location(&self, span: Span) -> (Name, LineColumn);
+}
