@@ -1,0 +1,469 @@
+//! The data of MIR: functions of basic blocks over scalars, and static data.
+//!
+//! A finished [`Unit`] is close to the machine. Aggregates are split into scalars, and allocation, write barriers and
+//! the shadow stack are ordinary loads, stores and calls, so a back end needs no knowledge of Dino or its collector.
+//!
+//! A back end must keep every call a call (no tail-call elimination) and must not assume that a loop or a function
+//! ends: unbounded recursion has to overflow the stack, and an empty loop has to spin.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use dino_arena::{Name, id};
+use smallvec::SmallVec;
+
+id!(pub LocalId);
+id!(pub BlockId);
+
+/// What the layout of values depends on. Every scalar is aligned to its size.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub pointer_bytes: u32,
+    /// The names for which `target_is` holds: `linux`, `macos`, `wasm`, `x86_64`, `aarch64`, `riscv64`.
+    pub traits: Vec<String>,
+}
+
+/// One object file's worth of code. It declares every symbol that it names, and equal units give equal objects.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Unit {
+    pub name: String,
+    pub functions: Vec<Function>,
+    pub statics: Vec<Static>,
+}
+
+/// An interned name. It hashes as its text, so a hash of a [`Unit`] is the same in every run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Symbol(pub Name);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Linkage {
+    /// Seen only in this unit.
+    Internal,
+    /// Defined here and nowhere else.
+    Exported,
+    /// Other objects may have the same definition; the linker keeps one. It stays even if this unit does not use it.
+    Merged,
+    /// Defined elsewhere: there is no body or contents.
+    Imported,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Static {
+    pub symbol: Symbol,
+    pub linkage: Linkage,
+    /// If not, it is never written and its address has no meaning.
+    pub mutable: bool,
+    pub align: u32,
+    /// Laid end to end, with no padding.
+    pub contents: Vec<Datum>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Datum {
+    Bytes(Vec<u8>),
+    Zeros(u32),
+    Scalar(Constant),
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Function {
+    pub symbol: Symbol,
+    pub linkage: Linkage,
+    pub signature: Signature,
+    pub inlining: Inlining,
+    pub never_returns: bool,
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub convention: Convention,
+    pub params: Vec<Scalar>,
+    pub results: Vec<Scalar>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Convention {
+    /// Any that the back end likes, the same in every unit and profile.
+    #[default]
+    Dino,
+    /// At most one result. Integer parameters have been widened to 32 bits at least, and count as signed.
+    C,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Inlining {
+    #[default]
+    Auto,
+    Always,
+    /// Rarely run, and never inlined.
+    Cold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scalar {
+    /// One bit; in memory a byte that is 0 or 1.
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// A pointer that the collector does not follow.
+    Ptr,
+    /// A pointer that it does. To a back end `Ptr` and `Ref` are one type, and either may stand for the other.
+    Ref,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Body {
+    /// Indexed by [`LocalId`]. The parameters come first.
+    pub locals: Vec<Local>,
+    /// Indexed by [`BlockId`], in reverse postorder. The first is the entry, and nothing jumps to it.
+    pub blocks: Vec<Block>,
+    /// Absent for generated code.
+    pub source: Option<Source>,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Local {
+    pub scalar: Scalar,
+    /// It has one definition, which dominates its uses, so it can be a register of SSA form. Any other local needs a
+    /// stack slot.
+    pub single: bool,
+}
+
+/// What a debugger shows of a function.
+#[derive(Clone, Debug, Hash)]
+pub struct Source {
+    pub name: Symbol,
+    pub file: Symbol,
+    pub position: Position,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Variable {
+    pub name: Symbol,
+    pub type_name: Symbol,
+    pub position: Position,
+    /// The scalars of its value, in the order of its layout.
+    pub parts: Vec<LocalId>,
+}
+
+/// A place in the function's file. Line 0 is no place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub terminator: Terminator,
+    /// Of the terminator.
+    pub position: Position,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Statement {
+    pub inst: Inst,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Local(LocalId),
+    Constant(Constant),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// The low bits of an integer or a pointer, the rest being zero, or the IEEE bits of a float of that width.
+    Bits(Scalar, u64),
+    /// Of a function or a static.
+    Address(Symbol),
+}
+
+pub type Operands = SmallVec<[Operand; 2]>;
+
+#[derive(Clone, Debug, Hash)]
+pub enum Inst {
+    Assign(LocalId, Rvalue),
+    /// `result` wraps, and the `Bool` `overflowed` says whether it did. `op` is `Add`, `Sub` or `Mul`.
+    Overflowing {
+        result: LocalId,
+        overflowed: LocalId,
+        op: BinaryOp,
+        signed: bool,
+        left: Operand,
+        right: Operand,
+    },
+    Store(Memory, Operand),
+    /// The two ranges may overlap. `bytes` is an `I64`, here and in `Fill`.
+    Copy {
+        to: Operand,
+        from: Operand,
+        bytes: Operand,
+    },
+    /// Sets each byte to the `I8` `value`.
+    Fill {
+        to: Operand,
+        value: Operand,
+        bytes: Operand,
+    },
+    /// An indirect call has the Dino convention, and the signature of its arguments and results.
+    Call {
+        results: SmallVec<[LocalId; 2]>,
+        callee: Callee,
+        args: Vec<Operand>,
+    },
+    /// If the `Bool` `failed` is set, which is very rare, calls `handler`, which does not return.
+    Guard {
+        failed: Operand,
+        handler: Symbol,
+        args: Vec<Operand>,
+    },
+    /// The `Bool` is true: a fact for the optimiser.
+    Assume(Operand),
+    /// Never in a finished unit.
+    Heap(HeapOp),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Direct(Symbol),
+    Indirect(Operand),
+}
+
+/// Work for the collector, which stays whole until the roots are placed.
+#[derive(Clone, Debug, Hash)]
+pub enum HeapOp {
+    /// An object of `shape`, with `fields` stored in it.
+    New { result: LocalId, shape: Symbol, fields: Vec<Field> },
+    /// Follows a store of `value`, a reference, to the word at `offset` from `base`.
+    Barrier { base: Operand, offset: u32, value: Operand },
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Field {
+    pub offset: u32,
+    pub alias: Alias,
+    pub value: Operand,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Rvalue {
+    Use(Operand),
+    Unary(UnaryOp, Operand),
+    /// Both operands, and the result, have one type.
+    Binary(BinaryOp, Operand, Operand),
+    Compare(Comparison, Operand, Operand),
+    /// To the type of the local that is assigned.
+    Convert(Conversion, Operand),
+    Select {
+        condition: Operand,
+        then: Operand,
+        otherwise: Operand,
+    },
+    Load(Memory),
+    /// `base + index * stride`, for an `I64` index. If `in_bounds`, it stays inside the object or just past it.
+    Offset {
+        base: Operand,
+        index: Operand,
+        stride: u32,
+        in_bounds: bool,
+    },
+}
+
+/// The scalar at `offset` bytes from `base`, inside the same object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Memory {
+    pub base: Operand,
+    pub offset: u32,
+    pub alias: Alias,
+    pub holds: Holds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Alias {
+    /// May overlap anything, and need not be aligned.
+    Any,
+    /// Aligned, and overlaps no access of another class. Memory that is written only when its object is made has
+    /// classes of its own, which is how a load is known to be immutable.
+    Class(Symbol),
+}
+
+/// What a load is known to give.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Holds {
+    #[default]
+    Anything,
+    NonNull,
+    /// An `I64` from 0 up to, but not including, [`MAX_LENGTH`].
+    Length,
+}
+
+/// No list or string is this long.
+pub const MAX_LENGTH: u64 = 1 << 56;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Inverts every bit of an integer or a `Bool`.
+    Not,
+    CountOnes,
+    /// The width, for zero; `TrailingZeros` likewise.
+    LeadingZeros,
+    TrailingZeros,
+    /// This and the rest are for floats.
+    Neg,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    /// Halves go away from zero.
+    Round,
+    Trunc,
+    Sin,
+    Cos,
+    Tan,
+    Exp,
+    Ln,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    /// For floats, and for integers, which wrap; `Sub` and `Mul` likewise.
+    Add,
+    Sub,
+    Mul,
+    /// A signed addition that is known not to overflow.
+    AddExact,
+    /// For floats and signed integers; `Rem` likewise. An integer division is known to be defined.
+    Div,
+    Rem,
+    UnsignedDiv,
+    UnsignedRem,
+    And,
+    Or,
+    Xor,
+    /// The count of a shift is less than the width.
+    Shl,
+    Shr,
+    UnsignedShr,
+    /// The count is taken modulo the width.
+    RotateLeft,
+    /// The high half of the unsigned product.
+    MulHigh,
+    Pow,
+    Atan2,
+}
+
+/// Floats compare as in IEEE 754: with a NaN only `Ne` holds. Pointers take the unsigned forms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    UnsignedLt,
+    UnsignedLe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conversion {
+    /// Between integers, `Bool` and pointers: drops high bits, or adds zeros.
+    Unsigned,
+    /// Between integers: drops high bits, or repeats the sign.
+    Signed,
+    SignedToFloat,
+    UnsignedToFloat,
+    /// Saturates, and gives 0 for a NaN; `FloatToUnsigned` likewise.
+    FloatToSigned,
+    FloatToUnsigned,
+    FloatToFloat,
+    /// Between a float and the integer of its width.
+    Bits,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub enum Terminator {
+    Jump(BlockId),
+    Branch {
+        condition: Operand,
+        then: BlockId,
+        otherwise: BlockId,
+        /// The value that the condition nearly always has.
+        expected: Option<bool>,
+    },
+    /// On an integer. Cases are distinct, and have the form of [`Constant::Bits`].
+    Switch {
+        value: Operand,
+        cases: Vec<(u64, BlockId)>,
+        otherwise: BlockId,
+    },
+    Return(Operands),
+    #[default]
+    Unreachable,
+}
+
+impl Symbol {
+    pub fn new(text: &str) -> Self {
+        Self(Name::from(text))
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.0.as_str()
+    }
+}
+
+impl Hash for Symbol {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.as_str().hash(hasher);
+    }
+}
+
+impl fmt::Display for Symbol {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Symbol {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(formatter)
+    }
+}
+
+impl Scalar {
+    /// In memory.
+    pub fn bytes(self, target: &Target) -> u32 {
+        match self {
+            Self::Bool | Self::I8 => 1,
+            Self::I16 => 2,
+            Self::I32 | Self::F32 => 4,
+            Self::I64 | Self::F64 => 8,
+            Self::Ptr | Self::Ref => target.pointer_bytes,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    pub fn is_pointer(self) -> bool {
+        matches!(self, Self::Ptr | Self::Ref)
+    }
+}
+
+impl Body {
+    pub fn scalar(&self, operand: Operand) -> Scalar {
+        match operand {
+            Operand::Local(local) => self.locals[local.0 as usize].scalar,
+            Operand::Constant(Constant::Bits(scalar, _)) => scalar,
+            Operand::Constant(Constant::Address(_)) => Scalar::Ptr,
+        }
+    }
+}

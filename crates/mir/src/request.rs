@@ -1,0 +1,46 @@
+//! What the driver asks of this stage, and what it gets back.
+
+use std::collections::BTreeMap;
+
+use dino_hir::{Entry, InstanceId};
+
+use crate::{Target, Unit};
+
+pub struct Request<'a> {
+    pub roots: Roots<'a>,
+    pub target: &'a Target,
+    pub linking: Linking<'a>,
+    /// Whether the back end will optimise the result, so that it pays to prepare for that.
+    pub optimize: bool,
+    /// Whether to collect at every allocation, to test the roots.
+    pub gc_stress: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Roots<'a> {
+    /// Gives C's `main` and all that it reaches.
+    Program(&'a Entry),
+    /// Gives these instances and all that they reach, for programs to link with.
+    Library(&'a [InstanceId]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Linking<'a> {
+    /// One unit that exports only the roots.
+    WholeProgram,
+    /// Functions go by structural names that the linker merges, and those of `precompiled` are only declared.
+    /// A program gives a unit for each source module, and a library gives one unit.
+    Separate { precompiled: &'a Exports },
+}
+
+/// The functions that objects define, by symbol. Each has flags that say how to call it, which mean nothing outside
+/// this crate.
+pub type Exports = BTreeMap<String, u8>;
+
+pub struct Lowered {
+    pub units: Vec<Unit>,
+    /// What the units of a library define.
+    pub exports: Exports,
+    /// The C libraries that the units call, from `#[link(lib = …)]`, sorted.
+    pub libraries: Vec<String>,
+}
