@@ -753,6 +753,10 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Add => "+",

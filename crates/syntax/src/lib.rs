@@ -1,10 +1,77 @@
 //! Text to syntax tree.
+//!
+//! The `lexer` cuts the text into tokens, `brackets` pairs its brackets and mends those that do not pair, and the
+//! `grammar` builds the [`ast`]. Where a file has errors, `habits` translates what other languages write into Dino and
+//! the grammar runs again, so that each such mistake costs one error.
 
 pub mod ast;
+pub mod print;
 
-use dino_diagnostics::{Diagnostic, FileId};
+mod advice;
+mod brackets;
+mod builder;
+mod grammar;
+mod habits;
+mod lexer;
+#[cfg(test)]
+mod tests;
+mod token;
 
-/// Parses one file. There is always a tree, with error nodes where the diagnostics point.
-pub fn parse(_file: FileId, _text: &str) -> (ast::File, Vec<Diagnostic>) {
-    todo!("the grammar")
+use dino_diagnostics::{Code, Diagnostic, FileId, Span};
+
+/// How deep brackets and interpolations may nest; and, counted apart, the forms that nest with no brackets: prefix
+/// operators, closures, conditions, `return` values, type arguments and function types. Chains of binary operators,
+/// calls and `else if` do not count.
+pub const MAX_NESTING: usize = 1_000;
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+/// The largest width, and the most decimals, in `${x:8.3}`.
+pub const MAX_FORMAT_WIDTH: u32 = 65_535;
+/// How many errors one file reports.
+pub const MAX_ERRORS: usize = 500;
+
+/// Parses one file. There is always a tree, with error nodes where the diagnostics point. They are in source order.
+pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {
+    if text.len() > MAX_FILE_BYTES {
+        let error = Diagnostic::error(Code::Limit, format!("this file is larger than {} MiB", MAX_FILE_BYTES >> 20))
+            .label(Span { file, start: 0, end: 0 }, "")
+            .help("split it into modules");
+        return (parse(file, "").0, vec![error]);
+    }
+    let (mut source, mut errors) = lexer::lex(file, text);
+    errors.extend(brackets::balance(&mut source));
+    let mut parsed = grammar::parse(&source);
+    if !parsed.errors.is_empty() || habits::calls_a_macro(&source) {
+        errors.extend(habits::translate(&mut source));
+        parsed = grammar::parse(&source);
+    }
+    errors.extend(parsed.errors);
+
+    let span = Span { file, start: 0, end: text.len() as u32 };
+    let tree =
+        ast::File { span, shebang: source.shebang, root: parsed.root, comments: source.comments, nodes: parsed.nodes };
+    (tree, in_order_and_bounded(errors))
+}
+
+fn in_order_and_bounded(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let place = |error: &Diagnostic| error.labels.first().map(|label| label.span);
+    errors.sort_by_key(place);
+    if let Some(span) = errors.get(MAX_ERRORS).and_then(place) {
+        errors.truncate(MAX_ERRORS);
+        errors.push(
+            Diagnostic::error(Code::Limit, format!("this file has more than {MAX_ERRORS} syntax errors"))
+                .label(span, "those from here on are not shown")
+                .help("check that it is Dino source"),
+        );
+    }
+    errors
+}
+
+fn syntax_error(span: Span, message: impl Into<String>, label: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::Syntax, message).label(span, label)
+}
+
+fn nesting_error(span: Span) -> Diagnostic {
+    Diagnostic::error(Code::Limit, format!("this is nested more than {MAX_NESTING} deep"))
+        .label(span, "the limit is passed here")
+        .help("give the inner parts names of their own, with `let`, `fn` or `type`")
 }

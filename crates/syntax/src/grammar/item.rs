@@ -1,0 +1,361 @@
+//! Items, and the attributes and documentation before them.
+
+use chumsky::prelude::{IterParser, Parser, choice, empty, recursive};
+use dino_diagnostics::Span;
+
+use super::Rules;
+use super::combinators::*;
+use super::control::body;
+use super::expr::element;
+use super::list::{absent_list, angle_list, bracketed, list, required_braces};
+use super::pattern::{param, reject_receivers};
+use super::statement::semicolon;
+use super::types::{annotation, field_type, path_name, result};
+use crate::ast::*;
+use crate::builder::{Builder, join_docs};
+use crate::syntax_error;
+use crate::token::{Kind, Place};
+
+/// The items up to the end of the file or of the enclosing braces.
+pub fn module<'t>(item: Boxed<'t, ItemId>) -> Boxed<'t, Module> {
+    let docs = ahead(|_, _| true).build(|first, _, builder| builder.docs_before(first, CommentKind::InnerDoc));
+    docs.then(item.repeated().collect()).map(|(docs, items)| Module { docs, items }).boxed()
+}
+
+/// Reads an item, or text that should be one. Fails only at the end of the enclosing braces.
+pub fn item<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemId> {
+    recursive(|item| {
+        let kind = by_token(vec![
+            (&[Kind::Fn], function(rules, Owner::Module)),
+            (&[Kind::Struct], structure(rules)),
+            (&[Kind::Name], structure(rules).or(alias(rules)).boxed()),
+            (&[Kind::Enum], enumeration(rules)),
+            (&[Kind::Impl], implementation(rules)),
+            (&[Kind::Const], binding(rules, Kind::Const, ItemKind::Const)),
+            (&[Kind::Let], binding(rules, Kind::Let, ItemKind::Global)),
+            (&[Kind::Use], import()),
+            (&[Kind::Mod], inline_module(item.boxed())),
+            (&[Kind::Extern], external(rules)),
+        ]);
+        with_prefix(kind, "an item", "statements belong in a function, such as `fn main() { … }`")
+    })
+    .boxed()
+}
+
+/// Whether an item that may stand in a block starts here.
+pub fn starts_item(place: Place) -> bool {
+    use Kind::*;
+    match place.kind() {
+        Fn => !place.next().is(OpenParen),
+        Struct | Enum | Impl | Const | Use | Mod | Extern | Pub | Hash => true,
+        Name => place.next().is(Name) && place.is_word("type") || place.next().is(Struct) && place.is_word("value"),
+        _ => false,
+    }
+}
+
+pub fn after_attributes(mut place: Place) -> Place {
+    while place.is(Kind::Hash) {
+        place = place.next().over();
+    }
+    place
+}
+
+pub fn attributes<'t>() -> Boxed<'t, Vec<Attribute>> {
+    let literal = token_if(|place| place.kind().is_literal()).map(|place| Some((place.literal()?, place.span())));
+    let value = token(Kind::Eq).ignore_then(literal.or(missing("a literal").to(None)));
+    let arg = name().then(value.or_not()).map(|(name, value)| AttributeArg { name, value: value.flatten() });
+    let inside = name().then(list(Kind::OpenParen, "a name", arg).or_not()).map(Some).or(missing("a name").to(None));
+    token(Kind::Hash)
+        .ignore_then(bracketed(Kind::OpenBracket, inside).checked().or_not())
+        .build(|inside, span, _| match inside {
+            Some(((Some((name, args)), ..), true)) => Some(Attribute { name, args, span }),
+            _ => None,
+        })
+        .repeated()
+        .collect::<Vec<_>>()
+        .map(|attributes| attributes.into_iter().flatten().collect())
+        .boxed()
+}
+
+/// What may stand before an item, field or variant.
+struct Prefix {
+    docs: Option<Docs>,
+    attributes: Vec<Attribute>,
+    public: Option<Span>,
+}
+
+fn prefix<'t>() -> Boxed<'t, Prefix> {
+    ahead(|place, _| !place.kind().ends_group())
+        .then(attributes())
+        .then(token(Kind::Pub).or_not())
+        .build(|((mut place, attributes), public), _, builder| {
+            let mut docs = builder.docs_before(place, CommentKind::OuterDoc);
+            while place.is(Kind::Hash) {
+                place = place.next().over();
+                docs = join_docs(docs, builder.docs_before(place, CommentKind::OuterDoc));
+            }
+            Prefix { docs, attributes, public }
+        })
+        .boxed()
+}
+
+/// An item of one of the `kinds`. Any other text is skipped, up to the next item.
+fn with_prefix<'t>(kinds: Boxed<'t, ItemKind>, what: &'static str, help: &'static str) -> Boxed<'t, ItemId> {
+    let other = step(move |input| {
+        let first = here(input);
+        input.state().unexpected(what, first, Some(help));
+        Some(ItemKind::Error)
+    });
+    let rest_of_error = step(|input| {
+        let first = here(input);
+        recover(input, |place| {
+            let is_fresh = place.starts_line() || matches!(place.previous().kind(), Kind::Semicolon | Kind::CloseBrace);
+            place.index > first.index && is_fresh && (starts_item(place) || place.is(Kind::Let))
+        });
+        Some(())
+    });
+    let whole = prefix().then(kinds.or(other.then_ignore(rest_of_error.clone())));
+    step(move |input| {
+        let first = here(input);
+        let (Prefix { docs, attributes, public }, kind) = input.parse(&whole).ok()?;
+        let next = here(input);
+        // An item that gave up before its name leaves its other parts unread.
+        if matches!(kind, ItemKind::Error) && !(starts_item(next) || next.is(Kind::Let)) {
+            input.parse(&rest_of_error).ok()?;
+        }
+        let span = span_between(first, here(input));
+        Some(input.state().nodes.items.alloc(Item { docs, attributes, public, kind, span }))
+    })
+    .boxed()
+}
+
+/// `rest` after a name; with no name, the item is an error.
+fn named<'t, O: 't>(
+    rest: impl Rule<'t, O>,
+    kind: impl Fn(Ident, O, &mut Builder<'t>) -> ItemKind + Clone + 't,
+) -> Boxed<'t, ItemKind> {
+    declared_name()
+        .then(rest.boxed())
+        .build(move |(name, rest), _, builder| kind(name, rest, builder))
+        .or(missing("a name").to(ItemKind::Error))
+        .boxed()
+}
+
+fn generics<'t>() -> Boxed<'t, Option<Delimited<Ident>>> {
+    let bounds = step(|input| {
+        let colon = here(input);
+        eat(input, Kind::Colon).then_some(())?;
+        let mut depth = 0_usize;
+        let mut after = colon.next();
+        while !after.kind().ends_group() && !after.is(Kind::OpenBrace) && !after.is(Kind::Semicolon) {
+            match after.kind() {
+                Kind::Lt => depth += 1,
+                kind if depth == 0 && (kind == Kind::Comma || kind.closes_angle()) => break,
+                kind if kind.closes_angle() => depth -= 1,
+                _ => {}
+            }
+            after = after.over();
+        }
+        advance_to(input, after);
+        let span = span_between(colon, after);
+        input.state().report_at(colon, || {
+            syntax_error(span, "a type parameter has no bounds", "remove this")
+                .help("what the body needs of a type is inferred, and checked at each use")
+                .fix(span, "")
+        });
+        Some(())
+    });
+    angle_list(name().then_ignore(bounds.or_not())).or_not().boxed()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    Module,
+    Impl,
+    /// `extern { … }`
+    Library,
+    /// `extern Name { … }`
+    Primitive,
+}
+
+fn function<'t>(rules: &Rules<'t>, owner: Owner) -> Boxed<'t, ItemKind> {
+    let params = list(Kind::OpenParen, "a parameter", param(rules))
+        .or(missing("`(`").build(|(), span, builder| absent_list(span, builder)))
+        .checked();
+    let body = match owner {
+        Owner::Module | Owner::Impl => body(rules).map(Some).boxed(),
+        Owner::Library | Owner::Primitive => rules.block.clone().map(Some).or(semicolon().to(None)).boxed(),
+    };
+    let rest = generics().then(params).then(result(rules.ty.clone())).then(body);
+    let function = named(rest, move |name, (((generics, (mut params, clean)), result), mut body), builder| {
+        let receivers = usize::from(matches!(owner, Owner::Impl | Owner::Primitive)).min(params.items.len());
+        let has_error = |param: &Param| !matches!(param.kind, ParamKind::Pattern(pattern) if matches!(builder.nodes[pattern].kind, PatternKind::Name(_)));
+        params.broken |= !clean && params.items[receivers..].iter().any(has_error);
+        params.broken |= reject_receivers(&mut params.items[receivers..], builder);
+        // The body would use the parameters that were lost.
+        if params.broken {
+            body = body.map(|body| builder.error_block(builder.nodes[body].span));
+        }
+        ItemKind::Function(Function { name, generics, params, result, body })
+    });
+    token(Kind::Fn).ignore_then(function).boxed()
+}
+
+fn fields<'t>(rules: &Rules<'t>) -> Boxed<'t, Delimited<Field>> {
+    let field =
+        prefix().then(declared_name().then(field_type(rules.ty.clone())).map(Some).or(missing("a field").to(None)));
+    let field = field.build(|(Prefix { docs, attributes, public }, field), span, _| {
+        field.map(|(name, ty)| Field { docs, attributes, public, name, ty, span })
+    });
+    list(Kind::OpenBrace, "a field", field).map(without_gaps).boxed()
+}
+
+fn without_gaps<T>(list: Delimited<Option<T>>) -> Delimited<T> {
+    let broken = list.broken || list.items.iter().any(Option::is_none);
+    Delimited { items: list.items.into_iter().flatten().collect(), span: list.span, broken }
+}
+
+fn structure<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
+    let unnamed_fields = step(|input| {
+        let first = here(input);
+        let (message, help) = match first.kind() {
+            Kind::OpenParen => ("Dino has no tuple structs", "name the fields: `struct P { x: int, y: int }`"),
+            Kind::Semicolon => ("expected `{`, found `;`", "a struct with no fields is written `struct P {}`"),
+            _ => return None,
+        };
+        let span = first.span().to(first.partner().span());
+        input.state().report_at(first, || syntax_error(span, message, "expected fields in braces").help(help));
+        advance_to(input, first.over());
+        eat(input, Kind::Semicolon);
+        Some(span)
+    });
+    let fields = required_braces(fields(rules), absent_list).map(Ok);
+    let rest =
+        named(generics().then(unnamed_fields.map(Err).or(fields)), |name, (generics, fields), builder| match fields {
+            Ok(fields) => ItemKind::Struct(Struct { value: None, name, generics, fields }),
+            Err(span) => ItemKind::Struct(Struct { value: None, name, generics, fields: absent_list(span, builder) }),
+        });
+    word("value")
+        .or_not()
+        .then_ignore(token(Kind::Struct))
+        .then(rest)
+        .map(|(value, kind)| match kind {
+            ItemKind::Struct(declared) => ItemKind::Struct(Struct { value, ..declared }),
+            error => error,
+        })
+        .boxed()
+}
+
+fn enumeration<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
+    let payload = choice((
+        list(Kind::OpenParen, "a type", rules.ty.clone()).map(Payload::Tuple),
+        fields(rules).map(Payload::Fields),
+        empty().to(Payload::Unit),
+    ));
+    let variant = prefix().then(declared_name().then(payload).map(Some).or(missing("a variant").to(None))).build(
+        |(Prefix { docs, attributes, public }, variant), span, builder| {
+            if let Some(public) = public {
+                let error = syntax_error(public, "a variant cannot be `pub`", "remove this").fix(public, "");
+                builder.report(error.help("variants are visible wherever their enum is"));
+            }
+            variant.map(|(name, payload)| Variant { docs, attributes, name, payload, span })
+        },
+    );
+    let variants = required_braces(list(Kind::OpenBrace, "a variant", variant).map(without_gaps).boxed(), absent_list);
+    let rest = named(generics().then(variants), |name, (generics, variants), _| {
+        ItemKind::Enum(Enum { name, generics, variants })
+    });
+    token(Kind::Enum).ignore_then(rest).boxed()
+}
+
+fn members<'t>(rules: &Rules<'t>, owner: Owner) -> Boxed<'t, Delimited<ItemId>> {
+    let kinds = function(rules, owner).or(binding(rules, Kind::Const, ItemKind::Const)).boxed();
+    let member = with_prefix(kinds, "`fn` or `const`", "only functions and constants are declared here");
+    let members =
+        bracketed(Kind::OpenBrace, member.repeated().collect::<Vec<_>>()).build(|(items, span, _), _, builder| {
+            let broken = items.iter().any(|&item| matches!(builder.nodes[item].kind, ItemKind::Error));
+            Delimited { items, span, broken }
+        });
+    required_braces(members.boxed(), absent_list)
+}
+
+fn implementation<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
+    let ty =
+        rules.ty.clone().then(token(Kind::For).then(rules.ty.clone()).or_not()).build(|(first, second), _, builder| {
+            let Some((keyword, ty)) = second else { return first };
+            let span = Span { end: builder.nodes[ty].span.start.max(keyword.end), ..builder.nodes[first].span };
+            let error = syntax_error(span, "Dino has no traits", "remove this").fix(span, "");
+            builder.report(
+                error.help("write `impl Type { … }`: a type that has the methods fits wherever they are called"),
+            );
+            ty
+        });
+    token(Kind::Impl)
+        .ignore_then(generics())
+        .then(ty)
+        .then(members(rules, Owner::Impl))
+        .map(|((generics, ty), members)| ItemKind::Impl(Impl { generics, ty, members }))
+        .boxed()
+}
+
+fn external<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
+    let primitive = name().map(Some).then(generics()).then(members(rules, Owner::Primitive));
+    let library = members(rules, Owner::Library).map(|members| ((None, None), members));
+    token(Kind::Extern)
+        .ignore_then(primitive.or(library))
+        .map(|((name, generics), members)| ItemKind::Extern(Extern { name, generics, members }))
+        .boxed()
+}
+
+fn alias<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
+    let ty = token(Kind::Eq).ignore_then(rules.ty.clone()).or(error_node::<TypeKind>("`=`"));
+    let rest = named(generics().then(ty).then_ignore(semicolon()), |name, (generics, ty), _| {
+        ItemKind::Alias(Alias { name, generics, ty })
+    });
+    word("type").ignore_then(rest).boxed()
+}
+
+fn binding<'t>(rules: &Rules<'t>, keyword: Kind, kind: fn(Binding) -> ItemKind) -> Boxed<'t, ItemKind> {
+    let value = token(Kind::Eq).ignore_then(element(rules)).or(error_node::<ExprKind>("`=` and a value"));
+    let rest = annotation(rules.ty.clone()).then(value).then_ignore(semicolon());
+    token(keyword).ignore_then(named(rest, move |name, (ty, value), _| kind(Binding { name, ty, value }))).boxed()
+}
+
+fn inline_module<'t>(item: Boxed<'t, ItemId>) -> Boxed<'t, ItemKind> {
+    let declaration = token(Kind::Semicolon).build(|_, span, builder| {
+        let error = syntax_error(span, "expected `{`, found `;`", "a module in a file needs no declaration");
+        builder.report(error.help("remove this line: `name.dino` is the module `package::name` already"));
+        None
+    });
+    let contents = bracketed(Kind::OpenBrace, module(item)).map(|(module, braces, _)| Some((module, braces))).boxed();
+    let rest = named(declaration.or(required_braces(contents, |_, _| None)), |name, contents, _| match contents {
+        Some((module, braces)) => ItemKind::Module { name, module, braces },
+        None => ItemKind::Error,
+    });
+    token(Kind::Mod).ignore_then(rest).boxed()
+}
+
+fn import<'t>() -> Boxed<'t, ItemKind> {
+    let tree = recursive(|tree| {
+        let group = list(Kind::OpenBrace, "a name", tree).map(without_gaps).map(UseKind::Group);
+        let end = token(Kind::Star).map(UseKind::Wildcard).or(group).map(|kind| Some((None, kind)));
+        let alias = token(Kind::As).ignore_then(declared_name().map(Some).or(missing("a name").to(None))).or_not();
+        let single =
+            path_name().then(alias).map(|(last, alias)| Some((Some(last), UseKind::Single { alias: alias.flatten() })));
+        path_name()
+            .then_ignore(token(Kind::ColonColon))
+            .repeated()
+            .collect::<Vec<_>>()
+            .then(choice((single, end, missing("a name, `*` or `{`").to(None))))
+            .build(|(mut path, end), span, _| {
+                let (last, kind) = end?;
+                path.extend(last);
+                Some(UseTree { path, kind, span })
+            })
+    });
+    token(Kind::Use)
+        .ignore_then(tree)
+        .then_ignore(semicolon())
+        .map(|tree| tree.map_or(ItemKind::Error, ItemKind::Use))
+        .boxed()
+}

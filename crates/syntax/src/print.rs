@@ -1,0 +1,388 @@
+//! Prints a tree as compact S-expressions, a line for each item and statement.
+
+use std::fmt::{Display, Write};
+
+use dino_arena::deep;
+use dino_diagnostics::Span;
+
+use crate::ast::*;
+
+/// Without spans, two texts that differ only in layout and ordinary comments print alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spans {
+    Shown,
+    Hidden,
+}
+
+pub fn print(file: &File, spans: Spans) -> String {
+    let mut printer = Printer { file, spans, out: String::new(), indent: 0, fresh: true };
+    printer.module(&file.root);
+    printer.out.push('\n');
+    printer.out.trim_start().into()
+}
+
+/// Deeper lines are indented no further, so that the output stays linear in the input.
+const MAX_INDENT: usize = 40;
+
+struct Printer<'f> {
+    file: &'f File,
+    spans: Spans,
+    out: String,
+    indent: usize,
+    /// The next word needs no space before it.
+    fresh: bool,
+}
+
+/// A part of the tree.
+trait Print {
+    fn print(&self, printer: &mut Printer);
+}
+
+/// Prints `(head part…)`.
+macro_rules! form {
+    ($printer:expr, $head:expr $(, $part:expr)* $(,)?) => {
+        $printer.form($head, &[$(&$part),*])
+    };
+}
+
+impl Printer<'_> {
+    fn word(&mut self, word: impl Display) {
+        let space = if std::mem::take(&mut self.fresh) { "" } else { " " };
+        // Writing to a `String` cannot fail.
+        let _ = write!(self.out, "{space}{word}");
+    }
+
+    fn form(&mut self, head: &str, parts: &[&dyn Print]) {
+        self.word(format_args!("({head}"));
+        self.fresh = head.is_empty();
+        deep(|| parts.iter().for_each(|part| part.print(self)));
+        self.out.push(')');
+        self.fresh = false;
+    }
+
+    fn span(&mut self, span: Span) {
+        if self.spans == Spans::Shown {
+            let _ = write!(self.out, "@{}..{}", span.start, span.end);
+        }
+    }
+
+    fn line(&mut self, part: &dyn Print) {
+        self.out.push('\n');
+        self.out.extend(std::iter::repeat_n("  ", self.indent.min(MAX_INDENT)));
+        self.fresh = true;
+        self.indent += 1;
+        part.print(self);
+        self.indent -= 1;
+    }
+
+    fn module(&mut self, module: &Module) {
+        Lines(module.docs.as_slice()).print(self);
+        Lines(&module.items).print(self);
+    }
+}
+
+/// Each on a line of its own.
+struct Lines<'a, T>(&'a [T]);
+
+impl<T: Print> Print for Lines<'_, T> {
+    fn print(&self, printer: &mut Printer) {
+        self.0.iter().for_each(|part| printer.line(part));
+    }
+}
+
+/// `(head part)`, if the part is there.
+struct Tagged<'a, T>(&'static str, &'a Option<T>);
+
+impl<T: Print> Print for Tagged<'_, T> {
+    fn print(&self, printer: &mut Printer) {
+        if let Some(part) = self.1 {
+            printer.form(self.0, &[part]);
+        }
+    }
+}
+
+impl<T: Print> Print for Option<T> {
+    fn print(&self, printer: &mut Printer) {
+        self.iter().for_each(|part| part.print(printer));
+    }
+}
+
+impl<T: Print> Print for Vec<T> {
+    fn print(&self, printer: &mut Printer) {
+        self.iter().for_each(|part| part.print(printer));
+    }
+}
+
+impl<T: Print> Print for Delimited<T> {
+    fn print(&self, printer: &mut Printer) {
+        self.items.print(printer);
+        self.broken.then_some("broken").print(printer);
+    }
+}
+
+/// Implements [`Print`] for each type by the code beside it.
+macro_rules! print_as {
+    ($printer:ident; $($ty:ty, $value:pat => $body:expr;)*) => {$(
+        impl Print for $ty {
+            fn print(&self, $printer: &mut Printer) {
+                let $value = self;
+                $body
+            }
+        }
+    )*};
+}
+
+print_as! { p;
+    &str, word => p.word(word);
+    String, word => p.word(word);
+    Ident, ident => p.word(ident.name);
+    Docs, docs => form!(p, "doc", format!("{:?}", docs.text));
+    Module, module => p.module(module);
+    Attribute, attribute => form!(p, "#", attribute.name, attribute.args);
+    AttributeArg, AttributeArg { name, value } => match value {
+        Some((value, _)) => form!(p, "=", *name, *value),
+        None => name.print(p),
+    };
+    Param, Param { kind, ty, .. } => match ty {
+        Some(ty) => form!(p, ":", *kind, *ty),
+        None => kind.print(p),
+    };
+    ParamKind, kind => match kind {
+        ParamKind::Receiver(_) => p.word("self"),
+        ParamKind::Pattern(pattern) => pattern.print(p),
+    };
+    Field, field => form!(p, ":", field.docs, field.attributes, field.public.map(|_| "pub"), field.name, field.ty);
+    Variant, variant => form!(p, "variant", variant.docs, variant.attributes, variant.name, variant.payload);
+    Payload, payload => match payload {
+        Payload::Unit => {}
+        Payload::Tuple(types) => form!(p, "tuple", *types),
+        Payload::Fields(fields) => form!(p, "fields", *fields),
+    };
+    UseTree, tree => {
+        let path = tree.path.iter().map(|name| name.name.as_str()).collect::<Vec<_>>().join("::");
+        match &tree.kind {
+            UseKind::Single { alias: None } => p.word(path),
+            UseKind::Single { alias } => form!(p, "as", path, *alias),
+            UseKind::Wildcard(_) => p.word(format_args!("{path}::*")),
+            UseKind::Group(trees) => form!(p, &format!("{path}::"), *trees),
+        }
+    };
+    Path, path => for (index, segment) in path.segments.iter().enumerate() {
+        p.fresh |= index > 0;
+        p.word(format_args!("{}{}", if index > 0 { "::" } else { "" }, segment.name.name));
+        if let Some(args) = &segment.type_args {
+            p.out.push('<');
+            p.fresh = true;
+            deep(|| args.print(p));
+            p.out.push('>');
+            p.fresh = false;
+        }
+    };
+    Statement, statement => match &statement.kind {
+        StatementKind::Let(Let { attributes, pattern, ty, value, otherwise }) => {
+            form!(p, "let", *attributes, *pattern, Tagged(":", ty), *value, Tagged("else", otherwise));
+        }
+        StatementKind::Item(item) => item.print(p),
+        StatementKind::Expr { expr, semicolon } => {
+            expr.print(p);
+            p.out.extend(semicolon.then_some(';'));
+        }
+    };
+    Condition, condition => match condition {
+        Condition::Expr(expr) => expr.print(p),
+        Condition::Let { pattern, value } => form!(p, "let", *pattern, *value),
+    };
+    Arm, arm => form!(p, "=>", arm.pattern, Tagged("if", &arm.guard), arm.body);
+    MapEntry, entry => form!(p, ":", entry.key, entry.value);
+    FieldType, field => form!(p, ":", field.name, field.ty);
+    FieldValue, field => if field.shorthand { field.name.print(p) } else { form!(p, ":", field.name, field.value) };
+    FieldPattern, field => if field.shorthand { field.name.print(p) } else { form!(p, ":", field.name, field.pattern) };
+    StringPart, part => match part {
+        StringPart::Text { text, .. } => p.word(format_args!("{text:?}")),
+        StringPart::Value { expr, format, .. } => form!(p, "$", *expr, *format),
+    };
+    Format, format => p.word(spell_format(format));
+    Literal, literal => p.word(spell_literal(literal));
+    ItemId, id => {
+        let Item { docs, attributes, public, kind, span } = &p.file[*id];
+        if docs.is_none() && attributes.is_empty() && public.is_none() {
+            kind.print(p);
+        } else {
+            form!(p, "item", *docs, *attributes, public.map(|_| "pub"), *kind);
+        }
+        p.span(*span);
+    };
+    BlockId, id => {
+        let Block { statements, tail, span } = &p.file[*id];
+        form!(p, "block", Lines(statements), Lines(tail.as_slice()));
+        p.span(*span);
+    };
+    ExprId, id => {
+        let Expr { kind, span } = &p.file[*id];
+        kind.print(p);
+        if !matches!(kind, ExprKind::Block(_)) {
+            p.span(*span);
+        }
+    };
+    PatternId, id => {
+        let Pattern { kind, span } = &p.file[*id];
+        kind.print(p);
+        p.span(*span);
+    };
+    TypeId, id => {
+        let Type { kind, span } = &p.file[*id];
+        kind.print(p);
+        p.span(*span);
+    };
+}
+
+impl Print for ItemKind {
+    fn print(&self, p: &mut Printer) {
+        fn lines(members: &Delimited<ItemId>) -> Lines<'_, ItemId> {
+            Lines(&members.items)
+        }
+        match self {
+            Self::Function(Function { name, generics, params, result, body }) => {
+                form!(p, "fn", *name, Tagged("<>", generics), Tagged("", &Some(params)), Tagged("->", result), *body);
+            }
+            Self::Struct(Struct { value, name, generics, fields }) => {
+                form!(p, "struct", value.map(|_| "value"), *name, Tagged("<>", generics), *fields);
+            }
+            Self::Enum(Enum { name, generics, variants }) => form!(p, "enum", *name, Tagged("<>", generics), *variants),
+            Self::Impl(Impl { generics, ty, members }) => form!(p, "impl", Tagged("<>", generics), *ty, lines(members)),
+            Self::Alias(Alias { name, generics, ty }) => form!(p, "type", *name, Tagged("<>", generics), *ty),
+            Self::Const(Binding { name, ty, value }) => form!(p, "const", *name, Tagged(":", ty), *value),
+            Self::Global(Binding { name, ty, value }) => form!(p, "global", *name, Tagged(":", ty), *value),
+            Self::Use(tree) => form!(p, "use", *tree),
+            Self::Module { name, module, .. } => form!(p, "mod", *name, *module),
+            Self::Extern(Extern { name, generics, members }) => {
+                form!(p, "extern", *name, Tagged("<>", generics), lines(members));
+            }
+            Self::Error => p.word("error"),
+        }
+    }
+}
+
+impl<T: Print> Print for &Delimited<T> {
+    fn print(&self, printer: &mut Printer) {
+        (*self).print(printer);
+    }
+}
+
+impl Print for ExprKind {
+    fn print(&self, p: &mut Printer) {
+        let quoted = |label: &Option<Ident>| label.map(|label| format!("'{}", label.name));
+        match self {
+            Self::Literal(literal) => literal.print(p),
+            Self::Interpolation(parts) => form!(p, "string", *parts),
+            Self::Path(path) => path.print(p),
+            Self::Parenthesized(inner) => form!(p, "paren", *inner),
+            Self::Tuple(elements) => form!(p, "tuple", *elements),
+            Self::List(elements) => form!(p, "list", *elements),
+            Self::Repeat { element, count } => form!(p, "repeat", *element, *count),
+            Self::Map(entries) => form!(p, "map", *entries),
+            Self::Set(elements) => form!(p, "set", *elements),
+            Self::Record(fields) => form!(p, "record", *fields),
+            Self::Struct { path, fields } => form!(p, "new", **path, *fields),
+            Self::Field { receiver, name } => form!(p, ".", *receiver, *name),
+            Self::TupleField { receiver, index, .. } => form!(p, ".", *receiver, index.to_string()),
+            Self::IncompleteField { receiver, .. } => form!(p, ".", *receiver, "error"),
+            Self::Call { callee, args } => form!(p, "call", *callee, *args),
+            Self::Index { receiver, index, .. } => form!(p, "index", *receiver, *index),
+            Self::Try(operand) => form!(p, "try", *operand),
+            Self::Unwrap(operand) => form!(p, "unwrap", *operand),
+            Self::Unary { op, operand, .. } => form!(p, op.symbol(), *operand),
+            Self::Binary { op, left, right, .. } => form!(p, op.symbol(), *left, *right),
+            Self::Assign { op, target, value, .. } => {
+                form!(p, &format!("{}=", op.map_or("", BinaryOp::symbol)), *target, *value);
+            }
+            Self::Range { start, end, inclusive, .. } => form!(p, "range", *start, range_symbol(*inclusive), *end),
+            Self::Cast { operand, ty, .. } => form!(p, "as", *operand, *ty),
+            Self::Is { operand, ty, .. } => form!(p, "is", *operand, *ty),
+            Self::Closure { params, result, body } => {
+                form!(p, "closure", Tagged("", &Some(params)), Tagged("->", result), *body);
+            }
+            Self::Block(block) => block.print(p),
+            Self::If { condition, then, otherwise } => form!(p, "if", *condition, *then, *otherwise),
+            Self::Match { subject, arms } => {
+                form!(p, "match", *subject, Lines(&arms.items), arms.broken.then_some("broken"));
+            }
+            Self::While { label, condition, body } => form!(p, "while", quoted(label), *condition, *body),
+            Self::Loop { label, body } => form!(p, "loop", quoted(label), *body),
+            Self::For { label, pattern, iterable, body } => form!(p, "for", quoted(label), *pattern, *iterable, *body),
+            Self::Break { label, value } => form!(p, "break", quoted(label), *value),
+            Self::Continue { label } => form!(p, "continue", quoted(label)),
+            Self::Return(value) => form!(p, "return", *value),
+            Self::Error => p.word("error"),
+        }
+    }
+}
+
+impl Print for PatternKind {
+    fn print(&self, p: &mut Printer) {
+        match self {
+            Self::Wildcard => p.word("_"),
+            Self::Name(name) => name.print(p),
+            Self::Path(path) => path.print(p),
+            Self::Literal(LiteralPattern { negative: true, literal }) => form!(p, "-", *literal),
+            Self::Literal(LiteralPattern { literal, .. }) => literal.print(p),
+            Self::Range { start, end, inclusive, .. } => form!(p, "range", *start, range_symbol(*inclusive), *end),
+            Self::Parenthesized(inner) => form!(p, "paren", *inner),
+            Self::Tuple(elements) => form!(p, "tuple", *elements),
+            Self::Variant { path, elements } => form!(p, "variant", *path, *elements),
+            Self::Fields { path, fields, rest } => form!(p, "fields", Tagged("of", path), *fields, rest.map(|_| "..")),
+            Self::Typed { name, ty } => form!(p, "is", name.map_or("_", |name| name.name.as_str()), *ty),
+            Self::Or(alternatives) => form!(p, "|", *alternatives),
+            Self::Error => p.word("error"),
+        }
+    }
+}
+
+impl Print for TypeKind {
+    fn print(&self, p: &mut Printer) {
+        match self {
+            Self::Path(path) => path.print(p),
+            Self::Nil => p.word("nil"),
+            Self::Infer => p.word("_"),
+            Self::Parenthesized(inner) => form!(p, "paren", *inner),
+            Self::Tuple(elements) => form!(p, "tuple", *elements),
+            Self::List(element) => form!(p, "list", *element),
+            Self::Record { fields, rest } => form!(p, "record", *fields, rest.map(|_| "..")),
+            Self::Function { params, result } => form!(p, "fn", *params, Tagged("->", result)),
+            Self::Optional(inner) => form!(p, "?", *inner),
+            Self::Union(members) => form!(p, "|", *members),
+            Self::Typeof(expr) => form!(p, "typeof", *expr),
+            Self::Error => p.word("error"),
+        }
+    }
+}
+
+fn range_symbol(inclusive: bool) -> &'static str {
+    if inclusive { "..=" } else { ".." }
+}
+
+fn spell_literal(literal: &Literal) -> String {
+    match literal {
+        Literal::Nil => "nil".into(),
+        Literal::Bool(value) => value.to_string(),
+        Literal::Integer { magnitude, suffix } => format!("{magnitude}{}", suffix.map_or("", NumberSuffix::name)),
+        Literal::Real { value, suffix } => format!("{value:?}{}", suffix.map_or("", NumberSuffix::name)),
+        Literal::Imaginary(value) => format!("{value:?}i"),
+        Literal::Char(character) => format!("{character:?}"),
+        Literal::Byte(byte) => format!("b'{}'", byte.escape_ascii()),
+        Literal::Str(text) => format!("{text:?}"),
+        Literal::Bytes(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
+    }
+}
+
+fn spell_format(format: &Format) -> String {
+    let padding = match format.padding {
+        None => "",
+        Some(Padding::AlignLeft) => "<",
+        Some(Padding::AlignRight) => ">",
+        Some(Padding::Zeros) => "0",
+    };
+    let width = format.width.map(|width| width.to_string()).unwrap_or_default();
+    let decimals = format.decimals.map(|decimals| format!(".{decimals}")).unwrap_or_default();
+    format!(":{padding}{width}{decimals}{}", if format.hexadecimal { "x" } else { "" })
+}

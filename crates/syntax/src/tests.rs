@@ -1,0 +1,1 @@
+//! Tests of the whole crate: source text in, tree and errors out.
