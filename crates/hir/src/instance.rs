@@ -91,8 +91,10 @@ pub enum Role {
     Main,
     /// On an `Index` that is assigned, or through which a value is changed in place: `set_index`.
     Store,
-    /// `to_str`: on the value of an interpolated segment, and on `Unwrap` of a `Result`, for its error.
+    /// `to_str`: on the value of an interpolated segment.
     ToStr,
+    /// `to_str`: on `Unwrap` of a `Result`, for its error.
+    ErrorToStr,
     /// On the expression of a `PatKind::Value` that is not a plain literal: `eq`.
     Matches,
 }

@@ -12,8 +12,6 @@ pub struct Request<'a> {
     pub linking: Linking<'a>,
     /// Whether the back end will optimise the result, so that it pays to prepare for that.
     pub optimize: bool,
-    /// Whether to collect at every allocation, to test the roots.
-    pub gc_stress: bool,
 }
 
 #[derive(Clone, Copy)]
