@@ -1,1 +1,115 @@
-//! Object code through LLVM.
+//! MIR to object code, through LLVM. This is the only crate that links LLVM, and it knows nothing of Dino itself.
+
+mod body;
+mod debug;
+mod declare;
+mod machine;
+mod memory;
+mod operation;
+mod stack_switch;
+mod target;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use dino_mir::Unit;
+use inkwell::builder::BuilderError;
+use inkwell::context::Context;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::support::LLVMString;
+use inkwell::targets::FileType;
+
+use crate::declare::Generator;
+pub use crate::target::{Arch, System, Target};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub optimization: Optimization,
+    pub cpu: Cpu,
+    /// Whether to describe functions and lines in DWARF.
+    pub debug_info: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Optimization {
+    /// No passes, and the fast instruction selector.
+    #[default]
+    None,
+    /// LLVM's stock `O3` pipeline.
+    Full,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Cpu {
+    /// Runs on every machine of the target.
+    #[default]
+    Baseline,
+    /// The machine that the compiler runs on.
+    Native,
+    /// By LLVM's name, such as `znver4`.
+    Named(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    Object,
+    Assembly,
+    /// As text, after optimisation.
+    LlvmIr,
+}
+
+/// A fault in the compiler or in the installed LLVM, never in the user's program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+/// Compiles one unit. Calls share nothing, so they may run on several threads at once.
+pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> Result<Vec<u8>, Error> {
+    let machine = machine::create(target, options)?;
+    let context = Context::create();
+    let generator = Generator::new(&context, &unit.name, target, &machine, options);
+    let module = generator.generate(unit)?;
+    if cfg!(debug_assertions) {
+        module.verify()?;
+    }
+    if options.optimization == Optimization::Full {
+        let passes = PassBuilderOptions::create();
+        passes.set_loop_slp_vectorization(true);
+        module.run_passes("default<O3>", &machine, passes)?;
+    }
+    declare::split_sections(&module, unit, target);
+    let file_type = match output {
+        Output::Object => FileType::Object,
+        Output::Assembly => FileType::Assembly,
+        Output::LlvmIr => return Ok(module.print_to_string().to_bytes().to_vec()),
+    };
+    Ok(machine.write_to_memory_buffer(&module, file_type)?.as_slice().to_vec())
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<BuilderError> for Error {
+    fn from(error: BuilderError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl From<LLVMString> for Error {
+    fn from(message: LLVMString) -> Self {
+        Self(message.to_string())
+    }
+}
+
+impl From<inkwell::values::InstructionValueError> for Error {
+    fn from(error: inkwell::values::InstructionValueError) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -1,0 +1,198 @@
+//! The blocks of one function: locals, calls and control flow.
+
+use dino_mir::{BlockId, Body, Callee, Inst, LocalId, Operand, Position, Symbol, Terminator};
+use inkwell::basic_block::BasicBlock;
+use inkwell::builder::Builder;
+use inkwell::debug_info::DIScope;
+use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, IntValue, PointerValue};
+
+use crate::declare::Generator;
+use crate::{Error, Result};
+
+pub struct BodyGenerator<'a, 'ctx> {
+    pub unit: &'a mut Generator<'ctx>,
+    pub body: &'a Body,
+    function: FunctionValue<'ctx>,
+    blocks: Vec<BasicBlock<'ctx>>,
+    homes: Vec<Home<'ctx>>,
+    scope: Option<DIScope<'ctx>>,
+}
+
+/// Where a local's value is.
+#[derive(Clone, Copy)]
+enum Home<'ctx> {
+    /// A register whose definition is still to come.
+    Pending,
+    Register(BasicValueEnum<'ctx>),
+    Slot(PointerValue<'ctx>),
+}
+
+pub fn generate<'ctx>(unit: &mut Generator<'ctx>, function: FunctionValue<'ctx>, body: &Body) -> Result<()> {
+    let blocks = body.blocks.iter().map(|_| unit.context.append_basic_block(function, "")).collect();
+    let scope = unit.debug.as_ref().zip(body.source.as_ref()).map(|(debug, source)| debug.describe(function, source));
+    let mut generator = BodyGenerator { unit, body, function, blocks, homes: Vec::new(), scope };
+    generator.make_homes()?;
+    for (index, block) in body.blocks.iter().enumerate() {
+        generator.builder().position_at_end(generator.blocks[index]);
+        for statement in &block.statements {
+            generator.locate(statement.position);
+            generator.inst(&statement.inst)?;
+        }
+        generator.locate(block.position);
+        generator.terminator(&block.terminator)?;
+    }
+    generator.builder().unset_current_debug_location();
+    Ok(())
+}
+
+impl<'ctx> BodyGenerator<'_, 'ctx> {
+    pub fn builder(&self) -> &Builder<'ctx> {
+        &self.unit.builder
+    }
+
+    pub fn read(&self, operand: Operand) -> Result<BasicValueEnum<'ctx>> {
+        let local = match operand {
+            Operand::Constant(constant) => return self.unit.constant(constant),
+            Operand::Local(local) => local,
+        };
+        match self.homes[local.0 as usize] {
+            Home::Pending => Err(Error(format!("{local:?} is read before its definition"))),
+            Home::Register(value) => Ok(value),
+            Home::Slot(slot) => {
+                Ok(self.builder().build_load(self.unit.scalar_type(self.body.scalar(operand)), slot, "")?)
+            }
+        }
+    }
+
+    pub fn read_int(&self, operand: Operand) -> Result<IntValue<'ctx>> {
+        self.read(operand)?.try_into().map_err(|()| Error(format!("{operand:?} is not an integer")))
+    }
+
+    pub fn read_pointer(&self, operand: Operand) -> Result<PointerValue<'ctx>> {
+        self.read(operand)?.try_into().map_err(|()| Error(format!("{operand:?} is not a pointer")))
+    }
+
+    pub fn write(&mut self, local: LocalId, value: BasicValueEnum<'ctx>) -> Result<()> {
+        match self.homes[local.0 as usize] {
+            Home::Slot(slot) => _ = self.builder().build_store(slot, value)?,
+            Home::Pending | Home::Register(_) => self.homes[local.0 as usize] = Home::Register(value),
+        }
+        Ok(())
+    }
+
+    fn make_homes(&mut self) -> Result<()> {
+        let entry = *self.blocks.first().ok_or_else(|| Error("there is no entry block".to_owned()))?;
+        self.builder().position_at_end(entry);
+        for local in &self.body.locals {
+            self.homes.push(match local.single {
+                true => Home::Pending,
+                false => Home::Slot(self.builder().build_alloca(self.unit.scalar_type(local.scalar), "")?),
+            });
+        }
+        for (index, param) in self.function.get_param_iter().enumerate() {
+            self.write(LocalId(index as u32), param)?;
+        }
+        Ok(())
+    }
+
+    fn locate(&self, position: Position) {
+        if let Some((debug, scope)) = self.unit.debug.as_ref().zip(self.scope) {
+            self.builder().set_current_debug_location(debug.location(scope, position));
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst) -> Result<()> {
+        match *inst {
+            Inst::Assign(local, ref rvalue) => {
+                let value = self.rvalue(rvalue, self.body.scalar(Operand::Local(local)))?;
+                self.write(local, value)
+            }
+            Inst::Overflowing { result, overflowed, op, signed, left, right } => {
+                let pair = self.overflowing(op, signed, left, right)?;
+                self.write_results(&[result, overflowed], pair)
+            }
+            Inst::Store(memory, value) => self.store(memory, value),
+            Inst::Copy { to, from, bytes } => self.copy(to, from, bytes),
+            Inst::Fill { to, value, bytes } => self.fill(to, value, bytes),
+            Inst::Call { ref results, callee, ref args } => {
+                match self.call(callee, args, results)?.try_as_basic_value().basic() {
+                    Some(returned) => self.write_results(results, returned),
+                    None => Ok(()),
+                }
+            }
+            Inst::Guard { failed, handler, ref args } => self.guard(failed, handler, args),
+            Inst::Assume(fact) => self.unit.call_intrinsic("llvm.assume", &[], &[self.read(fact)?]).map(drop),
+            Inst::Heap(_) => Err(Error("a heap operation was not expanded".to_owned())),
+        }
+    }
+
+    /// `returned` is the one result, or a struct of several.
+    fn write_results(&mut self, results: &[LocalId], returned: BasicValueEnum<'ctx>) -> Result<()> {
+        if let [only] = *results {
+            return self.write(only, returned);
+        }
+        for (index, &result) in results.iter().enumerate() {
+            let value = self.builder().build_extract_value(returned.into_struct_value(), index as u32, "")?;
+            self.write(result, value)?;
+        }
+        Ok(())
+    }
+
+    /// The type comes from the call and not the callee, since a C function may be declared in several ways.
+    fn call(&self, callee: Callee, args: &[Operand], results: &[LocalId]) -> Result<CallSiteValue<'ctx>> {
+        let code = match callee {
+            Callee::Direct(symbol) => self.unit.global(symbol)?.as_pointer_value(),
+            Callee::Indirect(code) => self.read_pointer(code)?,
+        };
+        let params: Vec<_> = args.iter().map(|&arg| self.body.scalar(arg)).collect();
+        let results: Vec<_> = results.iter().map(|&result| self.body.scalar(Operand::Local(result))).collect();
+        let args: Vec<BasicMetadataValueEnum> =
+            args.iter().map(|&arg| Ok(self.read(arg)?.into())).collect::<Result<_>>()?;
+        Ok(self.builder().build_indirect_call(self.unit.function_type(&params, &results), code, &args, "")?)
+    }
+
+    /// The failure goes to the end of the function. LLVM takes a block that ends in `unreachable` to be cold.
+    fn guard(&mut self, failed: Operand, handler: Symbol, args: &[Operand]) -> Result<()> {
+        let failed = self.read_int(failed)?;
+        let current = self.builder().get_insert_block().ok_or_else(|| Error("there is no block".to_owned()))?;
+        let onward = self.unit.context.insert_basic_block_after(current, "");
+        let failure = self.unit.context.append_basic_block(self.function, "");
+        self.builder().build_conditional_branch(failed, failure, onward)?;
+        self.builder().position_at_end(failure);
+        self.call(Callee::Direct(handler), args, &[])?;
+        self.builder().build_unreachable()?;
+        self.builder().position_at_end(onward);
+        Ok(())
+    }
+
+    fn terminator(&self, terminator: &Terminator) -> Result<()> {
+        let builder = self.builder();
+        let block = |id: BlockId| self.blocks[id.0 as usize];
+        match *terminator {
+            Terminator::Jump(to) => builder.build_unconditional_branch(block(to))?,
+            Terminator::Branch { condition, then, otherwise, expected } => {
+                let branch =
+                    builder.build_conditional_branch(self.read_int(condition)?, block(then), block(otherwise))?;
+                if let Some(expected) = expected {
+                    self.unit.facts.expect(branch, expected)?;
+                }
+                branch
+            }
+            Terminator::Switch { value, ref cases, otherwise } => {
+                let value = self.read_int(value)?;
+                let cases: Vec<_> =
+                    cases.iter().map(|&(bits, to)| (value.get_type().const_int(bits, false), block(to))).collect();
+                builder.build_switch(value, block(otherwise), &cases)?
+            }
+            Terminator::Return(ref results) => {
+                match &results.iter().map(|&result| self.read(result)).collect::<Result<Vec<_>>>()?[..] {
+                    [] => builder.build_return(None)?,
+                    [only] => builder.build_return(Some(only))?,
+                    several => builder.build_aggregate_return(several)?,
+                }
+            }
+            Terminator::Unreachable => builder.build_unreachable()?,
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Loads, stores and address arithmetic, with the facts that let LLVM move and remove them.
+
+use dino_mir::{Alias, Holds, MAX_LENGTH, Memory, Operand, Scalar, Symbol};
+use inkwell::context::Context;
+use inkwell::types::BasicTypeEnum;
+use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, MetadataValue, PointerValue};
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::body::BodyGenerator;
+
+/// The metadata of one module.
+pub struct Facts<'ctx> {
+    context: &'ctx Context,
+    alias_tags: FxHashMap<Symbol, MetadataValue<'ctx>>,
+}
+
+/// The weights that clang gives `__builtin_expect`.
+const LIKELY: u64 = 2000;
+const UNLIKELY: u64 = 1;
+
+impl<'ctx> Facts<'ctx> {
+    pub fn new(context: &'ctx Context) -> Self {
+        Self { context, alias_tags: FxHashMap::default() }
+    }
+
+    pub fn expect(&self, branch: InstructionValue<'ctx>, expected: bool) -> Result<()> {
+        let weight = |taken| self.context.i32_type().const_int(if taken { LIKELY } else { UNLIKELY }, false).into();
+        let label = self.context.metadata_string("branch_weights").into();
+        self.attach(branch, "prof", self.context.metadata_node(&[label, weight(expected), weight(!expected)]))
+    }
+
+    /// Each class is a type of its own below one root, so no two of them overlap.
+    fn alias_tag(&mut self, class: Symbol) -> MetadataValue<'ctx> {
+        let context = self.context;
+        *self.alias_tags.entry(class).or_insert_with(|| {
+            let offset = context.i64_type().const_zero().into();
+            let root = context.metadata_node(&[context.metadata_string("Dino").into()]);
+            let ty = context.metadata_node(&[context.metadata_string(class.as_str()).into(), root.into(), offset]);
+            context.metadata_node(&[ty.into(), ty.into(), offset])
+        })
+    }
+
+    fn below(&self, load: InstructionValue<'ctx>, loaded: IntValue<'ctx>, end: u64) -> Result<()> {
+        let ty = loaded.get_type();
+        let bounds = self.context.metadata_node(&[ty.const_zero().into(), ty.const_int(end, false).into()]);
+        self.attach(load, "range", bounds)
+    }
+
+    fn attach(&self, instruction: InstructionValue<'ctx>, kind: &str, node: MetadataValue<'ctx>) -> Result<()> {
+        Ok(instruction.set_metadata(node, self.context.get_kind_id(kind))?)
+    }
+}
+
+impl<'ctx> BodyGenerator<'_, 'ctx> {
+    pub fn load(&mut self, memory: Memory, scalar: Scalar) -> Result<BasicValueEnum<'ctx>> {
+        let value = self.builder().build_load(self.stored_type(scalar), self.address(memory)?, "")?;
+        if let Some(load) = value.as_instruction_value() {
+            self.describe_access(load, memory.alias, scalar)?;
+            let facts = &self.unit.facts;
+            match memory.holds {
+                Holds::Anything if scalar == Scalar::Bool => facts.below(load, value.into_int_value(), 2)?,
+                Holds::Anything => {}
+                Holds::NonNull => facts.attach(load, "nonnull", self.unit.context.metadata_node(&[]))?,
+                Holds::Length => facts.below(load, value.into_int_value(), MAX_LENGTH)?,
+            }
+        }
+        if scalar != Scalar::Bool {
+            return Ok(value);
+        }
+        Ok(self.builder().build_int_truncate(value.into_int_value(), self.unit.context.bool_type(), "")?.into())
+    }
+
+    pub fn store(&mut self, memory: Memory, value: Operand) -> Result<()> {
+        let scalar = self.body.scalar(value);
+        let value = match scalar {
+            Scalar::Bool => {
+                self.builder().build_int_z_extend(self.read_int(value)?, self.unit.context.i8_type(), "")?.into()
+            }
+            _ => self.read(value)?,
+        };
+        let store = self.builder().build_store(self.address(memory)?, value)?;
+        self.describe_access(store, memory.alias, scalar)
+    }
+
+    pub fn copy(&self, to: Operand, from: Operand, bytes: Operand) -> Result<()> {
+        self.builder().build_memmove(self.read_pointer(to)?, 1, self.read_pointer(from)?, 1, self.read_size(bytes)?)?;
+        Ok(())
+    }
+
+    pub fn fill(&self, to: Operand, value: Operand, bytes: Operand) -> Result<()> {
+        self.builder().build_memset(self.read_pointer(to)?, 1, self.read_int(value)?, self.read_size(bytes)?)?;
+        Ok(())
+    }
+
+    pub fn offset(
+        &self,
+        base: PointerValue<'ctx>,
+        index: IntValue<'ctx>,
+        stride: u32,
+        in_bounds: bool,
+    ) -> Result<PointerValue<'ctx>> {
+        let element = self.unit.context.i8_type().array_type(stride);
+        // SAFETY: LLVM crashes on indices that do not fit the element type, and one integer index fits every type.
+        Ok(unsafe {
+            match in_bounds {
+                true => self.builder().build_in_bounds_gep(element, base, &[index], "")?,
+                false => self.builder().build_gep(element, base, &[index], "")?,
+            }
+        })
+    }
+
+    fn address(&self, memory: Memory) -> Result<PointerValue<'ctx>> {
+        let base = self.read_pointer(memory.base)?;
+        match memory.offset {
+            0 => Ok(base),
+            offset => self.offset(base, self.unit.context.i64_type().const_int(offset.into(), false), 1, true),
+        }
+    }
+
+    fn describe_access(&mut self, access: InstructionValue<'ctx>, alias: Alias, scalar: Scalar) -> Result<()> {
+        let Alias::Class(class) = alias else { return Ok(access.set_alignment(1)?) };
+        access.set_alignment(scalar.bytes(&self.unit.layout))?;
+        let tag = self.unit.facts.alias_tag(class);
+        self.unit.facts.attach(access, "tbaa", tag)
+    }
+
+    fn stored_type(&self, scalar: Scalar) -> BasicTypeEnum<'ctx> {
+        self.unit.scalar_type(if scalar == Scalar::Bool { Scalar::I8 } else { scalar })
+    }
+
+    fn read_size(&self, bytes: Operand) -> Result<IntValue<'ctx>> {
+        Ok(self.builder().build_int_truncate_or_bit_cast(
+            self.read_int(bytes)?,
+            self.unit.bits_type(Scalar::Ptr),
+            "",
+        )?)
+    }
+}
