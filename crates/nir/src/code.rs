@@ -33,6 +33,8 @@ pub struct Local {
     pub reassigned: bool,
     /// A closure that captures it reassigns it.
     pub reassigned_in_closure: bool,
+    /// `#[allow(unused)]` stands on its `let`.
+    pub allow_unused: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -45,6 +45,8 @@ pub struct Def {
     /// Of the name.
     pub span: Span,
     pub public: bool,
+    /// `#[allow(unused)]` stands on it or on an item around it.
+    pub allow_unused: bool,
     /// From `#[lang(name = "…")]` in `prim` or `std`: the name by which the compiler finds it.
     pub lang: Option<Name>,
 }

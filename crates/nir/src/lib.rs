@@ -3,11 +3,19 @@
 mod code;
 mod def;
 mod item;
+mod library;
 mod names;
 mod operator;
+mod packages;
+mod scope;
+mod visit;
 
 pub use code::*;
 pub use def::*;
 pub use item::*;
+pub use library::*;
 pub use names::Names;
 pub use operator::*;
+pub use packages::{Package, Packages};
+pub use scope::*;
+pub use visit::Node;
