@@ -18,7 +18,7 @@ use inkwell::builder::BuilderError;
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::support::LLVMString;
-use inkwell::targets::FileType;
+use inkwell::targets::{FileType, TargetMachine};
 
 use crate::declare::Generator;
 pub use crate::target::{Arch, System, Target};
@@ -84,6 +84,15 @@ pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> R
         Output::LlvmIr => return Ok(module.print_to_string().to_bytes().to_vec()),
     };
     Ok(machine.write_to_memory_buffer(&module, file_type)?.as_slice().to_vec())
+}
+
+/// All that decides the code besides the arguments of [`emit`]: the installed LLVM, and what `native` stands for here.
+pub fn fingerprint(cpu: &Cpu) -> String {
+    let machine = match cpu {
+        Cpu::Native => format!("{} {}", TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features()),
+        _ => format!("{cpu:?}"),
+    };
+    format!("{:?} {machine}", inkwell::support::get_llvm_version())
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;

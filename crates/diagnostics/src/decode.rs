@@ -3,7 +3,7 @@
 use crate::{Code, Diagnostic, FileId, SourceFile, Span};
 
 /// The largest source file, in bytes.
-pub const MAX_FILE_SIZE: usize = 64 << 20;
+pub const MAX_FILE_SIZE: usize = 128 << 20;
 
 /// Reads UTF-8, dropping a byte-order mark. With an error, the text serves only to show the place.
 pub fn decode(id: FileId, name: String, bytes: &[u8]) -> (SourceFile, Option<Diagnostic>) {

@@ -1,1 +1,26 @@
-//! The Dino compiler.
+//! `dinoc`: projects, the cache, linking and the command line. No other crate touches files, processes or the terminal.
+//!
+//! A tool starts with [`project::Project::load`], and asks its questions of a [`session::Session`].
+
+pub mod build;
+pub mod builtins;
+mod cache;
+pub mod cli;
+pub mod commands;
+pub mod crash;
+pub mod digest;
+pub mod inputs;
+mod link;
+pub mod modules;
+mod output;
+mod parallel;
+pub mod project;
+pub mod report;
+pub mod session;
+pub mod terminal;
+pub mod timings;
+
+extern crate self as dino_package;
+extern crate self as dino_typeck;
+mod pending;
+pub use pending::*;

@@ -1,3 +1,10 @@
 //! The `dinoc` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    dinoc::crash::report_panics();
+    dinoc::commands::execute(&dinoc::cli::Cli::parse())
+}

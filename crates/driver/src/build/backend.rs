@@ -1,0 +1,51 @@
+//! From checked code to machine code, for one target and profile.
+
+use dino_codegen_llvm::{Optimization, Options, Output, Target};
+use dino_mir::{Linking, Lowered, Request, Unit};
+use dino_typeck::Checker;
+
+use crate::cache::Cache;
+use crate::digest::Digest;
+use crate::report::Result;
+use crate::session::{Checked, Session};
+
+#[derive(Clone, Debug)]
+pub struct Backend {
+    pub target: Target,
+    pub options: Options,
+}
+
+impl Backend {
+    /// Objects of one identity can be linked together and run on the same machines, however they were optimised.
+    pub fn identity(&self) -> Digest {
+        let machine = dino_codegen_llvm::fingerprint(&self.options.cpu);
+        Digest::of(&(env!("DINO_COMPILER_IDENTITY"), self.target, machine))
+    }
+
+    pub fn lower(&self, session: &Session, checker: &Checker, checked: &Checked, linking: Linking) -> Result<Lowered> {
+        let request = Request {
+            roots: checked.roots(),
+            target: &self.target.for_mir(),
+            linking,
+            optimize: self.options.optimization == Optimization::Full,
+        };
+        let lowered = crate::lower(checker, &request);
+        // Lowering asks the checker for more, and an error there is the cause of any that it meets itself.
+        session.stop_at_errors(checker)?;
+        lowered.map_err(|errors| session.report(errors))
+    }
+
+    pub fn emit(&self, unit: &Unit, output: Output) -> Vec<u8> {
+        dino_codegen_llvm::emit(unit, self.target, &self.options, output)
+            .unwrap_or_else(|error| panic!("LLVM refused the code of `{}`: {error}", unit.name))
+    }
+
+    pub fn cached_object(&self, unit: &Unit, cache: &Cache) -> Vec<u8> {
+        let key = Digest::of(&(self.identity(), &self.options, unit));
+        cache.get(key).unwrap_or_else(|| {
+            let object = self.emit(unit, Output::Object);
+            cache.put(key, &object);
+            object
+        })
+    }
+}

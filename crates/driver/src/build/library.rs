@@ -1,0 +1,164 @@
+//! Compiling libraries, `prim` and `std` among them, to `.dpk` archives with object code.
+
+use std::rc::Rc;
+
+use dino_codegen_llvm::Output;
+use dino_mir::{Exports, Linking};
+use dino_nir::PkgId;
+use dino_package::{Archive, Dependency, ObjectCode, Symbol};
+use dino_typeck::Checker;
+
+use super::{Backend, Builder, Profile, Settings};
+use crate::builtins;
+use crate::cache::Cache;
+use crate::digest::Digest;
+use crate::inputs::Inputs;
+use crate::project::{Origin, PackageId};
+use crate::report::Result;
+use crate::session::{Checked, Session};
+
+/// A dependency, ready to be compiled against.
+pub(super) struct Library {
+    pub archive: Rc<Archive>,
+    /// Absent if it was made for other surroundings. Dependents then generate what they use of the library.
+    pub object: Option<Object>,
+    /// Of all that dependents take from it.
+    pub interface: Digest,
+}
+
+/// `prim` and `std`, which share one object.
+pub(super) struct Precompiled {
+    pub archives: [Rc<Archive>; 2],
+    pub object: Object,
+}
+
+#[derive(Hash)]
+pub(super) struct Object {
+    pub bytes: Vec<u8>,
+    pub exports: Exports,
+    pub c_libraries: Vec<String>,
+}
+
+impl Builder<'_> {
+    pub(super) fn load_library(&self, id: PackageId) -> Result<Library> {
+        let package = &self.project.packages[id];
+        let archive = match &package.origin {
+            Origin::Compiled { archive, .. } => archive.clone(),
+            _ => Rc::new(Archive::open(self.build_library(id)?, &package.name)?),
+        };
+        let surroundings = self.surroundings(id).to_string();
+        let object = archive.object_code().filter(|code| code.compiler == surroundings).map(Object::from);
+        Ok(Library { interface: Digest::of(&(archive.hash(), &object)), archive, object })
+    }
+
+    /// The bytes of the `.dpk`, from the cache if no input has changed.
+    pub(super) fn build_library(&self, id: PackageId) -> Result<Vec<u8>> {
+        let key = self.key(id);
+        let cached = || {
+            let (inputs, archive): (Inputs, Digest) = self.cache.get_value(key)?;
+            self.cache.get(inputs.are_unchanged().then_some(archive)?)
+        };
+        if let Some(bytes) = self.timings.time("cache", cached) {
+            return Ok(bytes);
+        }
+        let session = self.session(id);
+        let bytes = self.compile_library(id, &session)?;
+        let archive = Digest::of_bytes(&bytes);
+        self.cache.put(archive, &bytes);
+        self.cache.put_value(key, &(session.modules.inputs(), archive));
+        Ok(bytes)
+    }
+
+    fn compile_library(&self, id: PackageId, session: &Session) -> Result<Vec<u8>> {
+        let checker = Checker::new(&session.resolver, self.settings.checker_options());
+        let checked = self.check(id, session, &checker)?;
+        let library = self.timings.time("export", || session.resolver.export(session.package));
+        session.stop_at_errors(&checker)?;
+        let generate = |_| {
+            let precompiled = exports_of(&self.upstream_objects(id));
+            let object = self.generate(&self.settings.backend(), session, &checker, &checked, &precompiled);
+            object.map(|object| self.stored(object, self.surroundings(id)))
+        };
+        let object = self.builtins.as_ref().map(generate).transpose()?;
+        let dependency = |(key, id): &(dino_arena::Name, PackageId)| {
+            let archive = &self.libraries[id].archive;
+            Dependency { key: key.to_string(), package: archive.name().to_string(), hash: archive.hash() }
+        };
+        let dependencies: Vec<_> = self.project.packages[id].dependencies.iter().map(dependency).collect();
+        Ok(self.timings.time("export", || dino_package::write(&library, &dependencies, object.as_ref())))
+    }
+
+    pub(super) fn precompile_builtins(&self) -> Result<Precompiled> {
+        let cache = Cache::of_user();
+        let keys = builtins::NAMES.map(|name| Digest::of(&(name, self.toolchain)));
+        let cached = || Precompiled::open([cache.get(keys[0])?, cache.get(keys[1])?]);
+        if let Some(precompiled) = self.timings.time("cache", cached) {
+            return Ok(precompiled);
+        }
+        self.terminal.progress("Compiling", format_args!("std for {} (once)", self.settings.target));
+        let archives = self.compile_builtins()?;
+        keys.iter().zip(&archives).for_each(|(&key, bytes)| cache.put(key, bytes));
+        Ok(Precompiled::open(archives).expect("an archive that was just written can be read"))
+    }
+
+    fn compile_builtins(&self) -> Result<[Vec<u8>; 2]> {
+        let session = self.timings.time("load", || Session::of_builtins(self.project));
+        let checker = Checker::new(&session.resolver, dino_typeck::Options::default());
+        let packages = [PkgId::PRIM, PkgId::STD];
+        // Not only the public items: generated code calls the collector and the other lang functions.
+        let check = || checker.check_items(&packages.map(|package| session.resolver.all_items(package)).concat());
+        let checked = Checked::Library(self.timings.time("check", check));
+        session.stop_at_errors(&checker)?;
+        let optimised = Settings { profile: Profile::Release, ..self.settings.clone() }.backend();
+        let object = self.generate(&optimised, &session, &checker, &checked, &Exports::new())?;
+        let object = self.stored(object, self.toolchain);
+        let write = |package| {
+            dino_package::write(&session.resolver.export(package), &[], (package == PkgId::STD).then_some(&object))
+        };
+        Ok(self.timings.time("export", || packages.map(write)))
+    }
+
+    fn generate(
+        &self,
+        backend: &Backend,
+        session: &Session,
+        checker: &Checker,
+        checked: &Checked,
+        precompiled: &Exports,
+    ) -> Result<Object> {
+        let lower = || backend.lower(session, checker, checked, Linking::Separate { precompiled });
+        let lowered = self.timings.time("mir", lower)?;
+        let unit = lowered.units.into_iter().next().unwrap_or_default();
+        let bytes = self.timings.time("codegen", || backend.emit(&unit, Output::Object));
+        Ok(Object { bytes, exports: lowered.exports, c_libraries: lowered.libraries })
+    }
+
+    fn stored(&self, object: Object, surroundings: Digest) -> ObjectCode {
+        ObjectCode {
+            target: self.settings.target.to_string(),
+            compiler: surroundings.to_string(),
+            bytes: object.bytes,
+            symbols: object.exports.into_iter().map(|(name, flags)| Symbol { name, flags: vec![flags] }).collect(),
+            libraries: object.c_libraries,
+        }
+    }
+}
+
+impl Precompiled {
+    fn open(archives: [Vec<u8>; 2]) -> Option<Self> {
+        let [prim, std] = archives.map(|bytes| Archive::open(bytes, "std").ok().map(Rc::new));
+        let archives = [prim?, std?];
+        Some(Self { object: archives[1].object_code()?.into(), archives })
+    }
+}
+
+impl From<ObjectCode> for Object {
+    fn from(code: ObjectCode) -> Self {
+        let exports = code.symbols.into_iter().filter_map(|it| Some((it.name, *it.flags.first()?))).collect();
+        Self { bytes: code.bytes, exports, c_libraries: code.libraries }
+    }
+}
+
+pub(super) fn exports_of(objects: &[&Object]) -> Exports {
+    objects.iter().flat_map(|object| object.exports.clone()).collect()
+}

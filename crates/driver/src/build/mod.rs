@@ -1,0 +1,170 @@
+//! Building a project a package at a time, and only the packages that have changed.
+
+mod backend;
+mod library;
+mod program;
+
+use std::path::{Path, PathBuf};
+
+use dino_codegen_llvm::{Cpu, Optimization, Target};
+use dino_typeck::Checker;
+use rustc_hash::FxHashMap;
+
+pub use self::backend::Backend;
+use self::library::{Library, Precompiled};
+use crate::cache::Cache;
+use crate::digest::Digest;
+use crate::output::{self, Mode};
+use crate::project::{ARCHIVE_EXTENSION, Kind, Origin, PackageId, Project, target_folder};
+use crate::report::{Report, Result};
+use crate::session::{Archives, Checked, Session};
+use crate::terminal::Terminal;
+use crate::timings::Timings;
+
+#[derive(Clone, Debug, Hash)]
+pub struct Settings {
+    pub profile: Profile,
+    pub target: Target,
+    pub cpu: Cpu,
+    pub max_passes: Option<u32>,
+    pub shuffle_seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Profile {
+    Debug,
+    Release,
+}
+
+pub struct Builder<'a> {
+    project: &'a Project,
+    settings: &'a Settings,
+    terminal: &'a Terminal,
+    timings: &'a Timings,
+    cache: Cache,
+    /// Of this compiler with its `prim` and `std`, and of the machine that the code is for.
+    toolchain: Digest,
+    /// Absent if the program is generated as a whole, so that no library needs object code.
+    builtins: Option<Precompiled>,
+    libraries: FxHashMap<PackageId, Library>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(project: &'a Project, settings: &'a Settings, terminal: &'a Terminal, timings: &'a Timings) -> Self {
+        let cache = match &project.packages[project.root()].origin {
+            Origin::Folder { folder, .. } => Cache::new(target_folder(folder).join("cache")),
+            _ => Cache::of_user(),
+        };
+        let toolchain = Digest::of(&(settings.backend().identity(), project.builtins.digest()));
+        Self { project, settings, terminal, timings, cache, toolchain, builtins: None, libraries: FxHashMap::default() }
+    }
+
+    /// Makes `output` the program, or the `.dpk` of a library.
+    pub fn build(&mut self, output: &Path) -> Result<()> {
+        let root = self.project.root();
+        let kind = self.project.packages[root].kind();
+        if self.settings.profile == Profile::Debug || kind == Kind::Library {
+            self.builtins = Some(self.precompile_builtins()?);
+        }
+        self.build_dependencies()?;
+        match kind {
+            Kind::Program => self.build_program(output),
+            Kind::Library => output::write(output, &self.build_library(root)?, Mode::Data),
+        }
+    }
+
+    /// Writes the `.dpk` of each dependency, so that a library in `folder` finds them beside it.
+    pub fn write_dependencies(&self, folder: &Path) -> Result<()> {
+        self.project.upstream(self.project.root()).into_iter().try_for_each(|id| {
+            let file = folder.join(self.project.packages[id].name.as_str()).with_added_extension(ARCHIVE_EXTENSION);
+            output::write(&file, self.libraries[&id].archive.bytes(), Mode::Data)
+        })
+    }
+
+    /// A package with errors stops only those that depend on it.
+    fn build_dependencies(&mut self) -> Result<()> {
+        let mut failures = Vec::new();
+        for id in self.project.upstream(self.project.root()) {
+            if self.project.packages[id].dependencies.iter().all(|(_, needed)| self.libraries.contains_key(needed)) {
+                match self.load_library(id) {
+                    Ok(library) => _ = self.libraries.insert(id, library),
+                    Err(report) => failures.push(report),
+                }
+            }
+        }
+        failures.into_iter().reduce(Report::followed_by).map_or(Ok(()), Err)
+    }
+
+    /// Of all that the package is built from, but for its source files.
+    fn key(&self, id: PackageId) -> Digest {
+        let package = &self.project.packages[id];
+        let named =
+            |&(key, id): &(dino_arena::Name, PackageId)| (key.as_str(), self.project.packages[id].name.as_str());
+        let dependencies: Vec<_> = package.dependencies.iter().map(named).collect();
+        let own = (package.name.as_str(), package.path(), package.kind(), dependencies);
+        Digest::of(&(own, self.settings, self.surroundings(id)))
+    }
+
+    /// Of all that the package's object code relies on, outside the package.
+    fn surroundings(&self, id: PackageId) -> Digest {
+        let mut upstream: Vec<_> = self.project.upstream(id).iter().map(|id| self.libraries[id].interface).collect();
+        upstream.sort_by_key(|digest| digest.0);
+        Digest::of(&(self.toolchain, self.builtins.is_some(), upstream))
+    }
+
+    /// Starts to compile a package, against the archives of its dependencies.
+    fn session(&self, id: PackageId) -> Session {
+        self.terminal.progress("Compiling", &self.project.packages[id]);
+        let archives = Archives {
+            builtins: self.builtins.as_ref().map(|builtins| builtins.archives.clone()),
+            packages: self.libraries.iter().map(|(&id, library)| (id, library.archive.clone())).collect(),
+        };
+        self.timings.time("load", || Session::new(self.project, id, &archives))
+    }
+
+    fn check(&self, id: PackageId, session: &Session, checker: &Checker) -> Result<Checked> {
+        let checked = self.timings.time("check", || session.check_reached(checker));
+        session.count_work(&self.project.packages[id], checker, self.timings);
+        checked
+    }
+
+    /// The object code that the package links with: that of `std`, then that of its dependencies.
+    fn upstream_objects(&self, id: PackageId) -> Vec<&library::Object> {
+        let dependencies = self.project.upstream(id).into_iter().filter_map(|id| self.libraries[&id].object.as_ref());
+        self.builtins.iter().map(|builtins| &builtins.object).chain(dependencies).collect()
+    }
+}
+
+impl Settings {
+    pub fn backend(&self) -> Backend {
+        let is_debug = self.profile == Profile::Debug;
+        let optimization = if is_debug { Optimization::None } else { Optimization::Full };
+        let options = dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info: is_debug };
+        Backend { target: self.target, options }
+    }
+
+    pub fn checker_options(&self) -> dino_typeck::Options {
+        dino_typeck::Options { max_passes: self.max_passes, shuffle_seed: self.shuffle_seed, trace: false }
+    }
+}
+
+impl Profile {
+    pub fn name(self) -> &'static str {
+        match self {
+            Profile::Debug => "debug",
+            Profile::Release => "release",
+        }
+    }
+}
+
+/// Where a build goes without `-o`. `named_target` is that of `--target`.
+pub fn default_output(project: &Project, profile: Profile, named_target: Option<Target>) -> PathBuf {
+    let root = &project.packages[project.root()];
+    let Origin::Folder { folder, kind, .. } = &root.origin else {
+        return Path::new(".").join(root.path().file_stem().unwrap_or_default());
+    };
+    let mut path = target_folder(folder);
+    path.extend(named_target.map(Target::triple));
+    path.extend([profile.name(), root.name.as_str()]);
+    if *kind == Kind::Library { path.with_added_extension(ARCHIVE_EXTENSION) } else { path }
+}

@@ -1,0 +1,138 @@
+//! A folder of results, each found by a digest of all that it was made from.
+//!
+//! The cache is only ever a shortcut: an entry that is missing, damaged or unwritable is made again.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::digest::Digest;
+use crate::output::{Mode, TEMPORARY_PREFIX, write_atomically};
+
+/// Entries are spread over this many folders, so that a write looks at only a part of the cache to keep it small.
+const SHARDS: u8 = 16;
+const CAPACITY: u64 = 512 << 20;
+/// What a file takes on disk at least.
+const BLOCK_SIZE: u64 = 4096;
+
+#[derive(Clone, Debug)]
+pub struct Cache {
+    /// Absent for a user who has no home.
+    folder: Option<PathBuf>,
+    capacity: u64,
+}
+
+impl Cache {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder: Some(folder), capacity: CAPACITY }
+    }
+
+    /// The one that all of a user's projects share.
+    pub fn of_user() -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let system_folder = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let folder = variable("DINO_CACHE_DIR").or_else(|| Some(system_folder()?.join("dino")));
+        Self { folder, capacity: CAPACITY }
+    }
+
+    pub fn get(&self, key: Digest) -> Option<Vec<u8>> {
+        let path = self.path(key)?;
+        let mut bytes = fs::read(&path).ok()?;
+        let checksum = bytes.split_off(bytes.len().checked_sub(Digest::SIZE)?);
+        // Times decide only what is evicted first.
+        _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        (checksum == checksum_of(key, &bytes).0).then_some(bytes)
+    }
+
+    pub fn put(&self, key: Digest, bytes: &[u8]) {
+        let entry = [bytes, &checksum_of(key, bytes).0].concat();
+        if let Some(path) = self.reserve(key) {
+            _ = write_atomically(&path, &entry, Mode::Data);
+        }
+    }
+
+    pub fn get_value<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        serde_json::from_slice(&self.get(key)?).ok()
+    }
+
+    pub fn put_value(&self, key: Digest, value: &impl Serialize) {
+        if let Ok(json) = serde_json::to_vec(value) {
+            self.put(key, &json);
+        }
+    }
+
+    /// Makes room, and gives the place for a file that the caller writes and checks itself. Absent if it cannot.
+    pub fn reserve(&self, key: Digest) -> Option<PathBuf> {
+        let path = self.path(key)?;
+        let shard = path.parent()?;
+        fs::create_dir_all(shard).and_then(|()| tempfile::tempfile_in(shard)).ok()?;
+        evict(shard, self.capacity / u64::from(SHARDS));
+        Some(path)
+    }
+
+    fn path(&self, key: Digest) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("{:x}/{key}", key.0[0] % SHARDS)))
+    }
+}
+
+fn checksum_of(key: Digest, bytes: &[u8]) -> Digest {
+    Digest::of(&(key, Digest::of_bytes(bytes)))
+}
+
+/// Removes the least recently used files, until the rest fit.
+fn evict(shard: &Path, capacity: u64) {
+    let describe = |entry: fs::DirEntry| {
+        let metadata = entry.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len().max(BLOCK_SIZE), entry.path()))
+    };
+    let mut entries: Vec<_> = fs::read_dir(shard).into_iter().flatten().flatten().filter_map(describe).collect();
+    entries.sort();
+    let mut total = 0;
+    for (_, size, path) in entries.iter().rev() {
+        total += size;
+        if total > capacity && is_ours(path) {
+            _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// An entry, or the temporary file of a build that was killed.
+fn is_ours(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str());
+    name.is_some_and(|name| name.starts_with(TEMPORARY_PREFIX) || blake3::Hash::from_hex(name).is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_damaged_entry_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, key) = (Cache::new(folder.path().into()), Digest::of(&1));
+        cache.put(key, b"object");
+        assert_eq!(cache.get(key).unwrap(), b"object");
+        let entry = fs::read(cache.path(key).unwrap()).unwrap();
+        for at in 0..entry.len() {
+            let mut flipped = entry.clone();
+            flipped[at] ^= 1;
+            for damaged in [&entry[..at], &flipped] {
+                fs::write(cache.path(key).unwrap(), damaged).unwrap();
+                assert_eq!(cache.get(key), None);
+            }
+        }
+    }
+
+    #[test]
+    fn it_stops_growing_and_keeps_the_newest_entry() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache { folder: Some(folder.path().into()), capacity: 2 * BLOCK_SIZE * u64::from(SHARDS) };
+        (0..500).for_each(|number| cache.put(Digest::of(&number), b"object"));
+        let kept = (0..500).filter(|number| cache.get(Digest::of(number)).is_some()).count();
+        assert_eq!(kept, 3 * usize::from(SHARDS));
+        assert!(cache.get(Digest::of(&499)).is_some());
+    }
+}

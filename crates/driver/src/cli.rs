@@ -1,0 +1,169 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use dino_codegen_llvm::{Cpu, Target};
+
+use crate::terminal::MessageFormat;
+
+/// The compiler of Dino, a language that is written like a script and runs like C
+#[derive(Debug, Parser)]
+#[command(name = "dinoc", version, arg_required_else_help = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// How diagnostics are written
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT", help_heading = "Reporting")]
+    pub message_format: MessageFormat,
+
+    /// Show the time of each stage, and how much was read and checked
+    #[arg(long, global = true, help_heading = "Reporting")]
+    pub timings: bool,
+
+    /// Show no progress
+    #[arg(long, short, global = true, help_heading = "Reporting")]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Compile a program, or a library to a .dpk
+    Build(BuildArgs),
+    /// Build a program and run it
+    Run(RunArgs),
+    /// Check every item and lint, without generating code
+    Check(CheckArgs),
+    /// Show the inferred signature of every function, constant and global
+    Types(SourceArgs),
+    /// Remove a package's target folder
+    Clean(CleanArgs),
+}
+
+#[derive(Debug, Args)]
+pub struct BuildArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+
+    #[command(flatten)]
+    pub machine: MachineArgs,
+
+    /// Where to write the result
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// Stop at a stage and write its result; text goes to standard output unless -o is given
+    #[arg(long, value_name = "STAGE")]
+    pub emit: Option<Stage>,
+}
+
+#[derive(Debug, Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+
+    #[command(flatten)]
+    pub machine: MachineArgs,
+
+    /// The program's arguments
+    #[arg(last = true)]
+    pub args: Vec<OsString>,
+}
+
+#[derive(Debug, Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+
+    /// Write the result of a stage to standard output
+    #[arg(long, value_name = "STAGE", value_parser = checking_stage())]
+    pub emit: Option<Stage>,
+}
+
+#[derive(Debug, Args)]
+pub struct CleanArgs {
+    /// A folder inside the package
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct SourceArgs {
+    /// A .dino file, or a folder inside a package
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+
+    /// Stop inferring a definition after this many passes
+    #[arg(long, value_name = "N")]
+    pub max_passes: Option<u32>,
+
+    /// Check in a shuffled order, which must change nothing
+    #[arg(long, value_name = "N", hide = true)]
+    pub shuffle_seed: Option<u64>,
+}
+
+#[derive(Debug, Args)]
+pub struct MachineArgs {
+    /// Optimise the whole program
+    #[arg(long, short)]
+    pub release: bool,
+
+    /// The platform to compile for, if not this one
+    #[arg(long, value_name = "TRIPLE", value_parser = parse_target)]
+    pub target: Option<Target>,
+
+    /// The processor to compile for: `baseline`, `native`, or LLVM's name for one
+    #[arg(long, value_name = "CPU", default_value = "baseline", value_parser = parse_cpu)]
+    pub target_cpu: Cpu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Stage {
+    /// The syntax tree of each file that is read
+    Ast,
+    /// The items with their names resolved
+    Nir,
+    /// What each pass of inference learned
+    Inference,
+    /// The typed items
+    Hir,
+    /// The monomorphised functions
+    Mir,
+    /// LLVM's input, optimised with --release
+    LlvmIr,
+    /// Assembly
+    Asm,
+    /// An object file that holds all that the program reaches
+    Obj,
+}
+
+fn checking_stage() -> impl TypedValueParser<Value = Stage> {
+    let stages = [Stage::Ast, Stage::Nir, Stage::Inference, Stage::Hir];
+    PossibleValuesParser::new(stages.iter().filter_map(Stage::to_possible_value))
+        .try_map(|name| Stage::from_str(&name, false))
+}
+
+fn parse_target(triple: &str) -> Result<Target, String> {
+    Target::from_triple(triple).ok_or_else(|| format!("the targets are {}", Target::ALL.map(Target::triple).join(", ")))
+}
+
+fn parse_cpu(name: &str) -> Result<Cpu, std::convert::Infallible> {
+    Ok(match name {
+        "baseline" => Cpu::Baseline,
+        "native" => Cpu::Native,
+        _ => Cpu::Named(name.to_owned()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,80 @@
+//! `dinoc build`.
+
+use std::path::Path;
+
+use dino_codegen_llvm::{Cpu, Target};
+use dino_diagnostics::{Code, Diagnostic};
+
+use super::Context;
+use crate::build::{Builder, Profile, Settings, default_output};
+use crate::cli::{BuildArgs, MachineArgs, SourceArgs, Stage};
+use crate::inputs::EXTENSION;
+use crate::output::{self, Mode};
+use crate::project::{Kind, Project, manifest};
+use crate::report::{Report, Result, shown};
+
+impl Context {
+    pub(super) fn build(&self, args: &BuildArgs) -> Result<()> {
+        let settings = settings(&args.source, &args.machine)?;
+        let project = self.timings.time("load", || Project::load(&args.source.path))?;
+        let default = default_output(&project, settings.profile, args.machine.target);
+        let output = match (&args.output, args.emit) {
+            (Some(output), _) => Some(output.clone()),
+            (None, None) => Some(default),
+            (None, Some(Stage::Obj)) => Some(default.with_extension("o")),
+            (None, Some(_)) => None,
+        };
+        output.iter().try_for_each(|output| protect_sources(&project, output))?;
+        let write = |bytes: &[u8]| match &output {
+            Some(path) => output::write(path, bytes, Mode::Data),
+            None => self.terminal.print(&String::from_utf8_lossy(bytes)),
+        };
+        if let Some(stage) = args.emit {
+            return self.emit(&project, &settings, stage, write);
+        }
+        let output = output.unwrap_or_default();
+        let mut builder = Builder::new(&project, &settings, &self.terminal, &self.timings);
+        builder.build(&output)?;
+        let is_library = project.packages[project.root()].kind() == Kind::Library;
+        if let Some(folder) = output.parent().filter(|_| is_library && args.output.is_none()) {
+            builder.write_dependencies(folder)?;
+        }
+        self.finished(shown(&output));
+        Ok(())
+    }
+}
+
+pub(super) fn settings(source: &SourceArgs, machine: &MachineArgs) -> Result<Settings> {
+    let refuse = |message: &str, help: &str| Report::command_line(Diagnostic::error(Code::Link, message).help(help));
+    let target = (machine.target.or_else(Target::host))
+        .ok_or_else(|| refuse("dinoc cannot generate code for this machine", "choose another with `--target`"))?;
+    if machine.target_cpu == Cpu::Native && Some(target) != Target::host() {
+        return Err(refuse(
+            &format!("this machine's processor cannot run `{target}`"),
+            "leave out `--target-cpu native`",
+        ));
+    }
+    Ok(Settings {
+        profile: if machine.release { Profile::Release } else { Profile::Debug },
+        target,
+        cpu: machine.target_cpu.clone(),
+        max_passes: source.max_passes,
+        shuffle_seed: source.shuffle_seed,
+    })
+}
+
+fn protect_sources(project: &Project, output: &Path) -> Result<()> {
+    let resolved = output.canonicalize().unwrap_or_else(|_| output.to_owned());
+    let looks_like_source =
+        |path: &Path| path.extension().is_some_and(|it| it == EXTENSION) || path.ends_with(manifest::FILE_NAME);
+    let is_input = project.packages.values().any(|package| package.path() == resolved);
+    let why = if resolved.is_dir() {
+        "it is a folder"
+    } else if is_input || looks_like_source(output) || looks_like_source(&resolved) {
+        "that would overwrite a source file"
+    } else {
+        return Ok(());
+    };
+    let error = Diagnostic::error(Code::Io, format!("will not write to `{}`: {why}", shown(output)));
+    Err(Report::command_line(error.help("name another file with `-o`")))
+}

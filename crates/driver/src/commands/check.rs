@@ -1,0 +1,78 @@
+//! `dinoc check` and `dinoc types`, which look at every item of a package.
+
+use dino_diagnostics::Diagnostic;
+use dino_nir::{DefId, DefKind, Names};
+use dino_resolve::Sources;
+use dino_typeck::Checker;
+
+use super::Context;
+use super::emit::front_end_dump;
+use crate::cli::{CheckArgs, SourceArgs, Stage};
+use crate::project::Project;
+use crate::report::Result;
+use crate::session::{Archives, Session};
+
+impl Context {
+    pub(super) fn check(&self, args: &CheckArgs) -> Result<()> {
+        let project = self.timings.time("load", || Project::load(&args.source.path))?;
+        let package = &project.packages[project.root()];
+        self.terminal.progress("Checking", package);
+        let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
+        let checker = Checker::new(&session.resolver, options(&args.source, args.emit));
+        self.check_all(&session, &checker, args.source.shuffle_seed);
+        session.count_work(package, &checker, &self.timings);
+        if let Some(text) = args.emit.and_then(|stage| front_end_dump(stage, &session, &checker)) {
+            self.terminal.print(&text)?;
+        }
+        let lints = self.timings.time("lint", || session.resolver.lint(session.package));
+        let mut diagnostics = [session.take_diagnostics(&checker), lints].concat();
+        // The user cannot mend the warnings of a dependency.
+        diagnostics.retain(|found| found.is_error() || is_in_package(found, &session));
+        let report = session.report(diagnostics);
+        if report.has_errors() {
+            return Err(report);
+        }
+        self.terminal.report(&report);
+        self.finished("checking");
+        Ok(())
+    }
+
+    pub(super) fn types(&self, args: &SourceArgs) -> Result<()> {
+        let project = self.timings.time("load", || Project::load(&args.path))?;
+        let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
+        let checker = Checker::new(&session.resolver, options(args, None));
+        let mut items = self.check_all(&session, &checker, args.shuffle_seed);
+        let def = |item: &DefId| session.resolver.def(*item);
+        items.retain(|item| matches!(def(item).kind, DefKind::Function | DefKind::Const | DefKind::Global));
+        items.sort_by_cached_key(|item| (session.modules.file(def(item).span.file).name.clone(), def(item).span.start));
+        let files: Vec<_> = items.chunk_by(|a, b| def(a).span.file == def(b).span.file).collect();
+        for items in &files {
+            if files.len() > 1 {
+                self.terminal.print(&format!("// {}\n", session.modules.file(def(&items[0]).span.file).name))?;
+            }
+            self.terminal.print(&items.iter().map(|&item| checker.signature(item) + "\n").collect::<String>())?;
+        }
+        session.stop_at_errors(&checker)
+    }
+
+    fn check_all(&self, session: &Session, checker: &Checker, shuffle_seed: Option<u64>) -> Vec<DefId> {
+        let mut items = self.timings.time("resolve", || session.all_items());
+        if let Some(seed) = shuffle_seed {
+            fastrand::Rng::with_seed(seed).shuffle(&mut items);
+        }
+        self.timings.time("check", || {
+            checker.check_items(&items);
+            session.check_entry(checker);
+        });
+        items
+    }
+}
+
+fn options(args: &SourceArgs, emit: Option<Stage>) -> dino_typeck::Options {
+    let SourceArgs { max_passes, shuffle_seed, .. } = *args;
+    dino_typeck::Options { max_passes, shuffle_seed, trace: emit == Some(Stage::Inference) }
+}
+
+fn is_in_package(diagnostic: &Diagnostic, session: &Session) -> bool {
+    diagnostic.labels.first().is_none_or(|label| session.modules.owner(label.span.file) == Some(session.package))
+}

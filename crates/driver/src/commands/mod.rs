@@ -1,0 +1,53 @@
+//! What each command does, and the status that it ends with.
+
+mod build;
+mod check;
+mod clean;
+mod emit;
+mod run;
+
+use std::process::ExitCode;
+
+use crate::cli::{Cli, Command};
+use crate::report::{Blame, Result};
+use crate::terminal::{Progress, Terminal};
+use crate::timings::Timings;
+
+pub fn execute(cli: &Cli) -> ExitCode {
+    let progress = if cli.quiet { Progress::Hidden } else { Progress::Shown };
+    let context = Context { terminal: Terminal::new(cli.message_format, progress), timings: Timings::new(cli.timings) };
+    let outcome = context.dispatch(&cli.command);
+    if let Err(report) = &outcome {
+        context.terminal.report(report);
+    }
+    context.terminal.note(&context.timings);
+    let start = |program: run::Program| program.start().inspect_err(|report| context.terminal.report(report));
+    match outcome.and_then(|program| program.map_or(Ok(ExitCode::SUCCESS), start)) {
+        Ok(status) => status,
+        Err(report) if report.blame == Blame::CommandLine => ExitCode::from(2),
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+struct Context {
+    terminal: Terminal,
+    timings: Timings,
+}
+
+impl Context {
+    /// Gives the program to start, for `run`.
+    fn dispatch(&self, command: &Command) -> Result<Option<run::Program>> {
+        match command {
+            Command::Run(args) => return self.build_to_run(args).map(Some),
+            Command::Build(args) => self.build(args),
+            Command::Check(args) => self.check(args),
+            Command::Types(args) => self.types(args),
+            Command::Clean(args) => self.clean(args),
+        }?;
+        Ok(None)
+    }
+
+    fn finished(&self, what: impl std::fmt::Display) {
+        self.terminal.progress("Finished", format_args!("{what} in {:.2}s", self.timings.elapsed().as_secs_f64()));
+    }
+}

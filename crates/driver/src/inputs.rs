@@ -1,0 +1,112 @@
+//! Reading source files, and remembering what was read so that a later build can tell whether it has changed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use crate::digest::Digest;
+
+pub const EXTENSION: &str = "dino";
+
+/// Every question that a compilation has put to the file system, with its first answer.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Inputs {
+    /// No digest stands for a file that was looked for and is absent.
+    contents: BTreeMap<PathBuf, Option<Digest>>,
+    modules: BTreeMap<PathBuf, bool>,
+    listings: Vec<(PathBuf, Depth, Digest)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Depth {
+    Children,
+    Descendants,
+}
+
+impl Inputs {
+    pub fn read(&mut self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        let bytes = read_source(path)?;
+        self.contents.entry(path.to_owned()).or_insert_with(|| bytes.as_deref().map(Digest::of_bytes));
+        Ok(bytes)
+    }
+
+    /// Whether `stem.dino` is a file, or `stem` a folder with such files in it.
+    pub fn has_module(&mut self, stem: PathBuf) -> bool {
+        *self.modules.entry(stem).or_insert_with_key(|stem| has_module(stem))
+    }
+
+    pub fn list(&mut self, folder: &Path, depth: Depth) -> Vec<PathBuf> {
+        let files: Vec<_> = source_files(folder, depth).collect();
+        self.listings.push((folder.to_owned(), depth, Digest::of(&files)));
+        files
+    }
+
+    pub fn are_unchanged(&self) -> bool {
+        let listing = |folder, depth| Digest::of(&source_files(folder, depth).collect::<Vec<_>>());
+        let content = |path| read_source(path).map(|bytes| bytes.as_deref().map(Digest::of_bytes));
+        self.modules.iter().all(|(stem, found)| has_module(stem) == *found)
+            && self.listings.iter().all(|(folder, depth, digest)| listing(folder, *depth) == *digest)
+            && self.contents.iter().all(|(path, digest)| content(path).is_ok_and(|now| now == *digest))
+    }
+}
+
+/// Stops just past the limit on a file's size, so that a huge file is refused at once.
+pub fn read_source(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    let limit = dino_diagnostics::MAX_FILE_SIZE as u64 + 1;
+    match fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
+        Ok(_) => Ok(Some(bytes)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The `.dino` files that are not hidden, sorted, and relative to `folder`.
+pub fn source_files(folder: &Path, depth: Depth) -> impl Iterator<Item = PathBuf> {
+    let max_depth = if depth == Depth::Children { 1 } else { usize::MAX };
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(max_depth).follow_links(true).sort_by_file_name();
+    walk.into_iter()
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .flatten()
+        .filter(|entry| entry.file_type().is_file() && entry.path().extension().is_some_and(|it| it == EXTENSION))
+        .filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned()))
+}
+
+fn has_module(stem: &Path) -> bool {
+    stem.with_added_extension(EXTENSION).is_file() || source_files(stem, Depth::Descendants).next().is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether writing `file` changes the answer to what `ask` asked of a folder that holds `old.dino`.
+    fn check(ask: impl Fn(&mut Inputs, &Path), file: &str) -> bool {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("old.dino"), "1").unwrap();
+        let mut inputs = Inputs::default();
+        ask(&mut inputs, folder.path());
+        assert!(inputs.are_unchanged());
+        fs::create_dir_all(folder.path().join(file).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(file), "2").unwrap();
+        !inputs.are_unchanged()
+    }
+
+    #[test]
+    fn a_file_that_appears_is_a_change_only_if_it_was_looked_for() {
+        assert!(check(|inputs, folder| _ = inputs.read(&folder.join("a.dino")), "a.dino"));
+        assert!(check(|inputs, folder| _ = inputs.has_module(folder.join("a")), "a/b/c.dino"));
+        assert!(check(|inputs, folder| _ = inputs.list(folder, Depth::Descendants), "a/b.dino"));
+        assert!(!check(|inputs, folder| _ = inputs.has_module(folder.join("a")), "b.dino"));
+    }
+
+    #[test]
+    fn content_counts_only_if_it_was_read() {
+        assert!(check(|inputs, folder| _ = inputs.read(&folder.join("old.dino")), "old.dino"));
+        assert!(!check(|inputs, folder| _ = inputs.has_module(folder.join("old")), "old.dino"));
+    }
+}

@@ -1,0 +1,241 @@
+//! The files of modules: finding, reading and parsing them as the resolver asks.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use dino_arena::Name;
+use dino_diagnostics::{Diagnostic, FileId, SourceFile, SourceMap};
+use dino_nir::PkgId;
+use dino_resolve::{Parsed, Sources};
+use rustc_hash::FxHashMap;
+
+use crate::builtins::{self, Builtins};
+use crate::inputs::{Depth, EXTENSION, Inputs, read_source, source_files};
+use crate::parallel;
+use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package};
+use crate::report::{io_error, shown};
+
+pub struct Modules {
+    /// By `PkgId`. A package that is here only as a `.dpk` has none.
+    trees: Vec<Option<Tree>>,
+    builtins: Rc<Builtins>,
+    sources: RefCell<SourceMap>,
+    parsed: RefCell<FxHashMap<(PkgId, PathBuf), Option<Parsed>>>,
+    owners: RefCell<FxHashMap<FileId, PkgId>>,
+    inputs: RefCell<Inputs>,
+}
+
+/// The source files of one package.
+struct Tree {
+    /// Absent for `prim` and `std`, whose files are in [`Builtins`].
+    folder: Option<PathBuf>,
+    /// What the names of its files start with. Panics and compiled packages hold those names, so they must not depend
+    /// on where the package is or on where `dinoc` runs.
+    prefix: PathBuf,
+    root_file: PathBuf,
+    depth: Depth,
+}
+
+/// A file that has been read, and the reason if it cannot be parsed.
+struct Opened {
+    id: FileId,
+    file: Arc<SourceFile>,
+    error: Option<Diagnostic>,
+}
+
+impl Modules {
+    /// The packages are those after `prim` and `std`, in the order of their ids.
+    pub fn new<'a>(builtins: Rc<Builtins>, packages: impl IntoIterator<Item = &'a Package>) -> Self {
+        let trees = builtins::NAMES.into_iter().map(|name| Some(Tree::library(None, name)));
+        let trees = trees.chain(packages.into_iter().map(Tree::of)).collect();
+        Self {
+            trees,
+            builtins,
+            sources: RefCell::default(),
+            parsed: RefCell::default(),
+            owners: RefCell::default(),
+            inputs: RefCell::default(),
+        }
+    }
+
+    /// Parses all files of these packages on all cores, for a command that will need each.
+    pub fn parse_ahead(&self, packages: &[PkgId]) {
+        let files = packages.iter().flat_map(|&package| self.files(package).into_iter().map(move |it| (package, it)));
+        let unread = files.filter(|key| !self.parsed.borrow().contains_key(key));
+        let opened: Vec<_> = unread.filter_map(|key| Some((self.open(key.0, &key.1)?, key))).collect();
+        let parsed = parallel::map(&opened, |(opened, key)| (key.clone(), Some(opened.parse())));
+        self.parsed.borrow_mut().extend(parsed);
+    }
+
+    /// The files of the package that have been parsed, in the order of their names.
+    pub fn parsed(&self, package: PkgId) -> Vec<(PathBuf, Parsed)> {
+        let parsed = self.parsed.borrow();
+        let own = parsed.iter().filter(|((owner, _), _)| *owner == package);
+        let mut files: Vec<_> = own.filter_map(|((_, file), it)| Some((file.clone(), it.clone()?))).collect();
+        files.sort_by(|(a, _), (b, _)| a.cmp(b));
+        files
+    }
+
+    /// How many files the package has. Asking is no input of the build.
+    pub fn count(&self, package: PkgId) -> usize {
+        match self.tree(package) {
+            Some(Tree { folder: Some(folder), depth, .. }) => source_files(folder, *depth).count(),
+            _ => self.files(package).len(),
+        }
+    }
+
+    /// The package whose source holds the file.
+    pub fn owner(&self, file: FileId) -> Option<PkgId> {
+        self.owners.borrow().get(&file).copied()
+    }
+
+    pub fn inputs(&self) -> Inputs {
+        self.inputs.borrow().clone()
+    }
+
+    /// The source map for showing diagnostics: files go by the paths that lead to them from here, and those of
+    /// compiled packages have their text if it is at hand.
+    pub fn source_map(&self) -> SourceMap {
+        self.sources.borrow().values().map(|file| self.for_display(file).map_or(file.clone(), Arc::new)).collect()
+    }
+
+    fn for_display(&self, file: &SourceFile) -> Option<SourceFile> {
+        let name = Path::new(&file.name);
+        let owners = self.trees.iter().flatten().filter_map(|tree| Some((tree, name.strip_prefix(&tree.prefix).ok()?)));
+        let (tree, relative) = owners.max_by_key(|(tree, _)| tree.prefix.as_os_str().len())?;
+        let path = match &tree.folder {
+            Some(folder) => Some(folder.join(relative)),
+            None => self.builtins.folder.as_ref().map(|folder| folder.join(name)),
+        };
+        let shown_name = path.as_deref().map_or(file.name.clone(), shown);
+        if file.text.is_some() {
+            return Some(SourceFile { name: shown_name, ..file.clone() });
+        }
+        let bytes = self.builtins.files.get(name).cloned().or_else(|| Some(read_source(&path?).ok()??.into()))?;
+        let (found, _) = dino_diagnostics::decode(FileId(0), shown_name, &bytes);
+        (found.line_starts == file.line_starts).then_some(found)
+    }
+
+    fn tree(&self, package: PkgId) -> Option<&Tree> {
+        self.trees.get(package.0 as usize)?.as_ref()
+    }
+
+    fn files(&self, package: PkgId) -> Vec<PathBuf> {
+        let Some(tree) = self.tree(package) else { return Vec::new() };
+        let mut files = match &tree.folder {
+            Some(folder) => self.inputs.borrow_mut().list(folder, tree.depth),
+            None => self.builtins.under(&tree.prefix).map(Path::to_owned).collect(),
+        };
+        files.retain(|file| !tree.is_root_module(file));
+        files.insert(0, tree.root_file.clone());
+        files
+    }
+
+    fn open(&self, package: PkgId, file: &Path) -> Option<Opened> {
+        let tree = self.tree(package)?;
+        let name = tree.prefix.join(file);
+        let bytes = match tree.folder.as_ref().map(|folder| folder.join(file)) {
+            Some(path) => {
+                let read = self.inputs.borrow_mut().read(&path).transpose()?;
+                read.map(Cow::Owned).map_err(|error| io_error("read", &path, &error))
+            }
+            None => Ok(self.builtins.files.get(&name)?.clone()),
+        };
+        let id = self.sources.borrow().next_id();
+        let (file, error) = dino_diagnostics::decode(id, name.display().to_string(), bytes.as_deref().unwrap_or(&[]));
+        let file = Arc::new(file);
+        self.owners.borrow_mut().insert(id, package);
+        Some(Opened { id: self.add_file(file.clone()), file, error: bytes.err().or(error) })
+    }
+}
+
+impl Sources for Modules {
+    fn has_module(&self, package: PkgId, path: &[Name]) -> bool {
+        let Some(tree) = self.tree(package) else { return false };
+        let Some(file) = tree.file_of(path) else { return false };
+        match &tree.folder {
+            _ if path.is_empty() => true,
+            Some(folder) => self.inputs.borrow_mut().has_module(folder.join(file).with_extension("")),
+            None => {
+                let file = tree.prefix.join(file);
+                self.builtins.files.contains_key(&file)
+                    || self.builtins.under(&file.with_extension("")).next().is_some()
+            }
+        }
+    }
+
+    fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed> {
+        let file = self.tree(package)?.file_of(path)?;
+        let mut parsed = self.parsed.borrow_mut();
+        parsed.entry((package, file)).or_insert_with_key(|(_, file)| Some(self.open(package, file)?.parse())).clone()
+    }
+
+    fn modules(&self, package: PkgId) -> Vec<Vec<Name>> {
+        let Some(tree) = self.tree(package) else { return Vec::new() };
+        let module = |file: PathBuf| match file == tree.root_file {
+            true => Some(Vec::new()),
+            false => file.with_extension("").iter().map(|part| part.to_str().map(Name::from)).collect(),
+        };
+        self.files(package).into_iter().filter_map(module).collect()
+    }
+
+    fn file(&self, id: FileId) -> Arc<SourceFile> {
+        self.sources.borrow()[id].clone()
+    }
+
+    fn add_file(&self, file: Arc<SourceFile>) -> FileId {
+        self.sources.borrow_mut().alloc(file)
+    }
+}
+
+impl Tree {
+    fn of(package: &Package) -> Option<Self> {
+        Some(match &package.origin {
+            Origin::Compiled { .. } => return None,
+            Origin::Folder { folder, kind: Kind::Library, .. } => {
+                Self::library(Some(folder.join("src")), &package.name)
+            }
+            Origin::Folder { folder, kind: Kind::Program, .. } => Self {
+                folder: Some(folder.join("src")),
+                prefix: "src".into(),
+                root_file: PROGRAM_ROOT.into(),
+                depth: Depth::Descendants,
+            },
+            Origin::LoneFile(file) => Self {
+                folder: Some(file.parent()?.to_owned()),
+                prefix: PathBuf::new(),
+                root_file: file.file_name()?.into(),
+                depth: Depth::Children,
+            },
+        })
+    }
+
+    fn library(folder: Option<PathBuf>, name: &str) -> Self {
+        Self { folder, prefix: Path::new(name).join("src"), root_file: LIBRARY_ROOT.into(), depth: Depth::Descendants }
+    }
+
+    fn file_of(&self, module: &[Name]) -> Option<PathBuf> {
+        if module.is_empty() {
+            return Some(self.root_file.clone());
+        }
+        let file = module.iter().map(|name| name.as_str()).collect::<PathBuf>().with_added_extension(EXTENSION);
+        (!self.is_root_module(&file)).then_some(file)
+    }
+
+    /// Such a file is no module under its own name. A library's folder may hold a program too.
+    fn is_root_module(&self, file: &Path) -> bool {
+        file == self.root_file || (self.depth == Depth::Descendants && file == Path::new(PROGRAM_ROOT))
+    }
+}
+
+impl Opened {
+    fn parse(&self) -> Parsed {
+        let text = self.file.text.as_deref().unwrap_or_default();
+        let (ast, errors) = dino_syntax::parse(self.id, text);
+        // The items are still there for other modules to name, but syntax errors may only follow from the encoding.
+        Parsed { ast: Arc::new(ast), errors: self.error.clone().map_or(errors, |error| vec![error]) }
+    }
+}

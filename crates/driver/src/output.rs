@@ -1,0 +1,49 @@
+//! Writing files so that no reader ever sees half of one.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::digest::Digest;
+use crate::report::{Result, io_error};
+
+/// Of the files that are being written, and of those that a killed build has left.
+pub const TEMPORARY_PREFIX: &str = ".dinoc-";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Data,
+    Executable,
+}
+
+/// Writes a result of the build. A file that holds it already is left alone.
+pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
+    if !holds(path, Digest::of_bytes(bytes), mode) {
+        write_atomically(path, bytes, mode).map_err(|error| io_error("write", path, &error))?;
+    }
+    Ok(())
+}
+
+pub fn holds(path: &Path, content: Digest, mode: Mode) -> bool {
+    let has_mode = |found: &fs::Metadata| mode == Mode::Data || found.permissions().mode() & 0o100 != 0;
+    fs::metadata(path).is_ok_and(|found| found.is_file() && has_mode(&found))
+        && fs::read(path).is_ok_and(|bytes| Digest::of_bytes(&bytes) == content)
+}
+
+/// Writes beside `path` and renames, making the folder if need be.
+pub fn write_atomically(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+    // A rename would replace a device, a pipe, or a link such as /dev/stdout.
+    let resolved = path.canonicalize();
+    let path = resolved.as_deref().unwrap_or(path);
+    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let permissions = Permissions::from_mode(if mode == Mode::Executable { 0o777 } else { 0o666 });
+    let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).permissions(permissions).tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    // Closed first, since a program that is open for writing cannot be run.
+    Ok(file.into_temp_path().persist(path)?)
+}

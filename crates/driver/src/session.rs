@@ -1,0 +1,154 @@
+//! The front end at work on one package: its files, the resolver and the checker.
+
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::Diagnostic;
+use dino_hir::{Entry, InstanceId};
+use dino_nir::{Compiled, DefId, PkgId};
+use dino_package::Archive;
+use dino_resolve::{Layout, Resolver};
+use dino_typeck::Checker;
+use rustc_hash::FxHashMap;
+
+use crate::builtins;
+use crate::modules::Modules;
+use crate::project::{Kind, Origin, Package, PackageId, Project};
+use crate::report::{Report, Result};
+use crate::timings::Timings;
+
+pub struct Session {
+    pub resolver: Resolver,
+    pub modules: Rc<Modules>,
+    /// The package that is worked on. The others are read only as far as it needs them.
+    pub package: PkgId,
+    kind: Kind,
+    layout: Layout,
+}
+
+/// The packages that have been compiled already, and so are not read from source.
+#[derive(Default)]
+pub struct Archives {
+    /// `prim` and `std`.
+    pub builtins: Option<[Rc<Archive>; 2]>,
+    pub packages: FxHashMap<PackageId, Rc<Archive>>,
+}
+
+/// What checking has found that code is generated from.
+pub enum Checked {
+    Program(Entry),
+    Library(Vec<InstanceId>),
+}
+
+impl Session {
+    pub fn new(project: &Project, id: PackageId, archives: &Archives) -> Self {
+        let own = &project.packages[id];
+        if let Some(position) = builtins::NAMES.iter().position(|&name| name == own.name.as_str()) {
+            return Self { package: PkgId(position as u32), ..Self::of_builtins(project) };
+        }
+        let members: Vec<_> = project.upstream(id).into_iter().chain([id]).collect();
+        let modules = Modules::new(project.builtins.clone(), members.iter().map(|&id| &project.packages[id]));
+        let session = Self::start(modules, archives.builtins.as_ref());
+        let mut ids = FxHashMap::<PackageId, PkgId>::default();
+        for member in members {
+            let package = &project.packages[member];
+            let dependencies = package.dependencies.iter().map(|(name, id)| (*name, ids[id])).collect();
+            let added = match (archives.packages.get(&member), &package.origin) {
+                (Some(archive), _) | (None, Origin::Compiled { archive, .. }) => {
+                    session.resolver.add_compiled(archive.clone(), dependencies)
+                }
+                (None, _) => session.resolver.add_source(package.name, dependencies, layout_of(package)),
+            };
+            ids.insert(member, added);
+        }
+        Self { package: ids[&id], kind: own.kind(), layout: layout_of(own), ..session }
+    }
+
+    /// `prim` and `std` alone, from source.
+    pub fn of_builtins(project: &Project) -> Self {
+        Self::start(Modules::new(project.builtins.clone(), []), None)
+    }
+
+    fn start(modules: Modules, archives: Option<&[Rc<Archive>; 2]>) -> Self {
+        let modules = Rc::new(modules);
+        let resolver = Resolver::new(modules.clone());
+        for (index, name) in builtins::NAMES.into_iter().enumerate() {
+            match archives {
+                Some(archives) => resolver.add_compiled(archives[index].clone() as Rc<dyn Compiled>, Vec::new()),
+                None => resolver.add_source(Name::from(name), Vec::new(), Layout::Package),
+            };
+        }
+        if archives.is_none() {
+            // The first method call looks through every one of their modules.
+            modules.parse_ahead(&[PkgId::PRIM, PkgId::STD]);
+        }
+        Self { resolver, modules, package: PkgId::STD, kind: Kind::Library, layout: Layout::Package }
+    }
+
+    /// Checks what a build needs: all that `main` reaches, or all that a dependent could.
+    pub fn check_reached(&self, checker: &Checker) -> Result<Checked> {
+        let checked = match self.kind {
+            Kind::Program => self.check_entry(checker).map(Checked::Program),
+            Kind::Library => Some(Checked::Library(checker.check_items(&self.resolver.library_roots(self.package)))),
+        };
+        self.stop_at_errors(checker)?;
+        Ok(checked.expect("a program with no errors has an entry"))
+    }
+
+    /// Checks `main`, and the order in which the globals are initialised. Absent for a library, and after an error.
+    pub fn check_entry(&self, checker: &Checker) -> Option<Entry> {
+        let main = (self.kind == Kind::Program).then(|| self.resolver.main(self.package))??;
+        checker.check_program(main)
+    }
+
+    /// Every item of the package, or of a lone file and the modules that it uses.
+    pub fn all_items(&self) -> Vec<DefId> {
+        if self.layout == Layout::Package {
+            self.modules.parse_ahead(&[self.package]);
+        }
+        self.resolver.all_items(self.package)
+    }
+
+    /// Takes what the resolver and the checker have found.
+    pub fn take_diagnostics(&self, checker: &Checker) -> Vec<Diagnostic> {
+        [checker.take_diagnostics(), self.resolver.take_diagnostics()].concat()
+    }
+
+    /// Fails with the errors that have been found. A build shows no warnings.
+    pub fn stop_at_errors(&self, checker: &Checker) -> Result<()> {
+        let errors: Vec<_> = self.take_diagnostics(checker).into_iter().filter(Diagnostic::is_error).collect();
+        if errors.is_empty() { Ok(()) } else { Err(self.report(errors)) }
+    }
+
+    pub fn report(&self, diagnostics: Vec<Diagnostic>) -> Report {
+        let sources = if diagnostics.is_empty() { Default::default() } else { self.modules.source_map() };
+        Report::new(diagnostics, sources)
+    }
+
+    pub fn count_work(&self, package: &Package, checker: &Checker, timings: &Timings) {
+        timings.count(|| {
+            let counts = self.resolver.counts(self.package);
+            format!(
+                "{package}: read {} of {} files, resolved {} of their {} items; checked {} items in all packages",
+                counts.files_read,
+                self.modules.count(self.package).max(counts.files_read),
+                counts.items_resolved,
+                counts.items_read,
+                checker.checked_items(),
+            )
+        });
+    }
+}
+
+fn layout_of(package: &Package) -> Layout {
+    if matches!(package.origin, Origin::LoneFile(_)) { Layout::LoneFile } else { Layout::Package }
+}
+
+impl Checked {
+    pub fn roots(&self) -> dino_mir::Roots<'_> {
+        match self {
+            Checked::Program(entry) => dino_mir::Roots::Program(entry),
+            Checked::Library(instances) => dino_mir::Roots::Library(instances),
+        }
+    }
+}
