@@ -1,0 +1,113 @@
+//! The commands, their options and their statuses.
+
+use std::os::unix::process::ExitStatusExt;
+
+use crate::sandbox::{HELLO, Sandbox};
+
+#[test]
+fn a_wrong_command_line_is_status_2() {
+    let sandbox = Sandbox::with("a.dino", HELLO);
+    for arguments in ["", "biuld", "build a.dino --fast", "check a.dino --emit asm", "build absent.dino"] {
+        sandbox.dinoc(arguments).exits(2);
+    }
+    sandbox.dinoc("build a.dino --target pdp11").exits(2).says("wasm32-wasi");
+    sandbox.dinoc("--version").prints(concat!("dinoc ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert!(sandbox.dinoc("--help").succeeds().stdout.contains("clean"));
+}
+
+#[test]
+fn results_go_to_their_usual_places() {
+    let sandbox = Sandbox::diamond();
+    sandbox.write("scripts/hello.dino", HELLO);
+    for (arguments, program, output) in [
+        ("build app", "app/target/debug/app", "11 21\n"),
+        ("build app --release", "app/target/release/app", "11 21\n"),
+        ("build app -o new/folder/x", "new/folder/x", "11 21\n"),
+        ("build scripts/hello.dino", "hello", "hello\n"),
+    ] {
+        sandbox.dinoc(arguments).prints("");
+        sandbox.execute(program).prints(output);
+    }
+    sandbox.dinoc("build base").succeeds();
+    assert!(sandbox.path("base/target/debug/base.dpk").is_file());
+}
+
+#[test]
+fn every_command_works_from_a_folder_inside_the_package() {
+    let sandbox = Sandbox::diamond();
+    sandbox.write("app/src/deep/er/unused.dino", "pub fn f() {}");
+    let inside = |arguments| sandbox.dinoc_with(arguments, |it| it.current_dir(sandbox.path("app/src/deep/er")));
+    inside("run").prints("11 21\n");
+    for arguments in ["build", "check", "types", "clean"] {
+        inside(arguments).succeeds();
+    }
+    assert!(!sandbox.path("app/target").exists());
+}
+
+#[test]
+fn output_never_replaces_a_source() {
+    let sandbox = Sandbox::diamond();
+    sandbox.write("script", HELLO);
+    std::os::unix::fs::symlink("base/src/lib.dino", sandbox.path("link")).unwrap();
+    for (source, output) in
+        [("app", "app/src/main.dino"), ("app", "base/dino.toml"), ("app", "link"), ("script", "app/../script")]
+    {
+        let before = sandbox.read(output);
+        sandbox.dinoc(&format!("build {source} -o {output}")).exits(2).says("source file");
+        assert_eq!(sandbox.read(output), before);
+    }
+    sandbox.dinoc("build script").exits(2).says("-o");
+}
+
+#[test]
+fn run_passes_on_arguments_and_the_status() {
+    let sandbox = Sandbox::with("a.dino", "fn main() { print(std::env::args()); 7 }");
+    let ran = sandbox.dinoc("run a.dino -- --help é").exits(7);
+    assert_eq!((&*ran.stdout, &*ran.stderr), ("[\"--help\", \"é\"]\n", ""));
+}
+
+#[test]
+fn run_passes_on_a_signal() {
+    let sandbox = Sandbox::with("a.dino", "extern { fn raise(signal: i32) -> i32; }\nfn main() { raise(15); }");
+    assert_eq!(sandbox.command("run a.dino").status().unwrap().signal(), Some(15));
+}
+
+#[test]
+fn a_library_cannot_be_run() {
+    Sandbox::diamond().dinoc("run base").fails_with("no-main").says("is a library");
+}
+
+#[test]
+fn each_stage_can_be_emitted() {
+    let sandbox = Sandbox::with("a.dino", "fn triple(x) { x * 3 }\nfn main() { print(triple(2)); }");
+    for stage in ["ast", "nir", "inference", "hir", "mir", "llvm-ir", "asm"] {
+        assert!(sandbox.dinoc(&format!("build a.dino --emit {stage}")).succeeds().stdout.contains("triple"), "{stage}");
+    }
+    sandbox.dinoc("build a.dino --emit asm -o a.s").prints("");
+    sandbox.dinoc("build a.dino --emit obj --target aarch64-unknown-linux-gnu").prints("");
+    assert!(sandbox.read("a.o").starts_with(b"\x7fELF") && !sandbox.read("a.s").is_empty());
+}
+
+#[test]
+fn types_shows_signatures_in_the_order_of_the_text() {
+    let sandbox = Sandbox::with("a.dino", "fn two() { one() + 1 }\nfn one() { 1 }\nfn main() { print(two()); }");
+    let shown = sandbox.dinoc("types a.dino").succeeds().stdout;
+    assert!(shown.starts_with("fn two() -> int\nfn one() -> int\n"), "{shown}");
+    sandbox.dinoc("types a.dino --shuffle-seed 5").prints(&shown);
+}
+
+#[test]
+fn timings_tell_how_little_was_read() {
+    let sandbox = Sandbox::diamond();
+    sandbox.write("app/src/unused.dino", "pub fn f() {}");
+    sandbox.dinoc("build app --timings").succeeds().says("read 1 of 2 files").says("link").says("total");
+    sandbox.dinoc("check app --timings").succeeds().says("read 2 of 2 files");
+}
+
+#[test]
+fn prim_and_std_check_without_a_warning() {
+    for name in ["prim", "std"] {
+        let folder = format!("{}/../../std/{name}", env!("CARGO_MANIFEST_DIR"));
+        assert_eq!(Sandbox::new().dinoc_with("check --quiet", |it| it.arg(folder)).succeeds().stderr, "");
+    }
+}

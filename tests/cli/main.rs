@@ -1,0 +1,9 @@
+//! `dinoc` as a user meets it: commands, manifests, compiled packages and the cache.
+
+mod archives;
+mod cache;
+mod commands;
+mod diagnostics;
+mod linking;
+mod manifests;
+mod sandbox;
