@@ -7,6 +7,7 @@ mod library;
 mod names;
 mod operator;
 mod packages;
+mod print;
 mod scope;
 mod visit;
 
@@ -17,5 +18,6 @@ pub use library::*;
 pub use names::Names;
 pub use operator::*;
 pub use packages::{Package, Packages};
+pub use print::print_item;
 pub use scope::*;
 pub use visit::Node;

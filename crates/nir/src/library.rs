@@ -48,6 +48,10 @@ pub struct OutlineDef {
     pub span: Span,
     pub public: bool,
     pub lang: Option<Name>,
+    /// A module that is a file or a folder, and so is declared nowhere.
+    pub is_file: bool,
+    /// It has a [`LibraryItem`].
+    pub is_reached: bool,
     /// As [`crate::Names::unique_path`] gives it.
     pub unique_path: String,
 }
@@ -93,7 +97,7 @@ pub trait Compiled {
 
 /// Turns the numbers of a stored item into the ids of this build. `None` is a number that stands for nothing.
 pub trait Links {
-    fn def(&self, reference: Reference) -> Option<DefId>;
+    fn def(&self, reference: Reference) -> Option<(DefId, DefKind)>;
 
     fn file(&self, number: u32) -> Option<FileId>;
 

@@ -1,100 +1,171 @@
 //! Name resolution: from the syntax tree to NIR, an item at a time.
-#![allow(unused_variables)]
+//!
+//! A file is read, and its items collected, when a name in it is first needed. An item is lowered when its header or
+//! body is first asked for. Look-ups report nothing: whoever needed the name reports its [`lookup::Miss`].
 
+mod advice;
+mod attributes;
+mod collect;
+mod compiled;
+mod export;
+mod externals;
+mod imports;
+mod items;
+mod lint;
+mod lookup;
+mod lower;
+mod members;
+mod missing;
+mod modules;
+mod roots;
 mod sources;
+#[cfg(test)]
+mod tests;
+mod unique_path;
+mod walk;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use dino_arena::Name;
+use dino_arena::{Arena, Name};
 use dino_diagnostics::{Diagnostic, LineColumn, Span};
-use dino_nir::{Body, Compiled, Def, DefId, Header, Library, Names, PkgId};
+use dino_nir::{Body, Def, DefId, Header, Names, Packages, PkgId};
+use rustc_hash::FxHashMap;
 
 pub use sources::{MemorySources, Parsed, Sources};
 
-pub struct Resolver;
+/// Answers [`Names`] for the packages of one build. The first package added is `prim`, and the second `std`.
+pub struct Resolver {
+    sources: Rc<dyn Sources>,
+    packages: RefCell<Packages>,
+    origins: RefCell<Arena<PkgId, Origin>>,
+    modules: RefCell<modules::Modules>,
+    imports: RefCell<imports::Imports>,
+    members: RefCell<members::Members>,
+    items: RefCell<items::Items>,
+    misses: RefCell<missing::Misses>,
+    unique_paths: RefCell<FxHashMap<DefId, String>>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
+    /// Every file under `src` belongs to it.
     Package,
+    /// The files beside the root belong to it only if it uses them.
     LoneFile,
 }
 
+/// How much of a source package has been needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub files_read: usize,
+    /// The items of the files that were read.
     pub items_read: usize,
     pub items_resolved: usize,
 }
 
+#[derive(Clone)]
+enum Origin {
+    Source(Layout),
+    Compiled(Rc<compiled::Linked>),
+}
+
 impl Resolver {
     pub fn new(sources: Rc<dyn Sources>) -> Self {
-        todo!()
+        Self {
+            sources,
+            packages: RefCell::default(),
+            origins: RefCell::default(),
+            modules: RefCell::default(),
+            imports: RefCell::default(),
+            members: RefCell::default(),
+            items: RefCell::default(),
+            misses: RefCell::default(),
+            unique_paths: RefCell::default(),
+            diagnostics: RefCell::default(),
+        }
     }
-    /// The first package added is `prim`, the second `std`; ids count up from there.
+
+    /// Adds a package that is read through [`Sources`]. `dependencies` leaves out `prim` and `std`.
     pub fn add_source(&self, name: Name, dependencies: Vec<(Name, PkgId)>, layout: Layout) -> PkgId {
-        todo!()
+        let package = self.packages.borrow_mut().add(name, dependencies);
+        self.origins.borrow_mut().alloc(Origin::Source(layout));
+        self.add_file_module(package, None, name);
+        package
     }
-    pub fn add_compiled(&self, compiled: Rc<dyn Compiled>, dependencies: Vec<(Name, PkgId)>) -> PkgId {
-        todo!()
-    }
-    /// Reports `[no-main]` if there is none.
-    pub fn main(&self, package: PkgId) -> Option<DefId> {
-        todo!()
-    }
-    /// Resolves every item and import; gives each definition that has a header.
-    pub fn all_items(&self, package: PkgId) -> Vec<DefId> {
-        todo!()
-    }
-    pub fn library_roots(&self, package: PkgId) -> Vec<DefId> {
-        todo!()
-    }
-    pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
-        todo!()
-    }
-    pub fn export(&self, package: PkgId) -> Library {
-        todo!()
-    }
-    /// The NIR of the package's items that have been resolved so far, as text.
-    pub fn print(&self, package: PkgId) -> String {
-        todo!()
-    }
+
+    /// What has been reported since the last call, with the syntax errors of the files that were needed.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        todo!()
+        self.diagnostics.take()
     }
+
     pub fn counts(&self, package: PkgId) -> Counts {
-        todo!()
+        let files = self.files_read(package);
+        let items = || files.iter().flat_map(|file| file.defs()).filter(|def| self.has_header(*def));
+        let items_resolved = items().filter(|def| self.resolved_header(*def).is_some()).count();
+        Counts { files_read: files.len(), items_read: items().count(), items_resolved }
+    }
+
+    /// The NIR of what has been resolved of a source package, as text.
+    pub fn print(&self, package: PkgId) -> String {
+        let print = |def| {
+            let header = self.resolved_header(def)?;
+            Some(dino_nir::print_item(self, def, &header, self.resolved_body(def).as_deref()) + "\n")
+        };
+        self.files_read(package).iter().flat_map(|file| file.defs()).filter_map(print).collect()
+    }
+
+    fn origin(&self, package: PkgId) -> Origin {
+        self.origins.borrow()[package].clone()
+    }
+
+    fn report(&self, diagnostic: Diagnostic) {
+        self.diagnostics.borrow_mut().push(diagnostic);
     }
 }
 
 impl Names for Resolver {
     fn def(&self, def: DefId) -> Def {
-        todo!()
+        self.packages.borrow()[def]
     }
+
     fn header(&self, def: DefId) -> Rc<Header> {
-        todo!()
+        self.resolved_header(def).unwrap_or_else(|| self.resolve_header(def))
     }
+
     fn body(&self, def: DefId) -> Rc<Body> {
-        todo!()
+        self.resolved_body(def).unwrap_or_else(|| self.resolve_body(def))
     }
+
     fn members(&self, module: DefId, name: Name) -> Vec<DefId> {
-        todo!()
+        self.with_members(Some(module), |members| members.get(&name).cloned().unwrap_or_default())
     }
+
     fn builtin_members(&self, name: Name) -> Vec<DefId> {
-        todo!()
+        self.with_members(None, |members| members.get(&name).cloned().unwrap_or_default())
     }
+
     fn member_names(&self, module: Option<DefId>) -> Vec<Name> {
-        todo!()
+        let mut names: Vec<Name> = self.with_members(module, |members| members.keys().copied().collect());
+        names.sort_unstable();
+        names
     }
+
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]> {
-        todo!()
+        self.extensions_of(item)
     }
+
     fn lang(&self, name: &str) -> Option<DefId> {
-        todo!()
+        self.builtins().lang.get(name).copied()
     }
+
     fn unique_path(&self, def: DefId) -> String {
-        todo!()
+        self.path_of(def)
     }
+
     fn location(&self, span: Span) -> (Name, LineColumn) {
-        todo!()
+        let file = self.sources.file(span.file);
+        (Name::from(&file.name), file.line_column(span.start))
     }
 }

@@ -1,0 +1,91 @@
+//! What `#[…]` says.
+
+use dino_arena::Name;
+use dino_diagnostics::{Code, Diagnostic, closest};
+use dino_nir::{Hints, PkgId};
+use dino_syntax::ast::{Attribute, AttributeArg, Literal};
+
+use crate::walk::listed;
+
+#[derive(Default)]
+pub(crate) struct Attributes {
+    pub allow_unused: bool,
+    pub lang: Option<Name>,
+    pub link_name: Option<Name>,
+    pub library: Option<Name>,
+    pub hints: Hints,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// Each attribute that programs may use, and how it is written.
+const FORMS: [(&str, &str); 6] = [
+    ("allow", "#[allow(unused)]"),
+    ("cold", "#[cold]"),
+    ("inline", "#[inline]"),
+    ("link", "#[link(name = \"symbol\", lib = \"library\")]"),
+    ("no_alloc", "#[no_alloc]"),
+    ("test", "#[test]"),
+];
+
+impl Attributes {
+    pub fn read(written: &[Attribute], package: PkgId) -> Self {
+        let mut attributes = Self::default();
+        for attribute in written {
+            let is_broken = attribute.args.as_ref().is_some_and(|args| args.broken);
+            if !attributes.apply(attribute, package) && !is_broken {
+                attributes.errors.push(malformed(attribute));
+            }
+        }
+        attributes
+    }
+
+    /// Answers whether the attribute is understood.
+    fn apply(&mut self, attribute: &Attribute, package: PkgId) -> bool {
+        match (attribute.name.name.as_str(), listed(&attribute.args)) {
+            ("inline", []) => self.hints.inline = true,
+            ("cold", []) => self.hints.cold = true,
+            ("no_alloc", []) => self.hints.no_alloc = true,
+            ("test", []) => self.hints.test = true,
+            ("allow", [arg]) if arg.name.name == "unused" && arg.value.is_none() => self.allow_unused = true,
+            ("lang", [arg]) if package.is_builtin() && arg.name.name == "name" => self.lang = text_of(arg),
+            ("link", args @ [_, ..]) => {
+                for arg in args {
+                    match (arg.name.name.as_str(), text_of(arg)) {
+                        ("name", Some(symbol)) => self.link_name = Some(symbol),
+                        ("lib", Some(library)) => self.library = Some(library),
+                        _ => return false,
+                    }
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// A name for the linker, which has no use for an empty one and ends any at a zero byte.
+fn text_of(arg: &AttributeArg) -> Option<Name> {
+    match &arg.value {
+        Some((Literal::Str(text), _)) if !text.is_empty() && !text.contains('\0') => Some(Name::from(text)),
+        _ => None,
+    }
+}
+
+fn malformed(attribute: &Attribute) -> Diagnostic {
+    let name = attribute.name.name.as_str();
+    if let Some((_, form)) = FORMS.iter().find(|(known, _)| *known == name) {
+        return Diagnostic::error(Code::Syntax, format!("`#[{name}]` does not take these arguments"))
+            .label(attribute.span, "not understood")
+            .help(format!("write `{form}`"));
+    }
+    let known = FORMS.map(|(known, _)| known);
+    let help = match (name, closest(name, known)) {
+        ("derive", _) => "remove it: every type already has `==`, `hash` and `to_str`".to_owned(),
+        ("lang", _) => "remove it: only the standard library can mark an item for the compiler".to_owned(),
+        (_, Some(near)) => format!("did you mean `{near}`?"),
+        _ => format!("the attributes are `{}`", known.join("`, `")),
+    };
+    Diagnostic::error(Code::UnresolvedName, format!("there is no attribute `{name}`"))
+        .label(attribute.name.span, "unknown attribute")
+        .help(help)
+}

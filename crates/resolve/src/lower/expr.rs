@@ -1,0 +1,237 @@
+//! Expressions, apart from those that branch or loop.
+
+use dino_arena::{Name, deep};
+use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_nir::*;
+use dino_syntax::ast;
+
+use super::Lowerer;
+use super::paths::Position;
+use crate::collect::ident;
+use crate::lookup::Wanted;
+use crate::walk::{self, Node};
+
+impl Lowerer<'_> {
+    pub(super) fn expr(&mut self, id: ast::ExprId) -> ExprId {
+        self.expr_at(id, Position::Operand)
+    }
+
+    fn expr_at(&mut self, id: ast::ExprId, position: Position) -> ExprId {
+        let ast::Expr { kind, span } = &self.file[walk::unwrapped(self.file, id)];
+        let kind = match kind {
+            ast::ExprKind::Block(block) => return deep(|| self.block(*block)),
+            ast::ExprKind::Path(path) => self.value_path(path, position),
+            _ => deep(|| self.expr_kind(kind, *span)),
+        };
+        self.add_expr(kind, *span)
+    }
+
+    fn exprs(&mut self, ids: &[ast::ExprId]) -> Vec<ExprId> {
+        ids.iter().map(|id| self.expr(*id)).collect()
+    }
+
+    fn expr_kind(&mut self, kind: &ast::ExprKind, span: Span) -> ExprKind {
+        use ast::ExprKind as Written;
+        match kind {
+            Written::Literal(value) => ExprKind::Literal(literal(value, false)),
+            Written::Interpolation(parts) => ExprKind::Interpolation(parts.iter().map(|it| self.segment(it)).collect()),
+            Written::Tuple(elements) => ExprKind::Tuple(self.exprs(elements)),
+            Written::List(elements) => ExprKind::List(self.exprs(elements)),
+            Written::Set(elements) => ExprKind::Set(self.exprs(elements)),
+            Written::Repeat { element, count } => {
+                ExprKind::Repeat { value: self.expr(*element), count: self.expr(*count) }
+            }
+            Written::Map(entries) => {
+                ExprKind::Map(entries.iter().map(|entry| (self.expr(entry.key), self.expr(entry.value))).collect())
+            }
+            Written::Record(fields) => self.field_values(fields).map_or(ExprKind::Error, ExprKind::Record),
+            Written::Struct { path, fields } => match (self.constructor(path), self.field_values(fields)) {
+                (Some(constructor), Some(fields)) => ExprKind::Construct { constructor, fields },
+                _ => ExprKind::Error,
+            },
+            Written::Field { receiver, name } => ExprKind::Field { base: self.expr(*receiver), name: ident(*name) },
+            Written::TupleField { receiver, index, index_span } => {
+                let name = Ident { name: Name::from(&index.to_string()), span: *index_span };
+                ExprKind::Field { base: self.expr(*receiver), name }
+            }
+            Written::Call { callee, args } => self.call(*callee, args),
+            Written::Index { receiver, index, .. } => {
+                ExprKind::Index { base: self.expr(*receiver), index: self.expr(*index) }
+            }
+            Written::Try(operand) => {
+                let operand = self.expr(*operand);
+                if self.check_can_return("`?`", span) { ExprKind::Try(operand) } else { ExprKind::Error }
+            }
+            Written::Unwrap(operand) => ExprKind::Unwrap(self.expr(*operand)),
+            Written::Unary { op, operand, .. } => self.unary(*op, *operand),
+            Written::Binary { op, left, right, .. } => self.binary(*op, *left, *right),
+            Written::Assign { op, target, value, .. } => ExprKind::Assign {
+                place: self.place_expr(*target),
+                op: op.and_then(method_op),
+                value: self.expr(*value),
+            },
+            Written::Range { start, end, inclusive, .. } => {
+                let [start, end] = [start, end].map(|end| end.map(|end| self.expr(end)));
+                ExprKind::Range { start, end, inclusive: *inclusive }
+            }
+            Written::Cast { operand, ty, .. } => ExprKind::Cast { value: self.expr(*operand), ty: self.ty(*ty) },
+            Written::Is { operand, ty, .. } => ExprKind::Is { value: self.expr(*operand), ty: self.ty(*ty) },
+            _ => self.control_expr(kind, span),
+        }
+    }
+
+    fn segment(&mut self, part: &ast::StringPart) -> Segment {
+        match part {
+            ast::StringPart::Text { text, .. } => Segment::Text(text.clone()),
+            ast::StringPart::Value { expr, format, .. } => {
+                Segment::Value { value: self.expr(*expr), format: format.map(lower_format).unwrap_or_default() }
+            }
+        }
+    }
+
+    fn field_values(&mut self, fields: &ast::Delimited<ast::FieldValue>) -> Option<Vec<(Ident, ExprId)>> {
+        let lowered = fields.items.iter().map(|field| (ident(field.name), self.expr(field.value))).collect();
+        Some(self.distinct(lowered, "given")).filter(|distinct| !fields.broken && distinct.len() == fields.items.len())
+    }
+
+    fn call(&mut self, callee: ast::ExprId, args: &ast::Delimited<ast::ExprId>) -> ExprKind {
+        let kind = match self.file[callee].kind {
+            ast::ExprKind::Field { receiver, name } => ExprKind::MethodCall {
+                receiver: self.expr(receiver),
+                name: ident(name),
+                type_args: Vec::new(),
+                args: self.exprs(&args.items),
+            },
+            _ if self.is_builtin_declared(callee) => return self.declared(args),
+            _ => ExprKind::Call { callee: self.expr_at(callee, Position::Callee), args: self.exprs(&args.items) },
+        };
+        if args.broken { ExprKind::Error } else { kind }
+    }
+
+    /// `declared` is no keyword, so a program may have its own.
+    fn is_builtin_declared(&self, callee: ast::ExprId) -> bool {
+        walk::lone_name(self.file, callee).is_some_and(|name| {
+            name.name == "declared" && self.value(&[ident(name)], Position::Callee, Wanted::Value).is_err()
+        })
+    }
+
+    fn declared(&mut self, args: &ast::Delimited<ast::ExprId>) -> ExprKind {
+        if let [arg] = args.items[..]
+            && let ast::ExprKind::Path(path) = &self.file[arg].kind
+        {
+            return ExprKind::Literal(Literal::Bool(self.is_declared(path)));
+        }
+        if !args.broken {
+            self.report(
+                Diagnostic::error(Code::Syntax, "`declared` takes one name or path")
+                    .label(args.span, "not a path")
+                    .help("write it as in `declared(std::io::read_line)`"),
+            );
+        }
+        ExprKind::Error
+    }
+
+    fn unary(&mut self, op: ast::UnaryOp, operand: ast::ExprId) -> ExprKind {
+        use ast::Literal::{Imaginary, Integer, Real};
+        let op = match (op, &self.file[operand].kind) {
+            (ast::UnaryOp::Neg, ast::ExprKind::Literal(number @ (Integer { .. } | Real { .. } | Imaginary(_)))) => {
+                return ExprKind::Literal(literal(number, true));
+            }
+            (ast::UnaryOp::Neg, _) => UnaryOp::Neg,
+            (ast::UnaryOp::Plus, _) => UnaryOp::Plus,
+            (ast::UnaryOp::Not, _) => UnaryOp::Not,
+        };
+        ExprKind::Unary { op, operand: self.expr(operand) }
+    }
+
+    fn binary(&mut self, op: ast::BinaryOp, left: ast::ExprId, right: ast::ExprId) -> ExprKind {
+        let left = self.expr(left);
+        let (op, deciding) = match (op, method_op(op)) {
+            (_, Some(op)) => return ExprKind::Binary { op, left, right: self.expr(right) },
+            (ast::BinaryOp::And, _) => (LogicalOp::And, false),
+            (ast::BinaryOp::Or, _) => (LogicalOp::Or, true),
+            _ => return ExprKind::Coalesce { value: left, fallback: self.expr(right) },
+        };
+        let right = match self.truth_of(left) == Some(deciding) {
+            true => self.dead(Node::Expr(right), self.file[right].span),
+            false => self.expr(right),
+        };
+        ExprKind::Logical { op, left, right }
+    }
+
+    /// What is assigned to.
+    fn place_expr(&mut self, target: ast::ExprId) -> ExprId {
+        let place = self.expr(target);
+        let mut root = place;
+        while let ExprKind::Field { base, .. } | ExprKind::Index { base, .. } = self.code.exprs[root].kind {
+            root = base;
+        }
+        let (what, help) = match self.code.exprs[root].kind {
+            ExprKind::Const(_) => ("a constant", "declare it with `let` to make it a variable"),
+            _ if root != place => return place,
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Error => return place,
+            ExprKind::Member { .. } => ("a member of a type", "keep what changes in a field or a global"),
+            ExprKind::Functions { .. } => ("a function", "write `let` before it to make a new variable"),
+            ExprKind::Tuple(_) => ("a tuple", "assign each part by itself, or make new variables: `let (a, b) = …;`"),
+            ExprKind::Unwrap(_) => ("the result of `!`", "remove the `!`"),
+            _ => ("this expression", "the left of `=` is a variable, a field or an element; `==` compares"),
+        };
+        let span = self.code.exprs[place].span;
+        let diagnostic = Diagnostic::error(Code::InvalidAssignment, format!("cannot assign to {what}"));
+        self.report(diagnostic.label(span, "cannot be assigned").help(help));
+        self.add_expr(ExprKind::Error, span)
+    }
+}
+
+pub(super) fn literal(written: &ast::Literal, negative: bool) -> Literal {
+    let number = |suffix: &Option<ast::NumberSuffix>| {
+        suffix.and_then(|suffix| Number::ALL.into_iter().find(|number| number.name() == suffix.name()))
+    };
+    let signed = |value: f64| if negative { -value } else { value };
+    match written {
+        ast::Literal::Nil => Literal::Nil,
+        ast::Literal::Bool(value) => Literal::Bool(*value),
+        ast::Literal::Integer { magnitude, suffix } => {
+            let value = i128::try_from(*magnitude).unwrap_or(i128::MAX);
+            Literal::Int(if negative { -value } else { value }, number(suffix))
+        }
+        ast::Literal::Real { value, suffix } => Literal::Real(signed(*value), number(suffix)),
+        ast::Literal::Imaginary(value) => Literal::Imaginary(signed(*value)),
+        ast::Literal::Char(value) => Literal::Char(*value),
+        ast::Literal::Byte(value) => Literal::Int(i128::from(*value), Some(Number::U8)),
+        ast::Literal::Str(text) => Literal::Str(text.clone()),
+        ast::Literal::Bytes(bytes) => Literal::Bytes(bytes.clone()),
+    }
+}
+
+/// The operators that call a method.
+fn method_op(op: ast::BinaryOp) -> Option<BinaryOp> {
+    Some(match op {
+        ast::BinaryOp::Add => BinaryOp::Add,
+        ast::BinaryOp::Sub => BinaryOp::Sub,
+        ast::BinaryOp::Mul => BinaryOp::Mul,
+        ast::BinaryOp::Div => BinaryOp::Div,
+        ast::BinaryOp::Rem => BinaryOp::Rem,
+        ast::BinaryOp::Shl => BinaryOp::Shl,
+        ast::BinaryOp::Shr => BinaryOp::Shr,
+        ast::BinaryOp::BitAnd => BinaryOp::BitAnd,
+        ast::BinaryOp::BitXor => BinaryOp::BitXor,
+        ast::BinaryOp::BitOr => BinaryOp::BitOr,
+        ast::BinaryOp::Eq => BinaryOp::Eq,
+        ast::BinaryOp::Ne => BinaryOp::Ne,
+        ast::BinaryOp::Lt => BinaryOp::Lt,
+        ast::BinaryOp::Le => BinaryOp::Lte,
+        ast::BinaryOp::Gt => BinaryOp::Gt,
+        ast::BinaryOp::Ge => BinaryOp::Gte,
+        ast::BinaryOp::Coalesce | ast::BinaryOp::And | ast::BinaryOp::Or => return None,
+    })
+}
+
+fn lower_format(format: ast::Format) -> Format {
+    let padding = format.padding.map(|padding| match padding {
+        ast::Padding::AlignLeft => Padding::AlignLeft,
+        ast::Padding::AlignRight => Padding::AlignRight,
+        ast::Padding::Zeros => Padding::Zeros,
+    });
+    Format { padding, width: format.width, decimals: format.decimals, hexadecimal: format.hexadecimal }
+}

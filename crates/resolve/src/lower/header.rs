@@ -1,0 +1,122 @@
+//! Headers: signatures, fields, variants and annotations.
+
+use dino_arena::Name;
+use dino_diagnostics::{Code, Diagnostic};
+use dino_nir::*;
+use dino_syntax::ast::{self, ItemKind};
+
+use super::Lowerer;
+use crate::attributes::Attributes;
+use crate::collect::ident;
+
+pub(crate) fn shape_of(payload: &ast::Payload) -> VariantShape {
+    match payload {
+        ast::Payload::Unit => VariantShape::Unit,
+        ast::Payload::Tuple(_) => VariantShape::Tuple,
+        ast::Payload::Fields(_) => VariantShape::Named,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn header(mut self) -> Header {
+        let item = &self.file[self.site.item];
+        let attributes = self.attributes(&item.attributes);
+        let generics = self.generics.iter().map(|&Generic { name, span }| (Ident { name, span }, ()));
+        self.distinct(generics.collect(), "declared");
+        let kind = match &item.kind {
+            ItemKind::Function(function) => HeaderKind::Function(self.signature(function, &attributes)),
+            ItemKind::Struct(item) => {
+                HeaderKind::Struct { is_value: item.value.is_some(), fields: self.fields(&item.fields.items) }
+            }
+            ItemKind::Enum(item) => HeaderKind::Enum { variants: self.variants(&item.variants.items) },
+            ItemKind::Impl(block) => HeaderKind::Impl { target: self.ty(block.ty) },
+            ItemKind::Alias(alias) => HeaderKind::Alias(self.ty(alias.ty)),
+            ItemKind::Const(binding) => HeaderKind::Const { ty: binding.ty.map(|ty| self.ty(ty)), value: None },
+            ItemKind::Global(binding) => HeaderKind::Global { ty: binding.ty.map(|ty| self.ty(ty)) },
+            ItemKind::Extern(_) => self.primitive(&attributes),
+            ItemKind::Use(_) | ItemKind::Module { .. } | ItemKind::Error => panic!("this item has no header"),
+        };
+        Header { generics: self.generics, kind, code: self.code }
+    }
+
+    fn signature(&mut self, function: &ast::Function, attributes: &Attributes) -> Signature {
+        let params: Vec<_> = function.params.items.iter().map(|param| self.signature_param(param)).collect();
+        let first = function.params.items.first();
+        let in_extern = self.site.extern_block.filter(|_| function.body.is_none());
+        if function.body.is_none() && in_extern.is_none() && self.loaded.errors.is_empty() {
+            self.report(
+                Diagnostic::error(Code::Syntax, format!("`{}` has no body", function.name.name))
+                    .label(function.name.span, "only a function in `extern` can do without")
+                    .help("add a body: `{ … }`"),
+            );
+        }
+        let link = in_extern.map(|block| Link {
+            name: attributes.link_name.unwrap_or(function.name.name),
+            library: attributes.library.or(self.attributes(&self.file[block].attributes).library),
+        });
+        Signature {
+            has_self: first.is_some_and(|param| matches!(param.kind, ast::ParamKind::Receiver(_))),
+            params,
+            result: function.result.map(|ty| self.ty(ty)),
+            link,
+            hints: attributes.hints,
+            broken: function.params.broken || function.generics.as_ref().is_some_and(|list| list.broken),
+        }
+    }
+
+    fn signature_param(&mut self, param: &ast::Param) -> SignatureParam {
+        let ty = param.ty.map(|ty| self.ty(ty));
+        let name = match param.kind {
+            ast::ParamKind::Receiver(span) => Some(Ident { name: Name::from("self"), span }),
+            ast::ParamKind::Pattern(pattern) => match self.file[pattern].kind {
+                ast::PatternKind::Name(name) => Some(ident(name)),
+                _ => None,
+            },
+        };
+        let local = name.map(|name| self.new_variable(name)).inspect(|local| self.make_visible(*local));
+        SignatureParam { ty, local, span: param.span }
+    }
+
+    fn fields(&mut self, fields: &[ast::Field]) -> Vec<Field> {
+        let mut lowered = Vec::new();
+        for field in fields {
+            self.attributes(&field.attributes);
+            lowered.push((ident(field.name), self.ty(field.ty)));
+        }
+        self.distinct(lowered, "declared")
+            .into_iter()
+            .map(|(Ident { name, span }, ty)| Field { name, ty, span })
+            .collect()
+    }
+
+    fn variants(&mut self, variants: &[ast::Variant]) -> Vec<Variant> {
+        let mut lowered = Vec::new();
+        // The variants were collected directly after their enum.
+        for (index, variant) in (self.def.index.0 + 1..).zip(variants) {
+            let def = DefId { index: DefIndex(index), ..self.def };
+            self.resolver.check_unique(def);
+            self.attributes(&variant.attributes);
+            let fields = match &variant.payload {
+                ast::Payload::Unit => Vec::new(),
+                ast::Payload::Fields(fields) => self.fields(&fields.items),
+                ast::Payload::Tuple(types) => (types.items.iter().enumerate())
+                    .map(|(at, ty)| Field { name: at.to_string().into(), ty: self.ty(*ty), span: self.file[*ty].span })
+                    .collect(),
+            };
+            lowered.push(Variant { def, shape: shape_of(&variant.payload), fields });
+        }
+        lowered
+    }
+
+    fn primitive(&self, attributes: &Attributes) -> HeaderKind {
+        let def = self.resolver.def(self.def);
+        if !self.def.package.is_builtin() {
+            self.report(
+                Diagnostic::error(Code::Private, "only the standard library can declare an `extern` type")
+                    .label(def.span, "the compiler has no layout for this type")
+                    .help("declare C functions in `extern { … }`, and add methods to a type with `impl`"),
+            );
+        }
+        HeaderKind::Primitive { link_name: attributes.link_name.unwrap_or(def.name) }
+    }
+}

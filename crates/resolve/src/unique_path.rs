@@ -1,0 +1,56 @@
+//! Names that tell definitions apart in symbols, whatever order they were needed in.
+
+use dino_arena::Name;
+use dino_nir::{DefId, DefKind, Names};
+use dino_syntax::ast;
+use rustc_hash::FxHashMap;
+
+use crate::modules::LoadedFile;
+use crate::{Origin, Resolver};
+
+impl Resolver {
+    pub(crate) fn path_of(&self, def: DefId) -> String {
+        if let Origin::Compiled(linked) = self.origin(def.package) {
+            return linked.unique_path(def);
+        }
+        let Some((file, _)) = self.site(def) else { return self.shown_path(def) };
+        if !self.unique_paths.borrow().contains_key(&def) {
+            self.name_definitions(&file);
+        }
+        self.unique_paths.borrow()[&def].clone()
+    }
+
+    /// The second of a path in a file gets `#1`, and the third `#2`. One named as a file below the module gets `#0`.
+    fn name_definitions(&self, file: &LoadedFile) {
+        let mut paths = self.unique_paths.borrow_mut();
+        let mut counts: FxHashMap<String, u32> = FxHashMap::default();
+        // What the paths inside each definition start with.
+        let mut prefixes = FxHashMap::from_iter([(file.module, self.shown_path(file.module))]);
+        for id in file.defs() {
+            let def = self.def(id);
+            let parent = def.parent.expect("only a root module has no parent");
+            let label = if def.kind == DefKind::Impl { self.target_label(file, id) } else { def.name };
+            let is_shadow = parent == file.module && self.child_module(parent, label).is_some();
+            let prefix = format!("{}::{label}{}", prefixes[&parent], if is_shadow { "#0" } else { "" });
+            let plain = if def.kind == DefKind::Impl { format!("{prefix}::impl") } else { prefix.clone() };
+            let earlier = *counts.entry(plain.clone()).and_modify(|count| *count += 1).or_default();
+            let path = if earlier == 0 { plain } else { format!("{plain}#{earlier}") };
+            prefixes.insert(id, if def.kind == DefKind::Impl { prefix } else { path.clone() });
+            paths.insert(id, path);
+        }
+    }
+
+    fn target_label(&self, file: &LoadedFile, block: DefId) -> Name {
+        let ast::ItemKind::Impl(block) = &file.ast[self.modules.borrow().sites[&block].item].kind else {
+            return Name::default();
+        };
+        match &file.ast[block.ty].kind {
+            ast::TypeKind::Path(path) => path.segments[path.segments.len() - 1].name.name,
+            ast::TypeKind::List(_) => "list".into(),
+            ast::TypeKind::Tuple(_) => "tuple".into(),
+            ast::TypeKind::Record { .. } => "record".into(),
+            ast::TypeKind::Function { .. } => "fn".into(),
+            _ => "type".into(),
+        }
+    }
+}
