@@ -1,0 +1,94 @@
+//! Finds the types that contain themselves, by Tarjan's algorithm on a graph that is discovered on demand.
+
+use dino_arena::deep;
+use dino_hir::{Definition, Program, Ty, TyKind};
+use dino_nir::DefId;
+use rustc_hash::FxHashMap;
+
+/// A definition met this often on one path grows its arguments without end, and counts as containing itself.
+const MAX_REPEATS: usize = 256;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edges {
+    /// Only to the parts that would be stored inline.
+    Inline,
+    All,
+}
+
+pub struct Cycles {
+    edges: Edges,
+    states: FxHashMap<Ty, State>,
+    stack: Vec<Ty>,
+    /// The positions in `stack` of each definition's instances on the current path.
+    on_path: FxHashMap<DefId, Vec<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    /// At this position of the stack.
+    Open(usize),
+    Closed {
+        cyclic: bool,
+    },
+}
+
+impl Cycles {
+    pub fn new(edges: Edges) -> Self {
+        Self { edges, states: FxHashMap::default(), stack: Vec::new(), on_path: FxHashMap::default() }
+    }
+
+    pub fn contains(&mut self, program: &dyn Program, ty: Ty) -> bool {
+        self.visit(program, ty);
+        self.states[&ty] == State::Closed { cyclic: true }
+    }
+
+    /// The lowest position of the stack that `ty` reaches.
+    fn visit(&mut self, program: &dyn Program, ty: Ty) -> Option<usize> {
+        match self.states.get(&ty) {
+            Some(&State::Open(position)) => return Some(position),
+            Some(State::Closed { .. }) => return None,
+            None => {}
+        }
+        let position = self.stack.len();
+        self.stack.push(ty);
+        self.states.insert(ty, State::Open(position));
+        let lowest = deep(|| self.visit_parts(program, ty, position));
+        if lowest.is_some_and(|lowest| lowest < position) {
+            return lowest;
+        }
+        for member in self.stack.drain(position..) {
+            self.states.insert(member, State::Closed { cyclic: lowest.is_some() });
+        }
+        None
+    }
+
+    fn visit_parts(&mut self, program: &dyn Program, ty: Ty, position: usize) -> Option<usize> {
+        let def = if let TyKind::Named(def, _) = program.kind(ty) { Some(def) } else { None };
+        if let Some(path) = def.map(|def| self.on_path.entry(def).or_default()) {
+            if path.len() >= MAX_REPEATS {
+                return Some(path[0]);
+            }
+            path.push(position);
+        }
+        let lowest = self.parts(program, ty).into_iter().filter_map(|part| self.visit(program, part)).min();
+        if let Some(path) = def.and_then(|def| self.on_path.get_mut(&def)) {
+            path.pop();
+        }
+        lowest
+    }
+
+    fn parts(&self, program: &dyn Program, ty: Ty) -> Vec<Ty> {
+        let all = self.edges == Edges::All;
+        match program.kind(ty) {
+            TyKind::Tuple(parts) | TyKind::Union(parts) => parts.to_vec(),
+            TyKind::Record(fields) if all => fields.iter().map(|field| field.1).collect(),
+            TyKind::Named(_, args) => match &*program.definition(ty) {
+                Definition::Struct { is_value, fields } if *is_value || all => fields.iter().map(|it| it.1).collect(),
+                Definition::Enum(variants) => variants.iter().flat_map(|it| &it.fields).map(|it| it.1).collect(),
+                Definition::Primitive { .. } if all => args.to_vec(),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Where the scalars of a value lie in an object or a buffer.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use dino_hir::{Ty, TyKind};
+
+use super::{BoxTag, Encoding, Form, Layouts, Leaf, TAG_MASK, is_length};
+use crate::ir::{Alias, Holds, Memory, Operand, Scalar, Symbol};
+
+/// The place of one leaf.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub leaf: Leaf,
+    pub offset: u32,
+    pub alias: Alias,
+}
+
+/// All that the collector knows of an object.
+#[derive(Clone)]
+pub struct Shape {
+    pub symbol: Symbol,
+    pub size: u32,
+    pub references: Vec<u32>,
+}
+
+pub struct Object {
+    pub shape: Shape,
+    pub fields: Vec<Vec<Slot>>,
+}
+
+/// A value on its own in memory: in a buffer, a global or raw memory.
+pub struct Element {
+    /// Its size is the distance between elements.
+    pub shape: Shape,
+    pub align: u32,
+    pub slots: Vec<Slot>,
+}
+
+impl Layouts<'_> {
+    /// Of a struct, a record or a large value, which have only the variant 0, or of a variant of a boxed enum.
+    pub fn object(&mut self, ty: Ty, variant: usize) -> Rc<Object> {
+        if let Some(object) = self.objects.get(&(ty, variant)) {
+            return object.clone();
+        }
+        let layout = self.of(ty);
+        let object = Rc::new(match &layout.form {
+            Form::Sum(sum) => {
+                let tag_bytes = if sum.encoding == Encoding::Boxed(BoxTag::InObject) { 4 } else { 0 };
+                let fields = self.leaves_of(sum.variants[variant].fields.iter().copied());
+                self.arrange(fields, tag_bytes, |_, _| Alias::immutable())
+            }
+            Form::Reference => {
+                let mut fields = self.leaves_of(layout.fields.iter().map(|field| field.1));
+                for (leaves, _) in fields.iter_mut().zip(&layout.fields).filter(|it| is_length(layout.known, it.1.0)) {
+                    leaves[0].holds = Holds::Length;
+                }
+                let owner = self.program.type_symbol(ty);
+                self.arrange(fields, 0, |field, leaf| {
+                    Alias::named(&format!("{owner}.{}.{leaf}", layout.fields[field].0))
+                })
+            }
+            _ => {
+                let fields = self.leaves_of(layout.fields.iter().map(|field| field.1));
+                self.immutable_object(fields)
+            }
+        });
+        self.objects.insert((ty, variant), object.clone());
+        object
+    }
+
+    pub fn immutable_object(&self, fields: Vec<Vec<Leaf>>) -> Object {
+        self.arrange(fields, 0, |_, _| Alias::immutable())
+    }
+
+    /// The object that holds a variable which closures share.
+    pub fn cell(&mut self, ty: Ty) -> Object {
+        let (fields, owner) = (self.leaves_of([ty].into_iter()), self.program.type_symbol(ty));
+        self.arrange(fields, 0, |_, leaf| Alias::named(&format!("cell {owner}.{leaf}")))
+    }
+
+    pub fn element(&mut self, ty: Ty) -> Rc<Element> {
+        if let Some(element) = self.elements.get(&ty) {
+            return element.clone();
+        }
+        let (layout, owner) = (self.of(ty), self.program.type_symbol(ty));
+        let slot = |(index, &leaf)| Slot { leaf, offset: 0, alias: Alias::named(&format!("element {owner}.{index}")) };
+        let mut slots: Vec<Slot> = layout.leaves.iter().enumerate().map(slot).collect();
+        let mut order: Vec<&mut Slot> = slots.iter_mut().collect();
+        // A value struct keeps its declared order, as in C.
+        if !(layout.is_value_product() && matches!(self.program.kind(ty), TyKind::Named(..))) {
+            order.sort_by_key(|slot| Reverse(slot.leaf.scalar.bytes(self.target)));
+        }
+        let end = self.place(order, 0);
+        let align = slots.iter().map(|slot| slot.leaf.scalar.bytes(self.target)).max().unwrap_or(1);
+        let element = Rc::new(Element { shape: Shape::new(end.next_multiple_of(align), slots.iter()), align, slots });
+        self.elements.insert(ty, element.clone());
+        element
+    }
+
+    fn leaves_of(&mut self, types: impl Iterator<Item = Ty>) -> Vec<Vec<Leaf>> {
+        types.map(|ty| self.of(ty).leaves.clone()).collect()
+    }
+
+    /// Lays the fields out after `reserved` bytes. `alias` is given the positions of a field and of a leaf in it.
+    fn arrange(&self, fields: Vec<Vec<Leaf>>, reserved: u32, alias: impl Fn(usize, usize) -> Alias) -> Object {
+        let slots = |(field, leaves): (usize, Vec<Leaf>)| {
+            (0..).zip(leaves).map(|(index, leaf)| Slot { leaf, offset: 0, alias: alias(field, index) }).collect()
+        };
+        let mut fields: Vec<Vec<Slot>> = fields.into_iter().enumerate().map(slots).collect();
+        let mut order: Vec<&mut Slot> = fields.iter_mut().flatten().collect();
+        // Narrow leaves come first, to fill the rest of a word that a tag has begun. References stay together, so
+        // that more types share a shape.
+        order.sort_by_key(|slot| (slot.leaf.scalar.bytes(self.target), slot.leaf.scalar == Scalar::Ref));
+        let size = self.place(order, reserved).max(1).next_multiple_of(TAG_MASK as u32 + 1);
+        Object { shape: Shape::new(size, fields.iter().flatten()), fields }
+    }
+
+    fn place(&self, order: Vec<&mut Slot>, start: u32) -> u32 {
+        order.into_iter().fold(start, |end, slot| {
+            let bytes = slot.leaf.scalar.bytes(self.target);
+            slot.offset = end.next_multiple_of(bytes);
+            slot.offset + bytes
+        })
+    }
+}
+
+impl Shape {
+    fn new<'a>(size: u32, slots: impl Iterator<Item = &'a Slot>) -> Self {
+        let mut references: Vec<u32> = slots.filter(|slot| slot.is_reference()).map(|slot| slot.offset).collect();
+        references.sort_unstable();
+        let mut name = format!("dino.shape.{size}");
+        references.iter().for_each(|offset| _ = write!(name, ".{offset}"));
+        Self { symbol: Symbol::new(&name), size, references }
+    }
+}
+
+impl Slot {
+    pub fn at(&self, base: Operand) -> Memory {
+        Memory { base, offset: self.offset, alias: self.alias, holds: self.leaf.holds }
+    }
+
+    pub fn is_reference(&self) -> bool {
+        self.leaf.scalar == Scalar::Ref
+    }
+}

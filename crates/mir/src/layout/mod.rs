@@ -1,0 +1,266 @@
+//! How the values of each type are split into scalars. It follows from the type's structure alone.
+
+mod cycles;
+mod memory;
+mod sum;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use dino_arena::{Name, deep};
+use dino_hir::{Definition, Program, Ty, TyKind};
+use dino_nir::Number;
+use rustc_hash::FxHashMap;
+
+use self::cycles::{Cycles, Edges};
+pub use self::memory::{Element, Object, Shape, Slot};
+pub use self::sum::{BoxTag, Encoding, FIRST_IMMEDIATE, Sum, TAG_MASK};
+use crate::ir::{Holds, Scalar, Target};
+
+/// The language's limit on the size of an inline value.
+pub const MAX_INLINE_BYTES: u64 = 64 << 10;
+
+/// A value with more scalars than this is kept in an immutable object, so that moving it takes one instruction.
+const MAX_LEAVES: usize = 64;
+
+pub struct Layout {
+    /// A value is these scalars.
+    pub leaves: Vec<Leaf>,
+    pub form: Form,
+    /// The fields of a tuple, record or struct.
+    pub fields: Vec<(Name, Ty)>,
+    pub known: Option<Known>,
+    niche: Option<Niche>,
+    /// The size that the language's limit counts, even where the value is kept in an object.
+    inline_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    pub scalar: Scalar,
+    pub holds: Holds,
+}
+
+pub enum Form {
+    /// Has no parts. A function is its code, then its environment.
+    Opaque,
+    /// A tuple or value struct, with the leaves of each field.
+    Inline(Vec<Range<usize>>),
+    /// A tuple or value struct with too many leaves: changing a field makes a new object.
+    Large,
+    /// A record or struct.
+    Reference,
+    /// A union or an enum.
+    Sum(Sum),
+}
+
+/// The types of `prim` that lowering treats specially.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    Str,
+    Bstr,
+    Complex,
+    List,
+    Map,
+    Set,
+    Range,
+    RangeFrom,
+    RangeTo,
+    Steps,
+    Result,
+}
+
+/// Bit patterns that one leaf never has, and so can stand for the empty variants of a sum around it.
+#[derive(Clone, Debug)]
+struct Niche {
+    leaf: usize,
+    free: Range<u64>,
+}
+
+pub struct Layouts<'p> {
+    program: &'p dyn Program,
+    pub target: &'p Target,
+    /// The first type that was over [`MAX_INLINE_BYTES`], until it is taken to be reported.
+    pub oversized: Option<Ty>,
+    layouts: FxHashMap<Ty, Rc<Layout>>,
+    objects: FxHashMap<(Ty, usize), Rc<Object>>,
+    elements: FxHashMap<Ty, Rc<Element>>,
+    inline_cycles: Cycles,
+    reference_cycles: Cycles,
+}
+
+impl<'p> Layouts<'p> {
+    pub fn new(program: &'p dyn Program, target: &'p Target) -> Self {
+        Self {
+            program,
+            target,
+            oversized: None,
+            layouts: FxHashMap::default(),
+            objects: FxHashMap::default(),
+            elements: FxHashMap::default(),
+            inline_cycles: Cycles::new(Edges::Inline),
+            reference_cycles: Cycles::new(Edges::All),
+        }
+    }
+
+    pub fn of(&mut self, ty: Ty) -> Rc<Layout> {
+        if let Some(layout) = self.layouts.get(&ty) {
+            return layout.clone();
+        }
+        let layout = Rc::new(deep(|| self.compute(ty)));
+        if layout.inline_bytes > MAX_INLINE_BYTES {
+            self.oversized.get_or_insert(ty);
+        }
+        self.layouts.insert(ty, layout.clone());
+        layout
+    }
+
+    pub fn scalars(&mut self, ty: Ty) -> Vec<Scalar> {
+        self.of(ty).leaves.iter().map(|leaf| leaf.scalar).collect()
+    }
+
+    /// Whether a value of this type can lead back to itself.
+    pub fn can_be_cyclic(&mut self, ty: Ty) -> bool {
+        self.reference_cycles.contains(self.program, ty)
+    }
+
+    fn compute(&mut self, ty: Ty) -> Layout {
+        match self.program.kind(ty) {
+            TyKind::Never | TyKind::Nil => self.opaque(&[], None),
+            TyKind::Bool => self.opaque(&[Leaf::any(Scalar::Bool)], None),
+            TyKind::Char => self.opaque(&[Leaf::any(Scalar::I32)], Some(u64::from(char::MAX) + 1..u32::MAX.into())),
+            TyKind::Number(number) => self.opaque(&[Leaf::any(number_scalar(number))], None),
+            TyKind::Function(..) => self.opaque(&[Leaf::non_null(Scalar::Ptr), Leaf::any(Scalar::Ref)], Some(0..1)),
+            TyKind::Tuple(items) => {
+                let fields = items.iter().enumerate().map(|(index, &item)| (Name::from(&index.to_string()), item));
+                self.product(fields.collect(), None)
+            }
+            TyKind::Record(fields) => Layout { form: Form::Reference, fields: fields.to_vec(), ..self.pointer() },
+            TyKind::Union(members) => self.sum(members.iter().map(|&member| vec![member]).collect()),
+            TyKind::Named(def, _) => {
+                let known = self.program.names().def(def).lang.and_then(|name| Known::from_name(&name));
+                Layout { known, ..self.named(ty, known) }
+            }
+        }
+    }
+
+    fn named(&mut self, ty: Ty, known: Option<Known>) -> Layout {
+        match &*self.program.definition(ty) {
+            Definition::Struct { is_value: true, fields } => self.product(fields.clone(), known),
+            Definition::Struct { fields, .. } => {
+                Layout { form: Form::Reference, fields: fields.clone(), ..self.pointer() }
+            }
+            Definition::Enum(variants) => {
+                let variants = variants.iter().map(|it| it.fields.iter().map(|field| field.1).collect()).collect();
+                if self.inline_cycles.contains(self.program, ty) {
+                    self.boxed_sum(variants)
+                } else {
+                    self.sum(variants)
+                }
+            }
+            Definition::Primitive { link_name } if link_name == "DBuffer" => self.pointer(),
+            Definition::Primitive { .. } => self.opaque(&[Leaf::any(Scalar::Ptr)], None),
+        }
+    }
+
+    /// `free` is a niche in the first leaf.
+    fn opaque(&self, leaves: &[Leaf], free: Option<Range<u64>>) -> Layout {
+        Layout {
+            leaves: leaves.to_vec(),
+            form: Form::Opaque,
+            fields: Vec::new(),
+            known: None,
+            niche: free.map(|free| Niche { leaf: 0, free }),
+            inline_bytes: leaves.iter().map(|leaf| u64::from(leaf.scalar.bytes(self.target))).sum(),
+        }
+    }
+
+    fn pointer(&self) -> Layout {
+        self.opaque(&[Leaf::non_null(Scalar::Ref)], Some(0..FIRST_IMMEDIATE))
+    }
+
+    fn product(&mut self, fields: Vec<(Name, Ty)>, known: Option<Known>) -> Layout {
+        let (mut layout, ranges) = self.concatenate(fields.iter().map(|field| field.1));
+        if layout.leaves.len() > MAX_LEAVES {
+            return Layout { form: Form::Large, fields, inline_bytes: layout.inline_bytes, ..self.pointer() };
+        }
+        for (field, range) in fields.iter().zip(&ranges).filter(|(field, _)| is_length(known, field.0)) {
+            layout.leaves[range.start] = Leaf { holds: Holds::Length, ..self.of(field.1).leaves[0] };
+        }
+        Layout { form: Form::Inline(ranges), fields, ..layout }
+    }
+
+    /// The leaves of several types end to end, and which belong to each.
+    fn concatenate(&mut self, types: impl Iterator<Item = Ty>) -> (Layout, Vec<Range<usize>>) {
+        let mut whole = self.opaque(&[], None);
+        let mut ranges = Vec::new();
+        for ty in types {
+            let (part, start) = (self.of(ty), whole.leaves.len());
+            if let (None, Some(niche)) = (&whole.niche, &part.niche) {
+                whole.niche = Some(Niche { leaf: start + niche.leaf, free: niche.free.clone() });
+            }
+            whole.leaves.extend(&part.leaves);
+            whole.inline_bytes = whole.inline_bytes.saturating_add(part.inline_bytes);
+            ranges.push(start..whole.leaves.len());
+        }
+        (whole, ranges)
+    }
+}
+
+impl Layout {
+    pub fn field_index(&self, name: Name) -> Option<usize> {
+        self.fields.iter().position(|field| field.0 == name)
+    }
+
+    /// Of a union or an enum.
+    pub fn sum(&self) -> &Sum {
+        let Form::Sum(sum) = &self.form else { unreachable!("only a union or an enum has variants") };
+        sum
+    }
+
+    /// Whether it is a tuple or a value struct.
+    pub fn is_value_product(&self) -> bool {
+        matches!(self.form, Form::Inline(_) | Form::Large)
+    }
+}
+
+impl Leaf {
+    pub fn any(scalar: Scalar) -> Self {
+        Self { scalar, holds: Holds::Anything }
+    }
+
+    fn non_null(scalar: Scalar) -> Self {
+        Self { scalar, holds: Holds::NonNull }
+    }
+}
+
+impl Known {
+    fn from_name(name: &str) -> Option<Self> {
+        Some(match name {
+            "str" => Self::Str,
+            "bstr" => Self::Bstr,
+            "complex" => Self::Complex,
+            "list" => Self::List,
+            "map" => Self::Map,
+            "set" => Self::Set,
+            "range" => Self::Range,
+            "range_from" => Self::RangeFrom,
+            "range_to" => Self::RangeTo,
+            "steps" => Self::Steps,
+            "result" => Self::Result,
+            _ => return None,
+        })
+    }
+}
+
+pub fn number_scalar(number: Number) -> Scalar {
+    match number.integer() {
+        Some((_, bits)) => Scalar::integer(bits / 8),
+        None if number == Number::F32 => Scalar::F32,
+        None => Scalar::F64,
+    }
+}
+
+fn is_length(owner: Option<Known>, field: Name) -> bool {
+    matches!(owner, Some(Known::Str | Known::Bstr | Known::List)) && field == "_len"
+}

@@ -1,0 +1,84 @@
+//! The literals of lists, maps and sets. Each element is stored as soon as it is known, so few are live at once.
+
+use dino_hir::Ty;
+use dino_nir::ExprId;
+
+use super::Lowerer;
+use crate::ir::*;
+use crate::layout::Known;
+use crate::lower::emit::{Panic, Value};
+
+/// A list of at least this many constants is copied from static data.
+const MIN_TABLE: usize = 8;
+
+impl Lowerer<'_, '_> {
+    pub fn list(&mut self, expr: ExprId, items: &[ExprId]) -> Option<Value> {
+        let Some(ty) = self.element_type(expr) else { return self.only_evaluate(items.iter().copied()) };
+        let len = Operand::int(items.len() as i64);
+        let buffer = self.emit.new_buffer(ty, len);
+        let mut constants = Vec::new();
+        for (index, &item) in (0..).zip(items) {
+            let item = self.expr(item)?;
+            let item = self.emit.convert(item, ty)?;
+            if item.parts.iter().all(|part| part.as_constant().is_some()) {
+                constants.push((index, item));
+            } else {
+                self.emit.buffer_set(buffer, Operand::int(index), &item);
+            }
+        }
+        let table: Vec<_> = constants.iter().flat_map(|it| &it.1.parts).filter_map(|part| part.as_constant()).collect();
+        if constants.len() == items.len() && items.len() >= MIN_TABLE && !table.is_empty() {
+            self.emit.fill_from_table(ty, buffer, &table);
+        } else {
+            constants.iter().for_each(|(index, item)| self.emit.buffer_set(buffer, Operand::int(*index), item));
+        }
+        self.emit.list(self.ty(expr), buffer, len)
+    }
+
+    /// `[item; count]`
+    pub fn repeat(&mut self, expr: ExprId, item: ExprId, count: ExprId) -> Option<Value> {
+        let Some(ty) = self.element_type(expr) else { return self.only_evaluate([item, count]) };
+        let count = self.expr(count)?;
+        let len = self.emit.widen(&count);
+        self.at(expr);
+        let is_negative = self.emit.code.compare(Comparison::Lt, len, Operand::int(0));
+        self.emit.panic_if(is_negative, Panic::OutOfRange { index: len, len: Operand::int(0) });
+        let (buffer, filled) = (self.emit.new_buffer(ty, len), self.emit.code.block());
+        let fill = |this: &mut Self, index| {
+            let item = this.expr(item)?;
+            let item = this.emit.convert(item, ty)?;
+            this.emit.buffer_set(buffer, index, &item);
+            Some(())
+        };
+        self.count_up_to(filled, |_| len, fill);
+        self.emit.code.enter(filled)?;
+        self.emit.list(self.ty(expr), buffer, len)
+    }
+
+    /// A map, whose entries have two expressions, or a set, whose have one.
+    pub fn table(&mut self, expr: ExprId, entries: impl Iterator<Item = Vec<ExprId>>) -> Option<Value> {
+        let (new, insert) = match self.emit.layout(self.ty(expr)).known {
+            Some(Known::Map) => ("map_new", "map_insert"),
+            Some(Known::Set) => ("set_new", "set_insert"),
+            _ => return self.only_evaluate(entries.flatten()),
+        };
+        let type_args = self.emit.type_args(self.ty(expr));
+        let table = self.emit.call_lang(new, &type_args, &[])?;
+        for entry in entries {
+            let args = [vec![table.clone()], self.exprs(entry)?].concat();
+            self.at(expr);
+            self.emit.call(self.emit.cx.program.lang_function(insert, &type_args), args)?;
+        }
+        Some(table)
+    }
+
+    fn element_type(&mut self, list: ExprId) -> Option<Ty> {
+        (self.emit.layout(self.ty(list)).known == Some(Known::List)).then(|| self.emit.type_args(self.ty(list))[0])
+    }
+
+    /// For a literal that has no type because one of its operands leaves.
+    fn only_evaluate(&mut self, operands: impl IntoIterator<Item = ExprId>) -> Option<Value> {
+        self.exprs(operands)?;
+        self.emit.code.unreachable()
+    }
+}

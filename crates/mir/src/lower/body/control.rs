@@ -1,0 +1,206 @@
+//! Expressions that choose which of their parts gives the value. Each part is told where that value goes.
+
+use dino_arena::deep;
+use dino_hir::Role;
+use dino_nir::{self as nir, ExprId, ExprKind, LogicalOp, PatKind};
+
+use super::{LoopExits, Lowerer};
+use crate::ir::*;
+use crate::lower::emit::{Join, Value};
+
+#[derive(Clone)]
+pub enum Destination {
+    Return,
+    Join(Join),
+    /// Of a `bool`.
+    Branch {
+        then: BlockId,
+        otherwise: BlockId,
+    },
+    /// Drops the value.
+    Jump(BlockId),
+}
+
+/// Whether [`Lowerer::lower_into`] takes the expression apart.
+pub fn chooses(kind: &ExprKind) -> bool {
+    use ExprKind::*;
+    matches!(
+        kind,
+        Block { .. } | If { .. } | Match { .. } | Loop { .. } | Logical { .. } | Coalesce { .. } | Let { .. }
+    )
+}
+
+impl Lowerer<'_, '_> {
+    /// Ends the block, whatever it gives.
+    pub fn lower_into(&mut self, expr: ExprId, to: &Destination) -> Option<()> {
+        if self.typed.dead.contains(&expr) {
+            return self.emit.code.unreachable();
+        }
+        deep(|| match *self.kind(expr) {
+            ExprKind::Block { ref statements, tail, .. } => self.block(statements, tail, to),
+            ExprKind::If { condition, known, then, otherwise } => {
+                self.conditional(condition, known, then, otherwise, to)
+            }
+            ExprKind::Match { subject, ref arms } => self.match_arms(subject, arms, to),
+            ExprKind::Logical { op, left, right } => self.logical(op, left, right, to),
+            ExprKind::Coalesce { value, fallback } => {
+                let value = self.expr(value)?;
+                let of_result = self.is_result(value.ty) && !self.emit.fits(value.ty, self.ty(expr));
+                let value = self.present(value, of_result, |this, _| this.lower_into(fallback, to))?;
+                self.deliver(value, to)
+            }
+            ExprKind::Let { pattern, value } => {
+                let (value, failed) = (self.expr(value)?, self.emit.code.block());
+                self.test(pattern, value, failed).and_then(|()| self.deliver_bool(true, to));
+                self.emit.code.enter(failed)?;
+                self.deliver_bool(false, to)
+            }
+            ExprKind::Loop { id, body } => {
+                let head = self.emit.code.loop_head();
+                self.loops.insert(id, LoopExits { on_break: to.clone(), on_continue: head });
+                self.lower_into(body, &Destination::Jump(head))
+            }
+            _ if matches!(to, Destination::Return) && self.calls_itself(expr) => self.restart(expr),
+            _ => {
+                let value = self.expr(expr)?;
+                self.deliver(value, to)
+            }
+        })
+    }
+
+    /// Ends the block.
+    pub fn deliver(&mut self, value: Value, to: &Destination) -> Option<()> {
+        match *to {
+            Destination::Return => {
+                let value = self.emit.convert(value, self.result)?;
+                self.emit.return_value(value);
+            }
+            Destination::Join(ref join) => self.emit.arrive(join, value)?,
+            Destination::Branch { then, otherwise } => {
+                let value = self.emit.convert(value, self.emit.cx.types.bool)?;
+                self.emit.code.branch(value.scalar(), then, otherwise);
+            }
+            Destination::Jump(block) => self.emit.code.jump(block),
+        }
+        Some(())
+    }
+
+    /// `return` or `break`
+    pub fn leave(&mut self, value: Option<ExprId>, to: &Destination) -> Option<Value> {
+        match value {
+            Some(value) => self.lower_into(value, to),
+            None => self.deliver(self.emit.unit(), to),
+        };
+        None
+    }
+
+    /// Ends the block. A condition that is `known` is not evaluated.
+    pub fn branch(&mut self, condition: ExprId, known: Option<bool>, then: BlockId, otherwise: BlockId) {
+        match known {
+            Some(holds) => self.emit.code.jump(if holds { then } else { otherwise }),
+            None => _ = self.lower_into(condition, &Destination::Branch { then, otherwise }),
+        }
+    }
+
+    fn deliver_bool(&mut self, value: bool, to: &Destination) -> Option<()> {
+        self.deliver(self.emit.bool(Operand::bool(value)), to)
+    }
+
+    fn discard(&mut self, expr: ExprId) -> Option<()> {
+        if !chooses(self.kind(expr)) {
+            return self.expr(expr).map(drop);
+        }
+        let next = self.emit.code.block();
+        self.lower_into(expr, &Destination::Jump(next));
+        self.emit.code.enter(next)
+    }
+
+    /// Whether any value will do where `()` is due. A last statement is then the function's last act.
+    fn drops_value(&self, to: &Destination) -> bool {
+        match to {
+            Destination::Return => self.result == self.emit.cx.types.unit,
+            Destination::Jump(_) => true,
+            Destination::Join(_) | Destination::Branch { .. } => false,
+        }
+    }
+
+    fn block(&mut self, statements: &[nir::Statement], tail: Option<ExprId>, to: &Destination) -> Option<()> {
+        let (statements, tail) = match (statements, tail) {
+            ([first @ .., nir::Statement::Expr(last)], None) if self.drops_value(to) => (first, Some(*last)),
+            whole => whole,
+        };
+        statements.iter().try_for_each(|statement| self.statement(statement))?;
+        tail.into_iter().for_each(|tail| self.at(tail));
+        self.leave(tail, to).map(drop)
+    }
+
+    fn statement(&mut self, statement: &nir::Statement) -> Option<()> {
+        match *statement {
+            nir::Statement::Expr(expr) => {
+                self.at(expr);
+                self.discard(expr)
+            }
+            nir::Statement::Let { pattern, value: None, .. } => match self.nodes.pats[pattern].kind {
+                PatKind::Bind(variable) => self.declare_empty(variable),
+                _ => Some(()),
+            },
+            nir::Statement::Let { pattern, value: Some(value), otherwise, .. } => {
+                self.emit.at(self.nodes.pats[pattern].span);
+                let value = self.expr(value)?;
+                let Some(otherwise) = otherwise else { return self.bind(pattern, value) };
+                let (matched, failed) = (self.emit.code.block(), self.emit.code.block());
+                self.test(pattern, value, failed).inspect(|()| self.emit.code.jump(matched));
+                self.emit.code.enter(failed).and_then(|()| self.discard(otherwise));
+                self.emit.code.enter(matched)
+            }
+        }
+    }
+
+    fn conditional(
+        &mut self,
+        condition: ExprId,
+        known: Option<bool>,
+        then: ExprId,
+        otherwise: Option<ExprId>,
+        to: &Destination,
+    ) -> Option<()> {
+        let (then_block, else_block) = (self.emit.code.block(), self.emit.code.block());
+        self.branch(condition, known, then_block, else_block);
+        if self.emit.code.enter(then_block).is_some() {
+            if otherwise.is_some() || self.drops_value(to) {
+                self.lower_into(then, to);
+            } else if self.discard(then).is_some() {
+                self.leave(None, to);
+            }
+        }
+        self.emit.code.enter(else_block)?;
+        self.leave(otherwise, to).map(drop)
+    }
+
+    fn logical(&mut self, op: LogicalOp, left: ExprId, right: ExprId, to: &Destination) -> Option<()> {
+        let (decided, undecided) = (self.emit.code.block(), self.emit.code.block());
+        match op {
+            LogicalOp::And => self.branch(left, None, undecided, decided),
+            LogicalOp::Or => self.branch(left, None, decided, undecided),
+        }
+        self.emit.code.enter(undecided).and_then(|()| self.lower_into(right, to));
+        self.emit.code.enter(decided)?;
+        self.deliver_bool(op == LogicalOp::Or, to)
+    }
+
+    fn calls_itself(&self, expr: ExprId) -> bool {
+        let is_plain = |call: dino_hir::Call| call.callee == self.owner.id && !call.negated && !call.swapped;
+        self.restart.is_some()
+            && self.call_of(expr, Role::Main).is_some_and(is_plain)
+            && self.static_arguments(expr).is_some()
+    }
+
+    fn restart(&mut self, call: ExprId) -> Option<()> {
+        let args = self.exprs(self.static_arguments(call)?)?;
+        let restart = self.restart.clone()?;
+        let parts = self.emit.flatten(args, restart.params.into_iter())?;
+        self.emit.assign(&restart.locals, &parts);
+        self.emit.code.jump(restart.block);
+        Some(())
+    }
+}

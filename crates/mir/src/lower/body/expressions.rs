@@ -1,0 +1,289 @@
+//! Expressions that compute a value from their operands.
+
+use dino_arena::{Name, deep};
+use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind};
+use dino_nir::{self as nir, Constructor, DefId, DefKind, ExprId, ExprKind, Ident, Literal};
+
+use super::Lowerer;
+use super::control::{Destination, chooses};
+use crate::ir::*;
+use crate::layout::Known;
+use crate::lower::emit::{ERR, OK, Panic, Value};
+
+impl Lowerer<'_, '_> {
+    /// Its value, as the type that the checker gave it.
+    pub fn expr(&mut self, expr: ExprId) -> Option<Value> {
+        if self.typed.dead.contains(&expr) {
+            return self.emit.code.unreachable();
+        }
+        if chooses(self.kind(expr)) {
+            let join = self.emit.join(self.ty(expr));
+            self.lower_into(expr, &Destination::Join(join.clone()));
+            return self.emit.joined(&join);
+        }
+        let value = deep(|| self.compute(expr))?;
+        self.emit.convert(value, self.ty(expr))
+    }
+
+    pub fn exprs(&mut self, exprs: impl IntoIterator<Item = ExprId>) -> Option<Vec<Value>> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// The arguments of a call whose callee the checker chose.
+    pub fn static_arguments(&self, expr: ExprId) -> Option<Vec<ExprId>> {
+        self.call_of(expr, Role::Main)?;
+        match self.kind(expr) {
+            ExprKind::Call { args, .. } => Some(args.clone()),
+            ExprKind::MethodCall { receiver, args, .. } => Some([&[*receiver], &args[..]].concat()),
+            ExprKind::Unary { operand, .. } => Some(vec![*operand]),
+            ExprKind::Binary { left: a, right: b, .. } | ExprKind::Index { base: a, index: b } => Some(vec![*a, *b]),
+            _ => None,
+        }
+    }
+
+    pub fn variant_index(&self, def: DefId) -> usize {
+        let DefKind::Variant(index) = self.emit.cx.program.names().def(def).kind else {
+            unreachable!("a variant's path names a variant")
+        };
+        index as usize
+    }
+
+    /// The fields of a struct or a record, or of a variant.
+    pub fn fields_of(&mut self, ty: Ty, variant: Option<usize>) -> Vec<(Name, Ty)> {
+        match variant.map(|index| (index, self.emit.cx.program.definition(ty))) {
+            Some((index, ref definition)) if let Definition::Enum(variants) = &**definition => {
+                variants[index].fields.clone()
+            }
+            _ => self.emit.layout(ty).fields.clone(),
+        }
+    }
+
+    /// Operands come first: after one of type `never`, the checker has recorded nothing.
+    fn compute(&mut self, expr: ExprId) -> Option<Value> {
+        if let Some(args) = self.static_arguments(expr) {
+            let args = self.exprs(args)?;
+            return self.call(expr, Role::Main, args);
+        }
+        let ty = self.ty(expr);
+        match self.kind(expr) {
+            ExprKind::Literal(literal) => self.literal(literal, ty),
+            ExprKind::Interpolation(segments) => self.interpolation(segments),
+            ExprKind::Local(variable) => Some(self.read_variable(*variable)),
+            ExprKind::Global(def) => {
+                let global = self.emit.cx.global(*def);
+                Some(Value { ty: global.ty, parts: self.emit.load(global.address, &global.slots) })
+            }
+            ExprKind::Const(_) | ExprKind::Functions { .. } | ExprKind::Variant(_) | ExprKind::Member { .. } => {
+                self.path(expr)
+            }
+            ExprKind::Tuple(items) => self.exprs(items.iter().copied()).and_then(|items| self.emit.product(ty, items)),
+            ExprKind::List(items) => self.list(expr, items),
+            ExprKind::Repeat { value, count } => self.repeat(expr, *value, *count),
+            ExprKind::Map(entries) => self.table(expr, entries.iter().map(|&(key, value)| vec![key, value])),
+            ExprKind::Set(items) => self.table(expr, items.iter().map(|&item| vec![item])),
+            ExprKind::Record(fields) => self.construct(ty, None, fields),
+            ExprKind::Construct { constructor: Constructor::Struct(_), fields } => self.construct(ty, None, fields),
+            ExprKind::Construct { constructor: Constructor::Variant(path), fields } => {
+                self.construct(ty, Some(self.variant_index(path.def)), fields)
+            }
+            ExprKind::Range { start, end, inclusive } => self.range(ty, *start, *end, *inclusive),
+            ExprKind::Field { base, name } => self.field(expr, *base, name.name),
+            ExprKind::Index { base, index } => self.index(expr, *base, *index, self.typed.keeps_miss.contains(&expr)),
+            ExprKind::Call { callee, args } => self.call_value(expr, *callee, args),
+            ExprKind::MethodCall { receiver, name, args, .. } => self.call_field(expr, *receiver, name.name, args),
+            ExprKind::Unary { operand, .. } => self.expr(*operand),
+            ExprKind::Binary { op, left, right } => self.nil_test(*op, *left, *right),
+            ExprKind::Try(value) => self.propagate(*value),
+            ExprKind::Unwrap(value) => self.unwrap(expr, *value),
+            ExprKind::Cast { value, .. } => self.expr(*value).and_then(|value| self.emit.cast(value, ty)),
+            ExprKind::Is { value, ty } => {
+                let value = self.expr(*value)?;
+                let holds = self.emit.is_type(&value, self.typed.tested[ty]);
+                Some(self.emit.bool(holds))
+            }
+            ExprKind::Assign { place, op, value } => self.assign(expr, *place, op.is_some(), *value),
+            ExprKind::While { id, condition, known, body } => self.while_loop(*id, *condition, *known, *body),
+            ExprKind::For { id, pattern, iterable, body } => self.for_loop(expr, *id, *pattern, *iterable, *body),
+            ExprKind::Break { target, value } => self.leave(*value, &self.loops[target].on_break.clone()),
+            ExprKind::Return(value) => self.leave(*value, &Destination::Return),
+            ExprKind::Continue(target) => {
+                self.emit.code.jump(self.loops[target].on_continue);
+                None
+            }
+            ExprKind::Closure(closure) => Some(self.closure(expr, closure)),
+            _ => self.emit.code.unreachable(),
+        }
+    }
+
+    fn literal(&mut self, literal: &Literal, ty: Ty) -> Option<Value> {
+        let layout = self.emit.layout(ty);
+        let (zero, real) = (Operand::float(Scalar::F64, 0.0), |value| Operand::float(Scalar::F64, value));
+        let complex = |re, im| Some(Value { ty, parts: [re, im].into() });
+        let is_complex = layout.known == Some(Known::Complex);
+        let operand = match (literal, layout.leaves.first().map(|leaf| leaf.scalar)) {
+            (Literal::Nil, _) => return Some(self.emit.nil()),
+            (Literal::Str(text), _) => return Some(self.emit.str(text)),
+            (Literal::Bytes(bytes), _) => return Some(self.emit.bytes(ty, bytes)),
+            (Literal::Bool(value), _) => return Some(self.emit.bool(Operand::bool(*value))),
+            (Literal::Imaginary(value), _) => return complex(zero, real(*value)),
+            (Literal::Int(value, _), _) if is_complex => return complex(real(*value as f64), zero),
+            (Literal::Real(value, _), _) if is_complex => return complex(real(*value), zero),
+            (Literal::Char(value), _) => Operand::bits(Scalar::I32, u64::from(*value)),
+            (Literal::Int(value, _), Some(Scalar::F32)) => Operand::float(Scalar::F32, (*value as f32).into()),
+            (Literal::Int(value, _), Some(Scalar::F64)) => real(*value as f64),
+            (Literal::Int(value, _), Some(scalar)) => Operand::bits(scalar, *value as u64),
+            (Literal::Real(value, _), Some(scalar)) => Operand::float(scalar, *value),
+            (_, None) => return self.emit.code.unreachable(),
+        };
+        Some(Value::of_scalar(ty, operand))
+    }
+
+    /// A constant, a variant with no fields, or a function as a value.
+    fn path(&mut self, expr: ExprId) -> Option<Value> {
+        match (self.call_of(expr, Role::Main), self.kind(expr)) {
+            (Some(call), _) if self.is_constant(call.callee) => match self.emit.cx.constant(call.callee) {
+                Some(parts) => {
+                    let ty = self.emit.cx.program.instance(call.callee).result;
+                    Some(Value { ty, parts: parts.iter().map(|&part| Operand::Constant(part)).collect() })
+                }
+                None => self.call(expr, Role::Main, Vec::new()),
+            },
+            (Some(call), _) => Some(self.instance_value(expr, call.callee, None)),
+            (None, ExprKind::Variant(path)) => {
+                self.emit.variant(self.ty(expr), self.variant_index(path.def), Vec::new())
+            }
+            (None, _) => self.emit.code.unreachable(),
+        }
+    }
+
+    fn is_constant(&self, id: InstanceId) -> bool {
+        let program = self.emit.cx.program;
+        matches!(program.instance(id).kind, InstanceKind::Body(def, _) if program.names().def(def).kind == DefKind::Const)
+    }
+
+    fn construct(&mut self, ty: Ty, variant: Option<usize>, fields: &[(Ident, ExprId)]) -> Option<Value> {
+        let values = self.exprs(fields.iter().map(|field| field.1))?;
+        let declared = self.fields_of(ty, variant);
+        let values = self.emit.arrange(&declared, fields.iter().map(|field| field.0.name).zip(values).collect());
+        match variant {
+            Some(index) => self.emit.variant(ty, index, values),
+            None => self.emit.product(ty, values),
+        }
+    }
+
+    fn range(&mut self, ty: Ty, start: Option<ExprId>, end: Option<ExprId>, inclusive: bool) -> Option<Value> {
+        let mut fields = vec![(Name::from("_inclusive"), self.emit.bool(Operand::bool(inclusive)))];
+        for (name, bound) in [("start", start), ("end", end)] {
+            if let Some(bound) = bound {
+                fields.push((Name::from(name), self.expr(bound)?));
+            }
+        }
+        self.emit.product_by_name(ty, fields)
+    }
+
+    fn field(&mut self, expr: ExprId, base: ExprId, name: Name) -> Option<Value> {
+        let base = self.expr(base)?;
+        match self.call_of(expr, Role::Main) {
+            Some(call) => Some(self.instance_value(expr, call.callee, Some(base))),
+            None => self.emit.match_members(base, self.ty(expr), |emit, member| Some(emit.field_named(&member, &name))),
+        }
+    }
+
+    fn call_value(&mut self, expr: ExprId, callee: ExprId, args: &[ExprId]) -> Option<Value> {
+        let is_named =
+            matches!(self.kind(callee), ExprKind::Functions { .. } | ExprKind::Variant(_) | ExprKind::Member { .. });
+        let function =
+            if is_named && self.call_of(callee, Role::Main).is_none() { None } else { Some(self.expr(callee)?) };
+        self.call_with(expr, function, args)
+    }
+
+    fn call_field(&mut self, expr: ExprId, receiver: ExprId, name: Name, args: &[ExprId]) -> Option<Value> {
+        let receiver = self.expr(receiver)?;
+        let function = self.emit.layout(receiver.ty).field_index(name).map(|index| self.emit.field(&receiver, index));
+        self.call_with(expr, function, args)
+    }
+
+    /// There is no function only if an argument leaves.
+    fn call_with(&mut self, expr: ExprId, function: Option<Value>, args: &[ExprId]) -> Option<Value> {
+        let args = self.exprs(args.iter().copied())?;
+        self.at(expr);
+        match function.filter(|function| matches!(self.emit.kind(function.ty), TyKind::Function(..))) {
+            Some(function) => self.emit.call_value(&function, args),
+            None => self.emit.code.unreachable(),
+        }
+    }
+
+    fn nil_test(&mut self, op: nir::BinaryOp, left: ExprId, right: ExprId) -> Option<Value> {
+        let is_nil = |expr| matches!(self.kind(expr), ExprKind::Literal(Literal::Nil));
+        let tested: Vec<_> = [left, right].into_iter().filter(|&expr| !is_nil(expr)).collect();
+        let holds = match &self.exprs(tested)?[..] {
+            [] => Operand::bool(true),
+            [value] => self.emit.is_nil(value),
+            _ => return self.emit.code.unreachable(),
+        };
+        let holds = if op == nir::BinaryOp::Ne { self.emit.code.unary(UnaryOp::Not, holds) } else { holds };
+        Some(self.emit.bool(holds))
+    }
+
+    pub fn is_result(&mut self, ty: Ty) -> bool {
+        self.emit.layout(ty).known == Some(Known::Result)
+    }
+
+    /// Goes on with the `Ok` value of a `Result`, or a value that is not nil, having emitted the other case.
+    pub fn present(
+        &mut self,
+        value: Value,
+        of_result: bool,
+        absent: impl FnOnce(&mut Self, &Value) -> Option<()>,
+    ) -> Option<Value> {
+        let (missing, found) = (self.emit.code.block(), self.emit.code.block());
+        let is_absent = if of_result { self.emit.is_variant(&value, ERR) } else { self.emit.is_nil(&value) };
+        self.emit.code.branch(is_absent, missing, found);
+        self.emit.code.enter(missing).and_then(|()| absent(self, &value));
+        self.emit.code.enter(found)?;
+        if of_result { Some(self.emit.payload(&value, OK, 0)) } else { self.emit.without_nil(value) }
+    }
+
+    /// `value?`
+    fn propagate(&mut self, value: ExprId) -> Option<Value> {
+        let value = self.expr(value)?;
+        let of_result = self.is_result(value.ty);
+        self.present(value, of_result, |this, value| {
+            let mut returned = this.emit.nil();
+            if of_result {
+                let error = this.emit.payload(value, ERR, 0);
+                let members = this.emit.members(this.result);
+                let Some(&ty) = members.iter().find(|&&ty| this.is_result(ty)) else {
+                    return this.emit.code.unreachable();
+                };
+                returned = this.emit.variant(ty, ERR, vec![error])?;
+            }
+            this.deliver(returned, &Destination::Return)
+        })
+    }
+
+    /// `value!`
+    fn unwrap(&mut self, expr: ExprId, operand: ExprId) -> Option<Value> {
+        let value = match *self.kind(operand) {
+            ExprKind::Index { base, index } if self.typed.keeps_miss.contains(&operand) => {
+                self.index(operand, base, index, false)?
+            }
+            _ => self.expr(operand)?,
+        };
+        if !self.is_result(self.ty(operand)) {
+            self.at(expr);
+            return self.not_nil(value);
+        }
+        self.present(value, true, |this, value| {
+            let error = this.emit.payload(value, ERR, 0);
+            let text = this.call(expr, Role::ErrorToStr, vec![error])?;
+            this.emit.call_lang("panic_with_error", &[], &[&text.parts]).map(drop)
+        })
+    }
+
+    pub fn not_nil(&mut self, value: Value) -> Option<Value> {
+        let is_nil = self.emit.is_nil(&value);
+        self.emit.panic_if(is_nil, Panic::Nil);
+        self.emit.without_nil(value)
+    }
+}

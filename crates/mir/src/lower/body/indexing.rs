@@ -1,0 +1,81 @@
+//! `a[i]` on tuples, lists, byte strings and maps.
+
+use dino_hir::{Ty, TyKind};
+use dino_nir::ExprId;
+
+use super::Lowerer;
+use crate::ir::*;
+use crate::layout::Known;
+use crate::lower::emit::{Emitter, Panic, Value};
+
+impl Lowerer<'_, '_> {
+    pub fn index(&mut self, expr: ExprId, base: ExprId, index: ExprId, keeps_miss: bool) -> Option<Value> {
+        let (base, index) = (self.expr(base)?, self.expr(index)?);
+        self.at(expr);
+        let ty = self.ty(expr);
+        if self.emit.layout(base.ty).known == Some(Known::Map) {
+            return self.map_value(&base, index, keeps_miss.then_some(ty));
+        }
+        let index = self.emit.widen(&index);
+        self.emit.match_members(base, ty, |emit, base| {
+            if let TyKind::Tuple(_) = emit.kind(base.ty) {
+                return emit
+                    .switch_positions(&base, index, ty, ty, keeps_miss, |emit, item| Some(emit.field(&base, item)));
+            }
+            let len = emit.len(&base);
+            if !keeps_miss {
+                emit.check_bounds(index, len);
+                return Some(emit.item(&base, index));
+            }
+            let hit = emit.code.compare(Comparison::UnsignedLt, index, len);
+            emit.choose(ty, hit, |emit, hit| Some(if hit { emit.item(&base, index) } else { emit.nil() }))
+        })
+    }
+
+    /// A miss is a panic, unless there is a `nilable` type to give.
+    pub fn map_value(&mut self, map: &Value, key: Value, nilable: Option<Ty>) -> Option<Value> {
+        let args = self.emit.type_args(map.ty);
+        let key = self.emit.convert(key, args[0])?;
+        let entry = self.emit.call_lang("map_find", &args, &[&map.parts, &key.parts])?;
+        let hit = self.emit.code.compare(Comparison::Le, Operand::int(0), entry.scalar());
+        self.emit.choose(nilable.unwrap_or(args[1]), hit, |emit, hit| match (hit, nilable) {
+            (true, _) => emit.call_lang("map_value_at", &args, &[&map.parts, &entry.parts]),
+            (false, Some(_)) => Some(emit.nil()),
+            (false, None) => emit.call_lang("map_no_such_key", &[], &[]),
+        })
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// Emits `case` for each position that `index` can be. The checker has ruled out those that do not fit `item`.
+    pub(super) fn switch_positions(
+        &mut self,
+        tuple: &Value,
+        index: Operand,
+        item: Ty,
+        result: Ty,
+        keeps_miss: bool,
+        mut case: impl FnMut(&mut Self, usize) -> Option<Value>,
+    ) -> Option<Value> {
+        let fields = &self.layout(tuple.ty).fields;
+        if let Some(position) = index.as_bits().and_then(|it| usize::try_from(it).ok()).filter(|&it| it < fields.len())
+        {
+            return case(self, position);
+        }
+        let (join, missed) = (self.join(result), self.code.block());
+        let possible: Vec<usize> = (0..fields.len()).filter(|&position| self.fits(fields[position].1, item)).collect();
+        let cases: Vec<_> = possible.into_iter().map(|position| (position as u64, self.code.block())).collect();
+        self.code.switch(index, cases.clone(), missed);
+        for (position, block) in cases {
+            self.code.enter(block).and_then(|()| case(self, position as usize)).and_then(|it| self.arrive(&join, it));
+        }
+        if self.code.enter(missed).is_some() {
+            if keeps_miss {
+                self.arrive(&join, self.nil());
+            } else {
+                self.panic_if(Operand::bool(true), Panic::OutOfRange { index, len: Operand::int(fields.len() as i64) });
+            }
+        }
+        self.joined(&join)
+    }
+}

@@ -1,0 +1,210 @@
+//! `while` and `for`. Loops over ranges and lists are counted, in the form that optimisers know.
+
+use std::rc::Rc;
+
+use dino_hir::{Role, TyKind};
+use dino_nir::{ExprId, LoopId, PatId};
+
+use super::control::Destination;
+use super::{LoopExits, Lowerer};
+use crate::ir::*;
+use crate::layout::Known;
+use crate::lower::emit::{Panic, Value};
+
+/// The code points that are not characters.
+const SURROGATES: std::ops::Range<u64> = 0xd800..0xe000;
+
+#[derive(Clone, Copy)]
+struct For {
+    expr: ExprId,
+    id: LoopId,
+    pattern: PatId,
+    body: ExprId,
+    exit: BlockId,
+}
+
+impl Lowerer<'_, '_> {
+    pub fn while_loop(&mut self, id: LoopId, condition: ExprId, known: Option<bool>, body: ExprId) -> Option<Value> {
+        let (head, round, exit) = (self.emit.code.loop_head(), self.emit.code.block(), self.emit.code.block());
+        self.loops.insert(id, LoopExits { on_break: Destination::Jump(exit), on_continue: head });
+        self.branch(condition, known, round, exit);
+        self.emit.code.enter(round).and_then(|()| self.lower_into(body, &Destination::Jump(head)));
+        self.emit.code.enter(exit).map(|()| self.emit.unit())
+    }
+
+    pub fn for_loop(
+        &mut self,
+        expr: ExprId,
+        id: LoopId,
+        pattern: PatId,
+        iterable: ExprId,
+        body: ExprId,
+    ) -> Option<Value> {
+        let source = self.expr(iterable)?;
+        let each = For { expr, id, pattern, body, exit: self.emit.code.block() };
+        self.at(expr);
+        match self.emit.layout(source.ty).known.filter(|_| self.call_of(expr, Role::Main).is_none()) {
+            Some(Known::List | Known::Bstr) => self.walk_items(each, &source),
+            Some(Known::Range) => self.walk_range(each, &source),
+            Some(Known::RangeFrom) => self.walk_upwards(each, &source),
+            Some(Known::Steps) => self.walk_steps(each, &source),
+            Some(table @ (Known::Map | Known::Set)) => self.walk_table(each, &source, table),
+            _ => self.walk_iterator(each, &source),
+        };
+        self.emit.code.enter(each.exit).map(|()| self.emit.unit())
+    }
+
+    /// Runs the body once, and goes on where the next round is prepared.
+    fn round(&mut self, each: For, item: Value) -> Option<()> {
+        let next = self.emit.code.block();
+        self.loops.insert(each.id, LoopExits { on_break: Destination::Jump(each.exit), on_continue: next });
+        self.bind(each.pattern, item)?;
+        self.lower_into(each.body, &Destination::Jump(next));
+        self.at(each.expr);
+        self.emit.code.enter(next)
+    }
+
+    /// Starts a loop with a counter. Gives the counter, the loop's head, and the counter's value in this round.
+    fn count_from(&mut self, first: &Value) -> (LocalId, BlockId, Value) {
+        let counter = self.emit.code.variable(first.scalar());
+        let head = self.emit.code.loop_head();
+        (counter, head, self.emit.snapshot(first.ty, &[counter]))
+    }
+
+    fn repeat_with(&mut self, counter: LocalId, next: Operand, head: BlockId) -> Option<()> {
+        self.emit.code.assign(counter, next);
+        self.emit.code.jump(head);
+        Some(())
+    }
+
+    /// Of an integer or a character that is known not to be the greatest.
+    fn successor(&mut self, value: &Value) -> Operand {
+        let op = if self.emit.is_signed(value.ty) { BinaryOp::AddExact } else { BinaryOp::Add };
+        let one = Operand::bits(self.emit.code.scalar(value.scalar()), 1);
+        self.emit.code.binary(op, value.scalar(), one)
+    }
+
+    /// As `round`, for a counter, which also passes the gap in the characters.
+    fn counted_round(&mut self, each: For, current: &Value) -> Option<()> {
+        if self.emit.kind(current.ty) != TyKind::Char {
+            return self.round(each, current.clone());
+        }
+        let code = &mut self.emit.code;
+        let next = code.block();
+        let past = code.binary(BinaryOp::Sub, current.scalar(), Operand::bits(Scalar::I32, SURROGATES.start));
+        let gap = Operand::bits(Scalar::I32, SURROGATES.end - SURROGATES.start);
+        let is_char = code.compare(Comparison::UnsignedLe, gap, past);
+        code.require(is_char, next)?;
+        self.round(each, current.clone()).inspect(|()| self.emit.code.jump(next));
+        self.emit.code.enter(next)
+    }
+
+    /// Counts from 0 while below `len`, which is evaluated in each round.
+    pub fn count_up_to(
+        &mut self,
+        exit: BlockId,
+        len: impl FnOnce(&mut Self) -> Operand,
+        round: impl FnOnce(&mut Self, Operand) -> Option<()>,
+    ) -> Option<()> {
+        let (counter, head, index) = self.count_from(&self.emit.int(Operand::int(0)));
+        let len = len(self);
+        let more = self.emit.code.compare(Comparison::Lt, index.scalar(), len);
+        self.emit.code.require(more, exit)?;
+        round(self, index.scalar())?;
+        let next = self.successor(&index);
+        self.repeat_with(counter, next, head)
+    }
+
+    fn walk_items(&mut self, each: For, sequence: &Value) -> Option<()> {
+        self.count_up_to(
+            each.exit,
+            |this| this.emit.len(sequence),
+            |this, index| {
+                let item = this.emit.item(sequence, index);
+                this.round(each, item)
+            },
+        )
+    }
+
+    fn walk_range(&mut self, each: For, range: &Value) -> Option<()> {
+        let [start, end, inclusive] = ["start", "end", "_inclusive"].map(|name| self.emit.field_named(range, name));
+        if inclusive.scalar().as_bits() == Some(0) {
+            let (counter, head, current) = self.count_from(&start);
+            let more = self.emit.less(&current, &end, false);
+            self.emit.code.require(more, each.exit)?;
+            self.counted_round(each, &current)?;
+            let next = self.successor(&current);
+            return self.repeat_with(counter, next, head);
+        }
+        let (up_to, below) = (self.emit.less(&start, &end, true), self.emit.less(&start, &end, false));
+        let code = &mut self.emit.code;
+        let any = code.select(inclusive.scalar(), up_to, below);
+        code.require(any, each.exit)?;
+        let before_end = code.binary(BinaryOp::Sub, end.scalar(), Operand::bits(code.scalar(end.scalar()), 1));
+        let last = code.select(inclusive.scalar(), end.scalar(), before_end);
+        let (counter, head, current) = self.count_from(&start);
+        self.counted_round(each, &current)?;
+        let more = self.emit.less(&current, &Value::of_scalar(end.ty, last), false);
+        self.emit.code.require(more, each.exit)?;
+        let next = self.successor(&current);
+        self.repeat_with(counter, next, head)
+    }
+
+    fn walk_steps(&mut self, each: For, steps: &Value) -> Option<()> {
+        let [first, last, step, is_empty] =
+            ["_first", "_last", "_step", "_is_empty"].map(|name| self.emit.field_named(steps, name));
+        let code = &mut self.emit.code;
+        let step = code.convert(Conversion::Signed, step.scalar(), code.scalar(first.scalar()));
+        let any = code.unary(UnaryOp::Not, is_empty.scalar());
+        code.require(any, each.exit)?;
+        let (counter, head, current) = self.count_from(&first);
+        self.counted_round(each, &current)?;
+        let more = self.emit.code.compare(Comparison::Ne, current.scalar(), last.scalar());
+        self.emit.code.require(more, each.exit)?;
+        let next = self.emit.code.binary(BinaryOp::Add, current.scalar(), step);
+        self.repeat_with(counter, next, head)
+    }
+
+    fn walk_upwards(&mut self, each: For, range: &Value) -> Option<()> {
+        let start = self.emit.field_named(range, "start");
+        let (counter, head, current) = self.count_from(&start);
+        self.counted_round(each, &current)?;
+        if self.emit.kind(current.ty) == TyKind::Char {
+            let is_last = self.emit.code.compare_bits(Comparison::Eq, current.scalar(), char::MAX.into());
+            self.emit.panic_if(is_last, Panic::Overflow);
+        }
+        let next = self.emit.checked(BinaryOp::Add, &current, Operand::bits(self.emit.code.scalar(start.scalar()), 1));
+        self.repeat_with(counter, next, head)
+    }
+
+    fn walk_table(&mut self, each: For, table: &Value, known: Known) -> Option<()> {
+        let args = self.emit.type_args(table.ty);
+        let (version, next) =
+            if known == Known::Map { ("map_version", "map_next") } else { ("set_version", "set_next") };
+        let version = self.emit.call_lang(version, &args, &[&table.parts])?;
+        let (counter, head, from) = self.count_from(&self.emit.int(Operand::int(0)));
+        let entry = self.emit.call_lang(next, &args, &[&table.parts, &from.parts, &version.parts])?;
+        let found = self.emit.code.compare(Comparison::Le, Operand::int(0), entry.scalar());
+        self.emit.code.require(found, each.exit)?;
+        let mut part = |name| self.emit.call_lang(name, &args, &[&table.parts, &entry.parts]);
+        let item = if known == Known::Map {
+            let pair = vec![part("map_key_at")?, part("map_value_at")?];
+            self.emit.product(self.emit.cx.program.intern(TyKind::Tuple(Rc::clone(&args))), pair)?
+        } else {
+            part("set_item_at")?
+        };
+        self.round(each, item)?;
+        let next = self.successor(&entry);
+        self.repeat_with(counter, next, head)
+    }
+
+    fn walk_iterator(&mut self, each: For, iterator: &Value) -> Option<()> {
+        let head = self.emit.code.loop_head();
+        let item = self.call(each.expr, Role::Main, vec![iterator.clone()])?;
+        let item =
+            self.present(item, false, |this, _| this.deliver(this.emit.unit(), &Destination::Jump(each.exit)))?;
+        self.round(each, item)?;
+        self.emit.code.jump(head);
+        Some(())
+    }
+}

@@ -1,0 +1,146 @@
+//! Lowers the expressions of one function or closure.
+
+mod closures;
+mod collections;
+mod control;
+mod decisions;
+mod expressions;
+mod indexing;
+mod interpolation;
+mod loops;
+mod mutation;
+mod patterns;
+mod places;
+mod variables;
+
+use std::rc::Rc;
+
+use dino_diagnostics::Span;
+use dino_hir::{Call, InstanceId, Role, Ty, TyKind, TypedBody};
+use dino_nir::{self as nir, DefId, ExprId, ExprKind, LoopId, PatId};
+use rustc_hash::FxHashMap;
+
+pub use self::closures::ClosureJob;
+use self::control::Destination;
+use self::mutation::Mutation;
+use self::variables::Storage;
+use super::emit::{Emitter, Locals, Value};
+use crate::ir::*;
+
+pub fn lower_function(
+    emit: Emitter,
+    id: InstanceId,
+    def: DefId,
+    typed: &TypedBody,
+    params: Vec<Value>,
+    result: Ty,
+) -> Body {
+    let program = emit.cx.program;
+    let owner = Rc::new(Owner {
+        id,
+        def,
+        symbol: Symbol::new(&program.symbol(id)),
+        home: Symbol::new(&program.names().unique_path(program.names().def(def).module)),
+        mutation: Mutation::of(typed, &mut emit.cx.layouts),
+    });
+    let mut lowerer = Lowerer::new(emit, typed, owner, result, program.names().def(def).span);
+    let params = lowerer.restartable(params);
+    lowerer.run(&typed.body.params, params, typed.body.value);
+    lowerer.emit.finish()
+}
+
+/// The instance that a function's code, and that of its closures, belongs to.
+struct Owner {
+    id: InstanceId,
+    def: DefId,
+    symbol: Symbol,
+    home: Symbol,
+    mutation: Mutation,
+}
+
+struct Lowerer<'a, 'p> {
+    emit: Emitter<'a, 'p>,
+    typed: &'a TypedBody,
+    nodes: &'a nir::Code,
+    owner: Rc<Owner>,
+    result: Ty,
+    variables: FxHashMap<nir::LocalId, Storage>,
+    loops: FxHashMap<LoopId, LoopExits>,
+    /// Absent in a closure.
+    restart: Option<Restart>,
+}
+
+struct LoopExits {
+    on_break: Destination,
+    on_continue: BlockId,
+}
+
+/// Where a function goes instead of calling itself last.
+#[derive(Clone)]
+struct Restart {
+    block: BlockId,
+    params: Vec<Ty>,
+    locals: Locals,
+}
+
+impl<'a, 'p> Lowerer<'a, 'p> {
+    fn new(mut emit: Emitter<'a, 'p>, typed: &'a TypedBody, owner: Rc<Owner>, result: Ty, span: Span) -> Self {
+        emit.at(span);
+        let names = emit.cx.program.names();
+        emit.code.body.source = Some(Source {
+            name: Symbol::new(&names.unique_path(owner.def)),
+            file: Symbol(names.location(span).0),
+            position: emit.code.position,
+            variables: Vec::new(),
+        });
+        let (variables, loops) = Default::default();
+        Self { emit, typed, nodes: &typed.body.code, owner, result, variables, loops, restart: None }
+    }
+
+    /// Gives the parameters as they are in each round.
+    fn restartable(&mut self, params: Vec<Value>) -> Vec<Value> {
+        let copies: Vec<Locals> = params
+            .iter()
+            .map(|param| param.parts.iter().map(|&part| self.emit.code.variable(part)).collect())
+            .collect();
+        let block = self.emit.code.loop_head();
+        let locals = copies.iter().flatten().copied().collect();
+        self.restart = Some(Restart { block, params: params.iter().map(|param| param.ty).collect(), locals });
+        params.iter().zip(copies).map(|(param, locals)| self.emit.snapshot(param.ty, &locals)).collect()
+    }
+
+    fn run(&mut self, patterns: &[PatId], params: Vec<Value>, body: ExprId) -> Option<()> {
+        if params.iter().any(|param| self.emit.kind(param.ty) == TyKind::Never) {
+            return self.emit.code.unreachable();
+        }
+        patterns.iter().zip(params).try_for_each(|(&pattern, param)| self.bind(pattern, param))?;
+        self.lower_into(body, &Destination::Return)
+    }
+
+    fn kind(&self, expr: ExprId) -> &'a ExprKind {
+        &self.nodes.exprs[expr].kind
+    }
+
+    fn ty(&self, expr: ExprId) -> Ty {
+        self.typed.exprs[expr]
+    }
+
+    fn call_of(&self, expr: ExprId, role: Role) -> Option<Call> {
+        self.typed.calls.get(&(expr, role)).copied()
+    }
+
+    /// Makes the call that the checker chose for `expr`, which it does wherever the code is reached.
+    fn call(&mut self, expr: ExprId, role: Role, args: Vec<Value>) -> Option<Value> {
+        let Some(call) = self.call_of(expr, role) else { return self.emit.code.unreachable() };
+        self.at(expr);
+        self.emit.call_as_checked(call, args)
+    }
+
+    /// A chain of method calls often spans lines, so each is at its name.
+    fn at(&mut self, expr: ExprId) {
+        match self.kind(expr) {
+            ExprKind::MethodCall { name, .. } => self.emit.at(name.span),
+            _ => self.emit.at(self.nodes.exprs[expr].span),
+        }
+    }
+}

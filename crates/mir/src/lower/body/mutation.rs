@@ -1,0 +1,171 @@
+//! Finds which variables change, and which of those a closure must share and not copy.
+
+use dino_arena::deep;
+use dino_hir::TypedBody;
+use dino_nir::{Code, ExprId, ExprKind, LocalId, PatId, PatKind, Segment, Statement};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::layout::{Form, Layouts};
+
+#[derive(Default)]
+pub struct Mutation {
+    /// Assigned, or changed in place.
+    pub changed: FxHashSet<LocalId>,
+    /// May change after a closure has captured them.
+    pub shared: FxHashSet<LocalId>,
+}
+
+/// Visits expressions in the order of evaluation.
+struct Walk<'a> {
+    code: &'a Code,
+    /// The variable that each assignment changes.
+    targets: FxHashMap<ExprId, LocalId>,
+    /// Counts the assignments so far.
+    now: usize,
+    /// When each loop or closure around the current expression began: what is in one can run many times.
+    repeats: Vec<usize>,
+    /// How many of `repeats` are around each variable's declaration.
+    depths: FxHashMap<LocalId, usize>,
+    first_capture: FxHashMap<LocalId, usize>,
+    last_change: FxHashMap<LocalId, usize>,
+}
+
+impl Mutation {
+    pub fn of(typed: &TypedBody, layouts: &mut Layouts) -> Self {
+        let code = &typed.body.code;
+        let target = |(id, expr): (ExprId, &dino_nir::Expr)| match expr.kind {
+            ExprKind::Assign { place, .. } => Some((id, changed_variable(typed, layouts, place)?)),
+            _ => None,
+        };
+        let targets: FxHashMap<_, _> = code.exprs.iter().filter_map(target).collect();
+        let changed = targets.values().copied().collect();
+        if targets.is_empty() || !code.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Closure(_))) {
+            return Self { changed, ..Self::default() };
+        }
+        let (depths, first_capture, last_change) = Default::default();
+        let mut walk = Walk { code, targets, now: 0, repeats: Vec::new(), depths, first_capture, last_change };
+        walk.expr(typed.body.value);
+        let changes_later = |(local, captured): &(&LocalId, &usize)| walk.last_change.get(local) > Some(captured);
+        Self { changed, shared: walk.first_capture.iter().filter(changes_later).map(|it| *it.0).collect() }
+    }
+}
+
+/// The variable that holds the place, if no reference is followed on the way.
+fn changed_variable(typed: &TypedBody, layouts: &mut Layouts, mut place: ExprId) -> Option<LocalId> {
+    loop {
+        place = match typed.body.code.exprs[place].kind {
+            ExprKind::Local(local) => return Some(local),
+            ExprKind::Unwrap(value) => value,
+            ExprKind::Field { base, .. } | ExprKind::Index { base, .. } => {
+                (!matches!(layouts.of(typed.exprs[base]).form, Form::Reference)).then_some(base)?
+            }
+            _ => return None,
+        };
+    }
+}
+
+impl Walk<'_> {
+    fn expr(&mut self, id: ExprId) {
+        deep(|| match &self.code.exprs[id].kind {
+            ExprKind::Assign { place, value, .. } => {
+                self.all([*place, *value]);
+                self.now += 1;
+                self.last_change.extend(self.targets.get(&id).map(|&local| (local, self.now)));
+            }
+            ExprKind::Closure(closure) => {
+                for local in &closure.captures {
+                    // A capture in a loop comes before all of the loop's next round, unless the variable is new then.
+                    let time = self.repeats.get(self.depths.get(local).copied().unwrap_or(0)).unwrap_or(&self.now);
+                    self.first_capture.entry(*local).or_insert(*time);
+                }
+                self.repeated(closure.params.iter().map(|param| param.0), [closure.body]);
+            }
+            ExprKind::Loop { body, .. } => self.repeated([], [*body]),
+            ExprKind::While { condition, body, .. } => self.repeated([], [*condition, *body]),
+            ExprKind::For { pattern, iterable, body, .. } => {
+                self.expr(*iterable);
+                self.repeated([*pattern], [*body]);
+            }
+            ExprKind::Let { pattern, value } => {
+                self.expr(*value);
+                self.declare(*pattern);
+            }
+            ExprKind::Match { subject, arms } => {
+                self.expr(*subject);
+                for arm in arms {
+                    self.declare(arm.pattern);
+                    // A guard runs again for each alternative of its pattern.
+                    self.repeated([], arm.guard);
+                    self.expr(arm.value);
+                }
+            }
+            ExprKind::Block { statements, tail, .. } => {
+                statements.iter().for_each(|statement| self.statement(statement));
+                self.all(*tail);
+            }
+            ExprKind::Repeat { value, count } => {
+                self.expr(*count);
+                self.repeated([], [*value]);
+            }
+            other => self.all(operands(other)),
+        })
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match *statement {
+            Statement::Let { pattern, value, otherwise, .. } => {
+                self.all(value.into_iter().chain(otherwise));
+                self.declare(pattern);
+            }
+            Statement::Expr(expr) => self.expr(expr),
+        }
+    }
+
+    fn all(&mut self, exprs: impl IntoIterator<Item = ExprId>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+    }
+
+    fn repeated(&mut self, patterns: impl IntoIterator<Item = PatId>, exprs: impl IntoIterator<Item = ExprId>) {
+        self.repeats.push(self.now);
+        patterns.into_iter().for_each(|pattern| self.declare(pattern));
+        self.all(exprs);
+        self.repeats.pop();
+    }
+
+    fn declare(&mut self, pattern: PatId) {
+        let mut pending = vec![pattern];
+        while let Some(pattern) = pending.pop() {
+            match &self.code.pats[pattern].kind {
+                PatKind::Bind(local) => _ = self.depths.insert(*local, self.repeats.len()),
+                PatKind::Tuple(parts) | PatKind::Or(parts) | PatKind::Variant { fields: Some(parts), .. } => {
+                    pending.extend(parts)
+                }
+                PatKind::Fields { fields, .. } => pending.extend(fields.iter().map(|field| field.1)),
+                PatKind::Typed { pattern, .. } => pending.push(*pattern),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Of an expression that declares nothing and runs each operand once at most.
+fn operands(kind: &ExprKind) -> Vec<ExprId> {
+    use ExprKind::*;
+    match kind {
+        Interpolation(segments) => segments
+            .iter()
+            .filter_map(|segment| if let Segment::Value { value, .. } = segment { Some(*value) } else { None })
+            .collect(),
+        Tuple(items) | List(items) | Set(items) => items.clone(),
+        Map(entries) => entries.iter().flat_map(|&(key, value)| [key, value]).collect(),
+        Record(fields) | Construct { fields, .. } => fields.iter().map(|field| field.1).collect(),
+        Range { start, end, .. } => start.iter().chain(end).copied().collect(),
+        Call { callee: first, args } | MethodCall { receiver: first, args, .. } => [&[*first], &args[..]].concat(),
+        Field { base: a, .. } | Unary { operand: a, .. } | Cast { value: a, .. } | Is { value: a, .. } => vec![*a],
+        Try(a) | Unwrap(a) | Break { value: Some(a), .. } | Return(Some(a)) => vec![*a],
+        Index { base: a, index: b } | Coalesce { value: a, fallback: b } => vec![*a, *b],
+        Binary { left, right, .. } | Logical { left, right, .. } => vec![*left, *right],
+        If { condition, then, otherwise, .. } => [*condition, *then].into_iter().chain(*otherwise).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,258 @@
+//! Assignment. A place's references and indices are evaluated once, and the place is found anew at each access,
+//! since the right side may have moved it.
+
+use std::ops::Range;
+
+use dino_arena::{Name, deep};
+use dino_hir::{Role, Ty, TyKind};
+use dino_nir::{DefId, ExprId, ExprKind, LocalId as VariableId};
+
+use super::Lowerer;
+use crate::ir::*;
+use crate::layout::{Form, Known, Slot};
+use crate::lower::emit::{Emitter, Locals, Value};
+
+/// Where the leaves of a value are now. It does not outlast a call.
+pub enum Location {
+    Locals(Locals),
+    Heap { base: Operand, slots: Vec<Slot> },
+    Global { base: Operand, slots: Vec<Slot> },
+}
+
+struct Place {
+    expr: ExprId,
+    /// What reading it gives.
+    ty: Ty,
+    kind: PlaceKind,
+}
+
+enum PlaceKind {
+    Variable(VariableId),
+    Global(DefId),
+    /// A value that no variable holds. Assigning to it does nothing.
+    Temporary(Value),
+    Field(Box<Place>, Name),
+    /// Of a tuple, by an index that only the checker knows to be constant.
+    Position(Box<Place>, Operand),
+    Element {
+        list: Value,
+        index: Operand,
+    },
+    Entry {
+        map: Value,
+        key: Value,
+    },
+    /// Through the type's own `index` and `set_index`.
+    Custom {
+        base: Value,
+        index: Value,
+    },
+    /// A union that is known to hold a narrower type.
+    Narrowed(Box<Place>),
+    /// `place!`
+    Unwrapped(Box<Place>),
+}
+
+impl Lowerer<'_, '_> {
+    pub fn assign(&mut self, expr: ExprId, place: ExprId, has_operator: bool, value: ExprId) -> Option<Value> {
+        let place = self.place(place)?;
+        let value = if has_operator {
+            let operands = vec![self.read(&place)?, self.expr(value)?];
+            self.call(expr, Role::Main, operands)?
+        } else {
+            self.expr(value)?
+        };
+        self.write(&place, value).map(|()| self.emit.unit())
+    }
+
+    pub fn load(&mut self, ty: Ty, location: &Location) -> Value {
+        match location {
+            Location::Locals(locals) => self.emit.snapshot(ty, locals),
+            Location::Heap { base, slots } | Location::Global { base, slots } => {
+                Value { ty, parts: self.emit.load(*base, slots) }
+            }
+        }
+    }
+
+    fn place(&mut self, expr: ExprId) -> Option<Place> {
+        let place = |ty, kind| Some(Place { expr, ty, kind });
+        deep(|| match *self.kind(expr) {
+            ExprKind::Local(variable) => {
+                let whole = place(self.typed.locals[variable], PlaceKind::Variable(variable))?;
+                if whole.ty == self.ty(expr) {
+                    Some(whole)
+                } else {
+                    place(self.ty(expr), PlaceKind::Narrowed(whole.into()))
+                }
+            }
+            ExprKind::Global(def) => place(self.emit.cx.global(def).ty, PlaceKind::Global(def)),
+            ExprKind::Field { base, name } => {
+                let base = self.holder(base)?;
+                Some(self.field_place(expr, base, name.name))
+            }
+            ExprKind::Index { base, index } => self.index_place(expr, base, index),
+            ExprKind::Unwrap(value) if !self.is_result(self.ty(value)) => {
+                place(self.ty(expr), PlaceKind::Unwrapped(self.place(value)?.into()))
+            }
+            _ => self.temporary(expr),
+        })
+    }
+
+    fn temporary(&mut self, expr: ExprId) -> Option<Place> {
+        let value = self.expr(expr)?;
+        Some(Place { expr, ty: value.ty, kind: PlaceKind::Temporary(value) })
+    }
+
+    /// What a field is in: the place of a tuple or a value struct, or else a reference, evaluated now.
+    fn holder(&mut self, expr: ExprId) -> Option<Place> {
+        let is_inline = self.emit.members(self.ty(expr)).iter().any(|&ty| self.emit.layout(ty).is_value_product());
+        if is_inline { self.place(expr) } else { self.temporary(expr) }
+    }
+
+    fn field_place(&mut self, expr: ExprId, base: Place, name: Name) -> Place {
+        let layout = self.emit.layout(base.ty);
+        let ty = layout.field_index(name).map_or(self.ty(expr), |index| layout.fields[index].1);
+        Place { expr, ty, kind: PlaceKind::Field(base.into(), name) }
+    }
+
+    fn index_place(&mut self, expr: ExprId, base: ExprId, index: ExprId) -> Option<Place> {
+        let place = |ty, kind| Some(Place { expr, ty, kind });
+        let is_custom = self.call_of(expr, Role::Store).or(self.call_of(expr, Role::Main)).is_some();
+        let members = self.emit.members(self.ty(base));
+        if !is_custom && members.iter().any(|&ty| matches!(self.emit.kind(ty), TyKind::Tuple(_))) {
+            let (tuple, index) = (self.place(base)?, self.expr(index)?);
+            return match self.emit.widen(&index) {
+                Operand::Constant(Constant::Bits(_, position)) if members.len() == 1 => {
+                    Some(self.field_place(expr, tuple, Name::from(&position.to_string())))
+                }
+                position => place(self.ty(expr), PlaceKind::Position(tuple.into(), position)),
+            };
+        }
+        let (base, index) = (self.expr(base)?, self.expr(index)?);
+        let args = self.emit.type_args(base.ty);
+        match self.emit.layout(base.ty).known.filter(|_| !is_custom) {
+            Some(Known::List) => place(args[0], PlaceKind::Element { list: base, index: self.emit.widen(&index) }),
+            Some(Known::Map) => place(args[1], PlaceKind::Entry { map: base, key: self.emit.convert(index, args[0])? }),
+            _ => place(self.ty(expr), PlaceKind::Custom { base, index }),
+        }
+    }
+
+    fn read(&mut self, place: &Place) -> Option<Value> {
+        if let Some(location) = self.locate(place) {
+            return Some(self.load(place.ty, &location));
+        }
+        let ty = place.ty;
+        let value = deep(|| match &place.kind {
+            PlaceKind::Temporary(value) => Some(value.clone()),
+            PlaceKind::Field(whole, name) => {
+                let whole = self.read(whole)?;
+                self.emit.match_members(whole, ty, |emit, member| Some(emit.field_named(&member, name)))
+            }
+            PlaceKind::Position(whole, index) => {
+                let whole = self.read(whole)?;
+                self.emit.match_members(whole, ty, |emit, tuple| {
+                    emit.switch_positions(&tuple, *index, ty, ty, false, |emit, item| Some(emit.field(&tuple, item)))
+                })
+            }
+            PlaceKind::Entry { map, key } => {
+                self.at(place.expr);
+                self.map_value(map, key.clone(), None)
+            }
+            PlaceKind::Custom { base, index } => self.call(place.expr, Role::Main, vec![base.clone(), index.clone()]),
+            PlaceKind::Narrowed(whole) => self.read(whole),
+            PlaceKind::Unwrapped(whole) => {
+                let value = self.read(whole)?;
+                self.at(place.expr);
+                self.not_nil(value)
+            }
+            PlaceKind::Variable(_) | PlaceKind::Global(_) | PlaceKind::Element { .. } => {
+                unreachable!("these are located")
+            }
+        })?;
+        self.emit.convert(value, ty)
+    }
+
+    fn write(&mut self, place: &Place, value: Value) -> Option<()> {
+        deep(|| match &place.kind {
+            PlaceKind::Temporary(_) => Some(()),
+            PlaceKind::Narrowed(whole) | PlaceKind::Unwrapped(whole) => self.write(whole, value),
+            PlaceKind::Entry { map, key } => {
+                self.at(place.expr);
+                let insert = self.emit.cx.program.lang_function("map_insert", &self.emit.type_args(map.ty));
+                self.emit.call(insert, vec![map.clone(), key.clone(), value]).map(drop)
+            }
+            PlaceKind::Custom { base, index } => {
+                self.call(place.expr, Role::Store, vec![base.clone(), index.clone(), value]).map(drop)
+            }
+            PlaceKind::Position(whole, index) => self.update(whole, |emit, tuple| {
+                let replace = |emit: &mut Emitter, item| emit.with_field(tuple.clone(), item, value.clone());
+                emit.switch_positions(&tuple, *index, place.ty, tuple.ty, false, replace)
+            }),
+            _ => {
+                let value = self.emit.convert(value, place.ty)?;
+                match (self.locate(place), &place.kind) {
+                    (Some(Location::Locals(locals)), _) => self.emit.assign(&locals, &value.parts),
+                    (Some(Location::Heap { base, slots }), _) => {
+                        self.emit.store_with_barrier(base, &slots, &value.parts)
+                    }
+                    (Some(Location::Global { base, slots }), _) => self.emit.store(base, &slots, &value.parts),
+                    (None, PlaceKind::Field(whole, name)) => self.update(whole, |emit, member| {
+                        let index = emit.field_index(member.ty, name);
+                        emit.with_field(member, index, value.clone())
+                    })?,
+                    (None, _) => unreachable!("only a field is sometimes located"),
+                }
+                Some(())
+            }
+        })
+    }
+
+    /// Changes a part of a value that cannot be reached in place, by reading and writing all of it.
+    fn update(&mut self, place: &Place, change: impl FnMut(&mut Emitter, Value) -> Option<Value>) -> Option<()> {
+        let old = self.read(place)?;
+        let new = self.emit.match_members(old, place.ty, change)?;
+        self.write(place, new)
+    }
+
+    /// Checks its bounds and finds it. Gives `None`, having emitted nothing, for one that is not simply in memory.
+    fn locate(&mut self, place: &Place) -> Option<Location> {
+        match &place.kind {
+            PlaceKind::Variable(variable) => Some(self.variable_location(*variable)),
+            PlaceKind::Global(def) => {
+                let global = self.emit.cx.global(*def);
+                Some(Location::Global { base: global.address, slots: global.slots })
+            }
+            PlaceKind::Element { list, index } => {
+                self.at(place.expr);
+                let len = self.emit.len(list);
+                self.emit.check_bounds(*index, len);
+                let (buffer, ty) = self.emit.items(list);
+                let base = self.emit.element_address(ty, buffer, *index);
+                Some(Location::Heap { base, slots: self.emit.cx.layouts.element(ty).slots.clone() })
+            }
+            PlaceKind::Field(whole, name) => {
+                let layout = self.emit.layout(whole.ty);
+                let index = layout.field_index(*name)?;
+                match (&layout.form, &whole.kind) {
+                    (Form::Inline(ranges), _) => Some(deep(|| self.locate(whole))?.part(ranges[index].clone())),
+                    (Form::Reference, PlaceKind::Temporary(object)) => {
+                        let slots = self.emit.cx.layouts.object(whole.ty, 0).fields[index].clone();
+                        Some(Location::Heap { base: object.scalar(), slots })
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Location {
+    fn part(self, leaves: Range<usize>) -> Self {
+        match self {
+            Self::Locals(locals) => Self::Locals(locals[leaves].into()),
+            Self::Heap { base, slots } => Self::Heap { base, slots: slots[leaves].into() },
+            Self::Global { base, slots } => Self::Global { base, slots: slots[leaves].into() },
+        }
+    }
+}

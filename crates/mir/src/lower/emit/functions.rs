@@ -1,0 +1,112 @@
+//! Function values. Each is the address of its code and one reference, which the code takes as its first argument.
+
+use dino_hir::{InstanceId, Ty, TyKind};
+use smallvec::smallvec;
+
+use super::{Emitter, Value};
+use crate::ir::*;
+use crate::layout::{Leaf, Object};
+use crate::lower::Context;
+use crate::module::{Routine, RoutineKind};
+
+/// How what a function value has captured becomes one reference.
+pub enum Environment {
+    Empty,
+    /// The only captured leaf is a reference, and needs no object around it.
+    Direct,
+    Object(Object),
+}
+
+impl Context<'_> {
+    pub fn environment(&self, leaves: Vec<Leaf>) -> Environment {
+        match leaves[..] {
+            [] => Environment::Empty,
+            [Leaf { scalar: Scalar::Ref, .. }] => Environment::Direct,
+            _ => Environment::Object(self.layouts.immutable_object(vec![leaves])),
+        }
+    }
+
+    /// For the code of a function value of type `ty`.
+    pub fn value_routine(&mut self, symbol: Symbol, ty: Ty) -> Routine {
+        let (params, result) = self.function_type(ty);
+        let mut routine = self.routine(symbol, &params, result);
+        routine.function.signature.params.insert(0, Scalar::Ref);
+        Routine { kind: RoutineKind::Value, ..routine }
+    }
+
+    pub fn function_type(&self, ty: Ty) -> (Vec<Ty>, Ty) {
+        let TyKind::Function(params, result) = self.program.kind(ty) else { unreachable!("this is a function") };
+        (params.to_vec(), result)
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub fn function_value(&mut self, ty: Ty, code: Symbol, environment: &Environment, captured: &[Operand]) -> Value {
+        let reference = match environment {
+            Environment::Empty => Operand::NULL,
+            Environment::Direct => captured[0],
+            Environment::Object(object) => self.new_object(object, captured, None),
+        };
+        Value { ty, parts: smallvec![Operand::address(code), reference] }
+    }
+
+    pub fn captured(&mut self, environment: &Environment, reference: Operand) -> Operands {
+        match environment {
+            Environment::Empty => Operands::new(),
+            Environment::Direct => smallvec![reference],
+            Environment::Object(object) => self.load(reference, &object.fields[0]),
+        }
+    }
+
+    pub fn call_value(&mut self, function: &Value, args: Vec<Value>) -> Option<Value> {
+        let (params, result) = self.cx.function_type(function.ty);
+        let mut args = self.flatten(args, params.into_iter())?;
+        args.insert(0, function.parts[1]);
+        let results = self.cx.layouts.scalars(result);
+        let parts = self.code.call(Callee::Indirect(function.parts[0]), args, &results);
+        self.returned(Value { ty: result, parts })
+    }
+
+    /// An instance as a value of type `ty`, with `receiver` bound as its first argument. `site` is a name for the
+    /// place in the source, which panics in `std` point at.
+    pub fn instance_value(
+        &mut self,
+        id: InstanceId,
+        ty: Ty,
+        receiver: Option<Value>,
+        site: Symbol,
+        home: Symbol,
+    ) -> Value {
+        let leaves = receiver.as_ref().map_or_else(Vec::new, |receiver| self.layout(receiver.ty).leaves.clone());
+        let environment = self.cx.environment(leaves);
+        let is_users = matches!(self.cx.program.instance(id).kind,
+            dino_hir::InstanceKind::Body(def, _) if !def.package.is_builtin());
+        // A user's function needs no site, and with one adapter for all its uses, they are `same`.
+        let (symbol, home) = if is_users && receiver.is_none() {
+            let target = self.cx.declare(id);
+            let name = format!("{target}.as.{}", self.cx.program.type_symbol(ty));
+            (Symbol::new(&name), self.cx.module.routines[&target].home)
+        } else {
+            (site, home)
+        };
+        if !self.cx.module.routines.contains_key(&symbol) {
+            let mut routine = Routine { home, ..self.cx.value_routine(symbol, ty) };
+            let mut adapter = Emitter { span: self.span, ..Emitter::new(self.cx) };
+            adapter.adapt(id, ty, receiver.as_ref().map(|receiver| receiver.ty), &environment);
+            routine.function.body = Some(adapter.finish());
+            self.cx.module.routines.insert(symbol, routine);
+        }
+        self.function_value(ty, symbol, &environment, receiver.as_ref().map_or(&[], |receiver| &receiver.parts))
+    }
+
+    fn adapt(&mut self, id: InstanceId, ty: Ty, receiver: Option<Ty>, environment: &Environment) -> Option<()> {
+        let (params, result) = self.cx.function_type(ty);
+        let reference = self.code.local(Scalar::Ref).into();
+        let params: Vec<Value> = params.into_iter().map(|ty| self.param(ty)).collect();
+        let receiver = receiver.map(|ty| Value { ty, parts: self.captured(environment, reference) });
+        let value = self.call(id, receiver.into_iter().chain(params).collect())?;
+        let value = self.convert(value, result)?;
+        self.return_value(value);
+        Some(())
+    }
+}

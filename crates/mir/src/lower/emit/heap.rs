@@ -1,0 +1,75 @@
+//! Objects, buffers, and loads and stores of whole values.
+
+use dino_hir::Ty;
+
+use super::{Emitter, Value};
+use crate::ir::*;
+use crate::layout::{Object, Slot};
+
+impl Emitter<'_, '_> {
+    /// `parts` are the leaves of all the fields, in order.
+    pub fn new_object(&mut self, object: &Object, parts: &[Operand], tag: Option<Field>) -> Operand {
+        if self.cx.module.allocate.is_none() {
+            self.cx.module.allocate = Some(self.cx.declare_lang("allocate"));
+        }
+        let shape = self.cx.module.statics.shape(&object.shape, self.cx.request.target);
+        let field = |(slot, &value): (&Slot, &Operand)| Field { offset: slot.offset, alias: slot.alias, value };
+        let fields = tag.into_iter().chain(object.fields.iter().flatten().zip(parts).map(field)).collect();
+        let result = self.code.local(Scalar::Ref);
+        self.code.push(Inst::Heap(HeapOp::New { result, shape, fields }));
+        result.into()
+    }
+
+    pub fn load(&mut self, base: Operand, slots: &[Slot]) -> Operands {
+        slots.iter().map(|slot| self.code.load(slot.leaf.scalar, slot.at(base))).collect()
+    }
+
+    /// For memory outside the heap, or an object that is newer than any other.
+    pub fn store(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {
+        slots.iter().zip(parts).for_each(|(slot, &part)| self.code.push(Inst::Store(slot.at(base), part)));
+    }
+
+    pub fn store_with_barrier(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {
+        self.store(base, slots, parts);
+        for (slot, &value) in slots.iter().zip(parts).filter(|(slot, _)| slot.is_reference()) {
+            if self.cx.module.write_barrier.is_none() {
+                self.cx.module.write_barrier = Some(self.cx.declare_lang("write_barrier"));
+            }
+            self.code.push(Inst::Heap(HeapOp::Barrier { base, offset: slot.offset, value }));
+        }
+    }
+
+    pub fn new_buffer(&mut self, element: Ty, count: Operand) -> Operand {
+        if count.as_bits() == Some(0) {
+            return self.empty_buffer();
+        }
+        let shape = &self.cx.layouts.element(element).shape;
+        let (allocator, first) = if shape.references.is_empty() {
+            ("allocate_bytes", Operand::int(shape.size.into()))
+        } else {
+            ("allocate_buffer", Operand::address(self.cx.module.statics.shape(shape, self.cx.request.target)))
+        };
+        let allocator = Callee::Direct(self.cx.declare_lang(allocator));
+        self.code.call(allocator, vec![first, count], &[Scalar::Ref])[0]
+    }
+
+    pub fn empty_buffer(&mut self) -> Operand {
+        self.cx.module.statics.constant(8, vec![Datum::Zeros(8)])
+    }
+
+    /// It must not be used after an allocation.
+    pub fn element_address(&mut self, element: Ty, buffer: Operand, index: Operand) -> Operand {
+        let stride = self.cx.layouts.element(element).shape.size;
+        self.code.offset(Scalar::Ptr, buffer, index, stride)
+    }
+
+    pub fn buffer_get(&mut self, ty: Ty, buffer: Operand, index: Operand) -> Value {
+        let (address, element) = (self.element_address(ty, buffer, index), self.cx.layouts.element(ty));
+        Value { ty, parts: self.load(address, &element.slots) }
+    }
+
+    pub fn buffer_set(&mut self, buffer: Operand, index: Operand, value: &Value) {
+        let (address, element) = (self.element_address(value.ty, buffer, index), self.cx.layouts.element(value.ty));
+        self.store_with_barrier(address, &element.slots, &value.parts);
+    }
+}

@@ -1,0 +1,52 @@
+//! Lists and byte strings, whose elements generated code reaches without a call.
+
+use dino_arena::Name;
+use dino_hir::Ty;
+
+use super::{Emitter, Panic, Value};
+use crate::ir::*;
+use crate::layout::Known;
+use crate::statics;
+
+impl Emitter<'_, '_> {
+    /// A list that is the whole of `buffer`.
+    pub fn list(&mut self, ty: Ty, buffer: Operand, len: Operand) -> Option<Value> {
+        let index = self.field_index(ty, "_items");
+        let items = Value::of_scalar(self.layout(ty).fields[index].1, buffer);
+        let fields = [("_items", items), ("_len", self.int(len)), ("_capacity", self.int(len))];
+        self.product_by_name(ty, fields.map(|(name, value)| (Name::from(name), value)).into())
+    }
+
+    /// Fills a buffer from a table in static data. `parts` are the leaves of all the elements.
+    pub fn fill_from_table(&mut self, ty: Ty, buffer: Operand, parts: &[Constant]) {
+        let element = self.cx.layouts.element(ty);
+        let (size, target) = (element.shape.size, self.cx.request.target);
+        let rows = parts.chunks(element.slots.len());
+        let bytes = Operand::int(rows.len() as i64 * i64::from(size));
+        let contents = rows.flat_map(|row| statics::image(&element.slots, row, size, target)).collect();
+        let from = self.cx.module.statics.constant(element.align, contents);
+        self.code.push(Inst::Copy { to: buffer, from, bytes });
+    }
+
+    pub fn len(&mut self, sequence: &Value) -> Operand {
+        self.field_named(sequence, "_len").scalar()
+    }
+
+    /// The buffer of a list or a `bstr`, and the type of its elements. A call can give a list another.
+    pub fn items(&mut self, sequence: &Value) -> (Operand, Ty) {
+        let is_list = self.layout(sequence.ty).known == Some(Known::List);
+        let buffer = self.field_named(sequence, if is_list { "_items" } else { "_bytes" });
+        (buffer.scalar(), self.type_args(buffer.ty)[0])
+    }
+
+    /// `index` is in range.
+    pub fn item(&mut self, sequence: &Value, index: Operand) -> Value {
+        let (buffer, ty) = self.items(sequence);
+        self.buffer_get(ty, buffer, index)
+    }
+
+    pub fn check_bounds(&mut self, index: Operand, len: Operand) {
+        let missed = self.code.compare(Comparison::UnsignedLe, len, index);
+        self.panic_if(missed, Panic::OutOfRange { index, len });
+    }
+}

@@ -1,0 +1,226 @@
+//! Emits operations on typed values. It knows layouts and the runtime, but nothing of expressions.
+
+mod arithmetic;
+mod calls;
+mod convert;
+mod derive;
+mod functions;
+mod heap;
+mod intrinsics;
+mod lists;
+mod products;
+mod sums;
+
+use std::rc::Rc;
+
+use dino_diagnostics::Span;
+use dino_hir::{Ty, TyKind};
+use smallvec::{SmallVec, smallvec};
+
+pub use self::functions::Environment;
+use super::Context;
+use crate::builder::Builder;
+use crate::ir::*;
+use crate::layout::Layout;
+
+/// The variants of `Result`.
+pub const OK: usize = 0;
+pub const ERR: usize = 1;
+
+pub type Locals = SmallVec<[LocalId; 2]>;
+
+/// One operand for each leaf of the type's layout. Nothing that runs later changes them.
+#[derive(Clone)]
+pub struct Value {
+    pub ty: Ty,
+    pub parts: Operands,
+}
+
+/// Where several paths meet, each with a value.
+#[derive(Clone)]
+pub struct Join {
+    ty: Ty,
+    locals: Locals,
+    block: BlockId,
+}
+
+#[derive(Clone, Copy)]
+pub enum Panic {
+    Overflow,
+    DivisionByZero,
+    Nil,
+    OutOfRange { index: Operand, len: Operand },
+}
+
+/// Builds one function.
+pub struct Emitter<'a, 'p> {
+    pub(super) cx: &'a mut Context<'p>,
+    pub code: Builder,
+    /// Of the operation that is being emitted.
+    span: Option<Span>,
+    /// The hidden parameter that stands for every place in this function.
+    location: Option<Operand>,
+}
+
+impl<'a, 'p> Emitter<'a, 'p> {
+    pub(super) fn new(cx: &'a mut Context<'p>) -> Self {
+        Self { cx, code: Builder::new(), span: None, location: None }
+    }
+
+    /// Parameters must be the first locals that are made.
+    pub fn param(&mut self, ty: Ty) -> Value {
+        Value::of_locals(ty, &self.locals(ty))
+    }
+
+    pub fn location_param(&mut self) {
+        self.location = Some(self.code.local(Scalar::Ptr).into());
+    }
+
+    pub fn finish(self) -> Body {
+        self.cx.report_oversized(self.span);
+        self.code.body
+    }
+
+    /// Says where in the source the operations that follow stand.
+    pub fn at(&mut self, span: Span) {
+        if self.span.is_some() {
+            self.cx.report_oversized(self.span);
+        }
+        let start = self.cx.program.names().location(span).1;
+        self.code.position = Position { line: start.line, column: start.column };
+        self.span = Some(span);
+    }
+
+    /// What a panic here names.
+    pub fn location(&mut self) -> Operand {
+        match (self.location, self.span) {
+            (Some(location), _) => location,
+            (None, Some(span)) => {
+                let (file, start) = self.cx.program.names().location(span);
+                self.cx.module.statics.bytes(format!("{file}:{}:{}", start.line, start.column).as_bytes())
+            }
+            (None, None) => Operand::bits(Scalar::Ptr, 0),
+        }
+    }
+
+    pub fn panic_if(&mut self, failed: Operand, panic: Panic) {
+        if failed.as_bits() == Some(0) {
+            return;
+        }
+        let (handler, mut args) = match panic {
+            Panic::Overflow => ("panic_overflow", Vec::new()),
+            Panic::DivisionByZero => ("panic_division_by_zero", Vec::new()),
+            Panic::Nil => ("panic_nil", Vec::new()),
+            Panic::OutOfRange { index, len } => ("panic_out_of_range", vec![index, len]),
+        };
+        args.push(self.location());
+        self.code.push(Inst::Guard { failed, handler: self.cx.declare_lang(handler), args });
+    }
+
+    pub fn layout(&mut self, ty: Ty) -> Rc<Layout> {
+        self.cx.layouts.of(ty)
+    }
+
+    pub fn kind(&self, ty: Ty) -> TyKind {
+        self.cx.program.kind(ty)
+    }
+
+    /// The type arguments of a struct or an enum.
+    pub fn type_args(&self, ty: Ty) -> Rc<[Ty]> {
+        if let TyKind::Named(_, args) = self.kind(ty) { args } else { Rc::new([]) }
+    }
+
+    pub fn locals(&mut self, ty: Ty) -> Locals {
+        self.layout(ty).leaves.iter().map(|leaf| self.code.local(leaf.scalar)).collect()
+    }
+
+    pub fn assign(&mut self, locals: &[LocalId], parts: &[Operand]) {
+        locals.iter().zip(parts).for_each(|(&local, &part)| self.code.assign(local, part));
+    }
+
+    /// The value that `locals` have now, whatever is assigned to them later.
+    pub fn snapshot(&mut self, ty: Ty, locals: &[LocalId]) -> Value {
+        Value { ty, parts: locals.iter().map(|&local| self.code.variable(local.into()).into()).collect() }
+    }
+
+    /// All bits clear, which need not be a value of the type.
+    pub fn zeros(&mut self, ty: Ty) -> Value {
+        Value { ty, parts: self.layout(ty).leaves.iter().map(|leaf| Operand::bits(leaf.scalar, 0)).collect() }
+    }
+
+    pub fn unit(&self) -> Value {
+        Value { ty: self.cx.types.unit, parts: Operands::new() }
+    }
+
+    pub fn nil(&self) -> Value {
+        Value { ty: self.cx.types.nil, parts: Operands::new() }
+    }
+
+    pub fn bool(&self, operand: Operand) -> Value {
+        Value::of_scalar(self.cx.types.bool, operand)
+    }
+
+    pub fn int(&self, operand: Operand) -> Value {
+        Value::of_scalar(self.cx.types.int, operand)
+    }
+
+    pub fn str(&mut self, text: &str) -> Value {
+        self.bytes(self.cx.types.str, text.as_bytes())
+    }
+
+    /// A `str` or a `bstr`.
+    pub fn bytes(&mut self, ty: Ty, bytes: &[u8]) -> Value {
+        Value { ty, parts: smallvec![self.cx.module.statics.bytes(bytes), Operand::int(bytes.len() as i64)] }
+    }
+
+    pub fn return_value(&mut self, value: Value) {
+        self.code.terminate(Terminator::Return(value.parts));
+    }
+
+    pub fn join(&mut self, ty: Ty) -> Join {
+        Join { ty, locals: self.locals(ty), block: self.code.block() }
+    }
+
+    /// Ends the block.
+    pub fn arrive(&mut self, join: &Join, value: Value) -> Option<()> {
+        let value = self.convert(value, join.ty)?;
+        self.assign(&join.locals, &value.parts);
+        self.code.jump(join.block);
+        Some(())
+    }
+
+    pub fn joined(&mut self, join: &Join) -> Option<Value> {
+        self.code.enter(join.block)?;
+        Some(Value::of_locals(join.ty, &join.locals))
+    }
+
+    /// Emits both sides, and gives the value of the one that `condition` chooses.
+    pub fn choose(
+        &mut self,
+        ty: Ty,
+        condition: Operand,
+        mut side: impl FnMut(&mut Self, bool) -> Option<Value>,
+    ) -> Option<Value> {
+        let (join, then, otherwise) = (self.join(ty), self.code.block(), self.code.block());
+        self.code.branch(condition, then, otherwise);
+        for (block, holds) in [(then, true), (otherwise, false)] {
+            self.code.enter(block).and_then(|()| side(self, holds)).and_then(|value| self.arrive(&join, value));
+        }
+        self.joined(&join)
+    }
+}
+
+impl Value {
+    pub fn of_scalar(ty: Ty, operand: Operand) -> Self {
+        Self { ty, parts: smallvec![operand] }
+    }
+
+    pub fn of_locals(ty: Ty, locals: &[LocalId]) -> Self {
+        Self { ty, parts: locals.iter().map(|&local| local.into()).collect() }
+    }
+
+    /// Of a type with one leaf.
+    pub fn scalar(&self) -> Operand {
+        self.parts[0]
+    }
+}

@@ -1,0 +1,84 @@
+//! How a program starts: C's `main` calls the runtime, which calls the entry on a stack of its own.
+
+use dino_hir::Entry;
+use dino_nir::DefId;
+
+use super::Context;
+use super::emit::{ERR, Emitter};
+use crate::ir::*;
+use crate::layout::Known;
+use crate::module::Routine;
+
+impl Context<'_> {
+    pub(super) fn program_entry(&mut self, entry: &Entry) {
+        // Lowering these first finds the globals that only the runtime names.
+        self.declare(entry.main);
+        entry.globals.iter().for_each(|&global| _ = self.global(global));
+        self.run_jobs();
+
+        let mut emit = Emitter::new(self);
+        emit.entry(entry);
+        let body = emit.finish();
+        let entry = self.c_function("dino.entry", vec![Scalar::Ptr], Vec::new(), body);
+
+        let mut emit = Emitter::new(self);
+        let (argc, argv) = (emit.code.local(Scalar::I32).into(), emit.code.local(Scalar::Ptr).into());
+        let on_fault = Operand::address(emit.cx.declare_lang("on_fault"));
+        emit.call_lang("start", &[], &[&[argc], &[argv], &[Operand::address(entry)], &[on_fault]]);
+        let body = emit.finish();
+        let main = self.c_function("main", vec![Scalar::I32, Scalar::Ptr], vec![Scalar::I32], body);
+        self.module.routines[&main].function.linkage = Linkage::Exported;
+        self.module.roots.push(main);
+    }
+
+    fn c_function(&mut self, name: &str, params: Vec<Scalar>, results: Vec<Scalar>, body: Body) -> Symbol {
+        let symbol = Symbol::new(name);
+        let mut routine =
+            Routine::new(symbol, Signature { convention: Convention::C, params, results }, self.request.linking);
+        routine.function.body = Some(body);
+        self.module.routines.insert(symbol, routine);
+        symbol
+    }
+}
+
+impl Emitter<'_, '_> {
+    fn entry(&mut self, entry: &Entry) -> Option<()> {
+        let shadow_stack = self.code.local(Scalar::Ptr);
+        let base = self.cx.module.statics.shadow_stack_base(self.cx.request.target);
+        self.code.push(Inst::Store(base, shadow_stack.into()));
+        for global in self.cx.globals.keys().copied().collect::<Vec<_>>() {
+            let global = self.cx.global(global);
+            for slot in global.slots.iter().filter(|slot| slot.is_reference()) {
+                let address = self.code.offset(Scalar::Ptr, global.address, Operand::int(slot.offset.into()), 1);
+                self.call_lang("add_global_root", &[], &[&[address]])?;
+            }
+        }
+        entry.globals.iter().try_for_each(|&global| self.initialize(global))?;
+
+        let result = self.call(entry.main, Vec::new())?;
+        if let (Some(Known::Result), Some(to_str)) = (self.layout(result.ty).known, entry.error_to_str) {
+            let succeeded = self.code.block();
+            let failed = self.is_variant(&result, ERR);
+            if self.code.require(failed, succeeded).is_some() {
+                let error = self.payload(&result, ERR, 0);
+                self.call(to_str, vec![error]).and_then(|text| {
+                    self.call_lang("report_main_error", &[], &[&text.parts])?;
+                    self.call_lang("exit", &[], &[&[Operand::int(1)]])
+                });
+            }
+            self.code.enter(succeeded)?;
+        }
+        let status = if result.ty == self.cx.types.int { result.scalar() } else { Operand::int(0) };
+        self.call_lang("exit", &[], &[&[status]]).map(drop)
+    }
+
+    fn initialize(&mut self, def: DefId) -> Option<()> {
+        let initializer = self.cx.program.initializer(def);
+        if self.cx.constant(initializer).is_none() {
+            let value = self.call(initializer, Vec::new())?;
+            let global = self.cx.global(def);
+            self.store(global.address, &global.slots, &value.parts);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,42 @@
+//! The storage of global variables.
+
+use dino_hir::Ty;
+use dino_nir::DefId;
+
+use super::{Context, Job};
+use crate::ir::*;
+use crate::layout::Slot;
+use crate::statics;
+
+/// Where a global's value lies.
+pub struct Global {
+    pub ty: Ty,
+    pub address: Operand,
+    pub slots: Vec<Slot>,
+}
+
+impl Context<'_> {
+    pub(super) fn global(&mut self, def: DefId) -> Global {
+        let symbol = *self.globals.entry(def).or_insert_with(|| {
+            self.jobs.push_back(Job::Global(def));
+            Symbol::new(&format!("{}.global", self.program.names().unique_path(def)))
+        });
+        let ty = self.program.instance(self.program.initializer(def)).result;
+        let own_class = |slot: &Slot| Slot { alias: Alias::Class(symbol), ..*slot };
+        Global {
+            ty,
+            address: Operand::address(symbol),
+            slots: self.layouts.element(ty).slots.iter().map(own_class).collect(),
+        }
+    }
+
+    /// A global whose value is not a constant starts as zeros, and the program's entry initialises it.
+    pub(super) fn define_global(&mut self, def: DefId) {
+        let initializer = self.program.initializer(def);
+        let element = self.layouts.element(self.program.instance(initializer).result);
+        let values = self.constant(initializer).unwrap_or_default();
+        let slots = &element.slots[..values.len()];
+        let contents = statics::image(slots, &values, element.shape.size.max(1), self.request.target);
+        self.module.statics.shared(self.globals[&def], element.align, contents);
+    }
+}

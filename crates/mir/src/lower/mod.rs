@@ -1,0 +1,234 @@
+//! Pulls instances from the checker, starting at the roots, and gives each a body.
+//!
+//! A method that emits code gives `None` when the place after that code is never reached. It has then ended the
+//! block, and its caller must emit nothing more there, which `?` sees to.
+
+mod body;
+mod emit;
+mod entry;
+mod globals;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
+
+use dino_arena::deep;
+use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_hir::{Instance, InstanceId, InstanceKind, Program, Ty, TyKind};
+use dino_nir::{DefId, DefKind, HeaderKind, Hints, Number};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use self::body::ClosureJob;
+use self::emit::Emitter;
+use crate::ir::*;
+use crate::layout::{Layouts, MAX_INLINE_BYTES};
+use crate::module::{Facts, Module, Routine, RoutineKind};
+use crate::passes::cleanup;
+use crate::{Linking, Request, Roots};
+
+/// The functions of the runtime in which a collection can happen.
+const ALLOCATORS: [&str; 3] = ["allocate", "allocate_buffer", "allocate_bytes"];
+
+/// Gives the module, and the C libraries that it calls.
+pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeSet<String>), Vec<Diagnostic>> {
+    let mut cx = Context::new(program, request);
+    match request.roots {
+        Roots::Program(entry) => cx.program_entry(entry),
+        Roots::Library(instances) => {
+            let has_code = |id: &&InstanceId| {
+                matches!(program.instance(**id).kind, InstanceKind::Body(..) | InstanceKind::Derived { .. })
+            };
+            cx.module.roots = instances.iter().filter(has_code).map(|&id| cx.declare(id)).collect();
+        }
+    }
+    cx.run_jobs();
+    if cx.errors.is_empty() { Ok((cx.module, cx.libraries)) } else { Err(cx.errors) }
+}
+
+struct Context<'p> {
+    program: &'p dyn Program,
+    request: &'p Request<'p>,
+    types: CommonTypes,
+    layouts: Layouts<'p>,
+    module: Module,
+    jobs: VecDeque<Job>,
+    symbols: FxHashMap<InstanceId, Symbol>,
+    constants: FxHashMap<InstanceId, Option<Rc<[Constant]>>>,
+    globals: IndexMap<DefId, Symbol>,
+    libraries: BTreeSet<String>,
+    errors: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy)]
+struct CommonTypes {
+    unit: Ty,
+    nil: Ty,
+    bool: Ty,
+    int: Ty,
+    str: Ty,
+}
+
+enum Job {
+    Instance(InstanceId),
+    Closure(ClosureJob),
+    Global(DefId),
+}
+
+impl<'p> Context<'p> {
+    fn new(program: &'p dyn Program, request: &'p Request<'p>) -> Self {
+        let str = program.names().lang("str").expect("`prim` defines `str`");
+        let types = CommonTypes {
+            unit: program.intern(TyKind::Tuple(Rc::new([]))),
+            nil: program.intern(TyKind::Nil),
+            bool: program.intern(TyKind::Bool),
+            int: program.intern(TyKind::Number(Number::Int)),
+            str: program.intern(TyKind::Named(str, Rc::new([]))),
+        };
+        Self {
+            program,
+            request,
+            types,
+            layouts: Layouts::new(program, request.target),
+            module: Module::default(),
+            jobs: VecDeque::new(),
+            symbols: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            globals: IndexMap::new(),
+            libraries: BTreeSet::new(),
+            errors: Vec::new(),
+        }
+    }
+
+    fn run_jobs(&mut self) {
+        while let Some(job) = self.jobs.pop_front() {
+            match job {
+                Job::Instance(id) => {
+                    let symbol = self.symbols[&id];
+                    let body = self.instance_body(id, self.module.routines[&symbol].facts.takes_location);
+                    self.module.routines[&symbol].function.body = Some(body);
+                }
+                Job::Closure(closure) => closure.lower(self),
+                Job::Global(global) => self.define_global(global),
+            }
+        }
+    }
+
+    /// The symbol of an instance that has code of its own. Its body follows later, unless it is precompiled.
+    fn declare(&mut self, id: InstanceId) -> Symbol {
+        if let Some(&symbol) = self.symbols.get(&id) {
+            return symbol;
+        }
+        let symbol = Symbol::new(&self.program.symbol(id));
+        self.symbols.insert(id, symbol);
+        if self.module.routines.contains_key(&symbol) {
+            return symbol;
+        }
+        let mut routine = self.describe(symbol, &self.program.instance(id));
+        match self.request.linking {
+            Linking::Separate { precompiled } if precompiled.contains_key(symbol.as_str()) => {
+                routine.facts = Facts::from_flags(precompiled[symbol.as_str()]);
+                routine.function.linkage = Linkage::Imported;
+            }
+            _ => self.jobs.push_back(Job::Instance(id)),
+        }
+        let params = &mut routine.function.signature.params;
+        params.extend(routine.facts.takes_location.then_some(Scalar::Ptr));
+        self.module.routines.insert(symbol, routine);
+        symbol
+    }
+
+    fn declare_lang(&mut self, name: &str) -> Symbol {
+        self.declare(self.program.lang_function(name, &[]))
+    }
+
+    fn describe(&mut self, symbol: Symbol, instance: &Instance) -> Routine {
+        let mut routine = self.routine(symbol, &instance.params, instance.result);
+        let InstanceKind::Body(id, _) = instance.kind else {
+            routine.facts.takes_location = true;
+            return routine;
+        };
+        let names = self.program.names();
+        let def = names.def(id);
+        let hints = if let HeaderKind::Function(signature) = &names.header(id).kind {
+            signature.hints
+        } else {
+            Hints::default()
+        };
+        routine.home = Symbol::new(&names.unique_path(def.module));
+        routine.span = Some(def.span);
+        if hints.cold {
+            routine.function.inlining = Inlining::Cold;
+        } else if hints.inline {
+            routine.function.inlining = Inlining::Always;
+        }
+        if def.lang.is_some_and(|name| ALLOCATORS.contains(&name.as_str())) {
+            routine.kind = RoutineKind::Allocator;
+            routine.facts = Facts { allocates: true, collects: true, takes_location: false };
+        } else if hints.no_alloc {
+            routine.kind = RoutineKind::NoAlloc;
+        } else {
+            // A later pass takes the location away from those that never use it.
+            routine.facts.takes_location = id.package.is_builtin() && def.kind == DefKind::Function;
+        }
+        routine
+    }
+
+    fn routine(&mut self, symbol: Symbol, params: &[Ty], result: Ty) -> Routine {
+        let params = params.iter().flat_map(|&ty| self.layouts.scalars(ty)).collect();
+        let signature = Signature { convention: Convention::Dino, params, results: self.layouts.scalars(result) };
+        let mut routine = Routine::new(symbol, signature, self.request.linking);
+        routine.function.never_returns = self.program.kind(result) == TyKind::Never;
+        routine
+    }
+
+    fn instance_body(&mut self, id: InstanceId, takes_location: bool) -> Body {
+        let instance = self.program.instance(id);
+        let mut emit = Emitter::new(self);
+        let params: Vec<_> = instance.params.iter().map(|&ty| emit.param(ty)).collect();
+        if takes_location {
+            emit.location_param();
+        }
+        match &instance.kind {
+            InstanceKind::Body(def, typed) => body::lower_function(emit, id, *def, typed, params, instance.result),
+            InstanceKind::Derived { protocol, parts } => {
+                emit.derive(*protocol, parts, &params);
+                emit.finish()
+            }
+            InstanceKind::Extern(_) | InstanceKind::Constructor(_) => unreachable!("these are expanded at each call"),
+        }
+    }
+
+    /// The value of an instance with no parameters, if it needs no code.
+    fn constant(&mut self, id: InstanceId) -> Option<Rc<[Constant]>> {
+        if let Some(known) = self.constants.get(&id) {
+            return known.clone();
+        }
+        let mut body = deep(|| self.instance_body(id, false));
+        body.source = None;
+        cleanup::run(&mut body, 0);
+        let value = match &body.blocks[..] {
+            [Block { statements, terminator: Terminator::Return(parts), .. }] if statements.is_empty() => {
+                parts.iter().map(|part| part.as_constant()).collect()
+            }
+            _ => None,
+        };
+        self.constants.insert(id, value.clone());
+        value
+    }
+
+    fn report(&mut self, error: Diagnostic, span: Option<Span>, label: &str) {
+        let error = span.into_iter().fold(error, |error, span| error.label(span, label));
+        if !self.errors.contains(&error) {
+            self.errors.push(error);
+        }
+    }
+
+    /// Only the first is reported, since the types around it are too large as well.
+    fn report_oversized(&mut self, span: Option<Span>) {
+        if self.layouts.oversized.take().is_some() && !self.errors.iter().any(|error| error.code == Code::Limit) {
+            let message = format!("an inline value is larger than {} KiB", MAX_INLINE_BYTES >> 10);
+            let help = "keep part of it in a `struct` or a list, which are held by reference";
+            self.report(Diagnostic::error(Code::Limit, message).help(help), span, "it is used here");
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! All the functions of a program or a library, with what the passes know of each.
+
+use dino_diagnostics::Span;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::Linking;
+use crate::ir::{Function, Inlining, Linkage, Signature, Symbol};
+use crate::statics::Statics;
+
+#[derive(Default)]
+pub struct Module {
+    pub routines: IndexMap<Symbol, Routine, FxBuildHasher>,
+    pub statics: Statics,
+    /// What must be kept.
+    pub roots: Vec<Symbol>,
+    /// The runtime's functions that heap operations turn into, where there are any.
+    pub allocate: Option<Symbol>,
+    pub write_barrier: Option<Symbol>,
+}
+
+#[derive(Clone)]
+pub struct Routine {
+    pub function: Function,
+    /// The source module whose unit it belongs to.
+    pub home: Symbol,
+    pub span: Option<Span>,
+    pub kind: RoutineKind,
+    pub facts: Facts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RoutineKind {
+    Plain,
+    /// The code of a function value, which takes the shadow stack whether it needs it or not.
+    Value,
+    /// Marked `#[no_alloc]`.
+    NoAlloc,
+    /// Of the runtime, where collections happen. The shadow stack is its last written parameter.
+    Allocator,
+}
+
+/// What a caller must know.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    /// After its written parameters comes the location that its panics name.
+    pub takes_location: bool,
+    /// It may allocate, if only on its way to a panic.
+    pub allocates: bool,
+    /// It may collect and then return, so it takes the shadow stack last, and callers put their references there.
+    pub collects: bool,
+}
+
+impl Routine {
+    /// With no body yet, and at home among the functions that no module has the source of.
+    pub fn new(symbol: Symbol, signature: Signature, linking: Linking) -> Self {
+        let linkage = match linking {
+            Linking::WholeProgram => Linkage::Internal,
+            Linking::Separate { .. } => Linkage::Merged,
+        };
+        let function =
+            Function { symbol, linkage, signature, inlining: Inlining::Auto, never_returns: false, body: None };
+        Self { function, home: Symbol::new("generated"), span: None, kind: RoutineKind::Plain, facts: Facts::default() }
+    }
+
+    pub fn takes_shadow_stack(&self) -> bool {
+        self.facts.collects || self.kind == RoutineKind::Value
+    }
+}
+
+impl Facts {
+    pub fn to_flags(self) -> u8 {
+        u8::from(self.takes_location) | u8::from(self.allocates) << 1 | u8::from(self.collects) << 2
+    }
+
+    pub fn from_flags(flags: u8) -> Self {
+        Self { takes_location: flags & 1 != 0, allocates: flags & 2 != 0, collects: flags & 4 != 0 }
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds which functions can allocate, and which can return after a collection.
+//!
+//! The two differ for code that allocates only to word a panic. Its callers never run again, so they need no roots.
+
+use dino_diagnostics::{Code, Diagnostic};
+
+use super::spread;
+use crate::ir::*;
+use crate::module::{Facts, Module, RoutineKind};
+
+pub fn infer(module: &mut Module) {
+    let allocates = reaching_allocation(module, |facts| facts.allocates, |body| vec![true; body.blocks.len()]);
+    let collects = reaching_allocation(module, |facts| facts.collects, can_return);
+    for (index, routine) in module.routines.values_mut().enumerate() {
+        (routine.facts.allocates, routine.facts.collects) = (allocates[index], collects[index]);
+    }
+}
+
+pub fn check_no_alloc(module: &Module) -> Result<(), Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    for routine in
+        module.routines.values().filter(|it| matches!(it.kind, RoutineKind::NoAlloc | RoutineKind::Allocator))
+    {
+        let cause = routine.function.body.iter().flat_map(Body::insts).find_map(|inst| match inst.direct_callee() {
+            Some(callee) => module.routines[&callee].facts.allocates.then(|| format!("it calls `{callee}`, which can")),
+            None => allocates_itself(inst).then(|| "it makes an object or calls a function value".into()),
+        });
+        let Some(cause) = cause else { continue };
+        let message = format!("`{}` is marked `#[no_alloc]`, but can allocate", routine.function.symbol);
+        let error = Diagnostic::error(Code::TypeMismatch, message).help("remove the attribute, or the allocation");
+        errors.push(routine.span.into_iter().fold(error, |error, span| error.label(span, cause.clone())));
+    }
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+/// For each block.
+pub fn can_return(body: &Body) -> Vec<bool> {
+    let returns =
+        (0..body.blocks.len()).filter(|&index| matches!(body.blocks[index].terminator, Terminator::Return(_)));
+    spread(returns, &body.predecessors())
+}
+
+fn allocates_itself(inst: &Inst) -> bool {
+    matches!(inst, Inst::Heap(HeapOp::New { .. }) | Inst::Call { callee: Callee::Indirect(_), .. })
+}
+
+/// For each routine, whether the blocks that `count` lead to an allocation. `given` says so for one with no body.
+fn reaching_allocation(module: &Module, given: fn(Facts) -> bool, count: fn(&Body) -> Vec<bool>) -> Vec<bool> {
+    let mut seeds = Vec::new();
+    let mut callers = vec![Vec::new(); module.routines.len()];
+    for (index, routine) in module.routines.values().enumerate() {
+        let body = match (&routine.function.body, routine.kind) {
+            (Some(body), RoutineKind::Plain | RoutineKind::Value) => body,
+            _ => {
+                seeds.extend(given(routine.facts).then_some(index));
+                continue;
+            }
+        };
+        let blocks = body.blocks.iter().zip(count(body)).filter(|it| it.1);
+        for Statement { inst, .. } in blocks.flat_map(|it| &it.0.statements) {
+            if let Some(callee) = inst.direct_callee().and_then(|callee| module.routines.get_index_of(&callee)) {
+                callers[callee].push(index);
+            } else if allocates_itself(inst) {
+                seeds.push(index);
+            }
+        }
+    }
+    spread(seeds, &callers)
+}

@@ -1,0 +1,71 @@
+//! Which references are still to be read, at the start of each block and across each instruction.
+
+use std::collections::BTreeSet;
+
+use crate::ir::*;
+
+pub struct Liveness {
+    /// For each block, sorted.
+    pub at_start: Vec<Vec<LocalId>>,
+}
+
+impl Liveness {
+    /// Walks back from the uses of each reference, so the time follows the size of the answer.
+    pub fn of(body: &Body) -> Self {
+        let mut read_first = vec![Vec::new(); body.locals.len()];
+        let mut assigned_in = vec![Vec::new(); body.locals.len()];
+        for (index, block) in body.blocks.iter().enumerate() {
+            let mut read = |assigned_in: &[Vec<usize>], operand: &Operand| {
+                if let Some(local) =
+                    reference(body, operand).filter(|it| assigned_in[it.0 as usize].last() != Some(&index))
+                {
+                    read_first[local.0 as usize].push(index);
+                }
+            };
+            for Statement { inst, .. } in &block.statements {
+                inst.operands(|operand| read(&assigned_in, operand));
+                inst.results().iter().for_each(|local| assigned_in[local.0 as usize].push(index));
+            }
+            block.terminator.operands(|operand| read(&assigned_in, operand));
+        }
+
+        let predecessors = body.predecessors();
+        let mut at_start = vec![Vec::new(); body.blocks.len()];
+        for (local, (mut pending, assigned_in)) in (0..).map(LocalId).zip(read_first.into_iter().zip(assigned_in)) {
+            while let Some(index) = pending.pop() {
+                if at_start[index].last() != Some(&local) {
+                    at_start[index].push(local);
+                    pending
+                        .extend(predecessors[index].iter().filter(|block| assigned_in.binary_search(block).is_err()));
+                }
+            }
+        }
+        Self { at_start }
+    }
+
+    /// For each statement of a block that `wanted` accepts, the references that must survive a collection in it,
+    /// sorted. A new object's fields are among them, since they are stored afterwards.
+    pub fn across(&self, body: &Body, block: &Block, wanted: impl Fn(&Inst) -> bool) -> Vec<Option<Vec<LocalId>>> {
+        let mut answers = vec![None; block.statements.len()];
+        if !block.statements.iter().any(|statement| wanted(&statement.inst)) {
+            return answers;
+        }
+        let successors = block.terminator.successors();
+        let mut live: BTreeSet<_> =
+            successors.iter().flat_map(|next| &self.at_start[next.0 as usize]).copied().collect();
+        block.terminator.operands(|operand| live.extend(reference(body, operand)));
+        for (Statement { inst, .. }, answer) in block.statements.iter().zip(&mut answers).rev() {
+            inst.results().iter().for_each(|local| _ = live.remove(local));
+            if matches!(inst, Inst::Heap(HeapOp::New { .. })) {
+                inst.operands(|operand| live.extend(reference(body, operand)));
+            }
+            *answer = wanted(inst).then(|| live.iter().copied().collect());
+            inst.operands(|operand| live.extend(reference(body, operand)));
+        }
+        answers
+    }
+}
+
+fn reference(body: &Body, operand: &Operand) -> Option<LocalId> {
+    operand.as_local().filter(|_| body.scalar(*operand) == Scalar::Ref)
+}

@@ -1,0 +1,39 @@
+//! What is done to the bodies once all of them exist.
+
+pub mod cleanup;
+mod effects;
+mod liveness;
+mod locations;
+mod roots;
+pub mod units;
+
+use dino_diagnostics::Diagnostic;
+
+use crate::Request;
+use crate::module::Module;
+
+pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
+    clean_all(module);
+    locations::remove_unused(module);
+    effects::infer(module);
+    effects::check_no_alloc(module)?;
+    roots::place(module, request);
+    clean_all(module);
+    Ok(())
+}
+
+fn clean_all(module: &mut Module) {
+    module.routines.values_mut().for_each(|routine| cleanup::function(&mut routine.function));
+}
+
+/// Gives a property to each of `seeds` and, through `dependents`, to all that have it because another does.
+fn spread(seeds: impl IntoIterator<Item = usize>, dependents: &[impl AsRef<[usize]>]) -> Vec<bool> {
+    let mut has = vec![false; dependents.len()];
+    let mut pending: Vec<usize> = seeds.into_iter().collect();
+    while let Some(index) = pending.pop() {
+        if !std::mem::replace(&mut has[index], true) {
+            pending.extend(dependents[index].as_ref());
+        }
+    }
+    has
+}

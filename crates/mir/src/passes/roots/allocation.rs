@@ -1,0 +1,75 @@
+//! Allocation: a bump of the shape's cursor, or a call of the runtime when that passes the limit.
+
+use super::Placer;
+use crate::Request;
+use crate::builder::Builder;
+use crate::ir::*;
+use crate::module::{Module, Routine};
+
+/// Defines `dino.new(shape, size, shadow stack)`, if anything allocates.
+pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
+    let allocate = module.allocate?;
+    let params = vec![Scalar::Ptr, Scalar::I64, Scalar::Ptr];
+    let mut code = Builder::new();
+    let [shape, size, shadow_stack] = [0, 1, 2].map(|index| code.local(params[index]).into());
+    let result = code.local(Scalar::Ref);
+    let (slow, done) = bump(&mut code, request.target, result, shape, size);
+    code.enter(slow);
+    code.push(Inst::Call {
+        results: [result].as_slice().into(),
+        callee: Callee::Direct(allocate),
+        args: vec![shape, shadow_stack],
+    });
+    code.jump(done);
+    code.enter(done);
+    code.terminate(Terminator::Return([result.into()].as_slice().into()));
+
+    let symbol = Symbol::new("dino.new");
+    let signature = Signature { convention: Convention::Dino, params, results: vec![Scalar::Ref] };
+    let mut routine = Routine::new(symbol, signature, request.linking);
+    routine.function.body = Some(code.body);
+    module.routines.insert(symbol, routine);
+    Some(symbol)
+}
+
+impl Placer<'_> {
+    pub(super) fn allocate(&mut self, result: LocalId, shape: Symbol, fields: &[Field], live: &[LocalId]) {
+        let size = Operand::int(self.module.statics.shape_size(shape).into());
+        let shape = Operand::address(shape);
+        let object = if let Some(shared) = self.shared_allocation {
+            let free = self.save_for_call(live);
+            self.code.call(Callee::Direct(shared), vec![shape, size, free], &[Scalar::Ref])[0]
+        } else {
+            let object = self.code.local(Scalar::Ref);
+            let (slow, done) = bump(&mut self.code, self.target, object, shape, size);
+            self.code.enter(slow);
+            let fast_frame = self.frame.clone();
+            let allocate = self.module.allocate.expect("whoever emits an allocation declares its function");
+            let args = vec![shape, self.save_for_call(live)];
+            self.code.push(Inst::Call { results: [object].as_slice().into(), callee: Callee::Direct(allocate), args });
+            self.frame.meet(&fast_frame);
+            self.code.jump(done);
+            self.code.enter(done);
+            object.into()
+        };
+        for field in fields {
+            self.code.push(Inst::Store(Memory::at(object, field.offset, field.alias), field.value));
+        }
+        self.code.assign(result, object);
+    }
+}
+
+/// Emits the fast path. Gives the block of the slow one, which is left to the caller, and the block after both.
+fn bump(code: &mut Builder, target: &Target, result: LocalId, shape: Operand, size: Operand) -> (BlockId, BlockId) {
+    let [cursor, limit] = [0, target.pointer_bytes].map(|offset| Memory::at(shape, offset, Alias::named("allocator")));
+    let (object, limit) = (code.load(Scalar::Ptr, cursor), code.load(Scalar::Ptr, limit));
+    let next = code.compute(Scalar::Ptr, Rvalue::Offset { base: object, index: size, stride: 1, in_bounds: false });
+    let condition = code.compare(Comparison::UnsignedLe, next, limit);
+    let (fast, slow, done) = (code.block(), code.block(), code.block());
+    code.terminate(Terminator::Branch { condition, then: fast, otherwise: slow, expected: Some(true) });
+    code.enter(fast);
+    code.push(Inst::Store(cursor, next));
+    code.assign(result, object);
+    code.jump(done);
+    (slow, done)
+}

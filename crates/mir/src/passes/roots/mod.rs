@@ -1,0 +1,195 @@
+//! Makes the collector's needs explicit: the shadow stack, allocation and write barriers.
+//!
+//! A function that can collect is given the first free slot of the shadow stack. Objects never move, so slots are only
+//! written: just before a call that can collect, and only for the live references that are not there already. An
+//! allocation writes them on its slow path alone.
+
+mod allocation;
+mod frame;
+
+use rustc_hash::FxHashMap;
+
+use self::frame::Frame;
+use super::liveness::Liveness;
+use crate::Request;
+use crate::builder::Builder;
+use crate::ir::*;
+use crate::module::{Module, RoutineKind};
+
+pub fn place(module: &mut Module, request: &Request) {
+    let base = module.statics.shadow_stack_base(request.target);
+    let shared_allocation = (!request.optimize).then(|| allocation::define_shared(module, request)).flatten();
+    for index in 0..module.routines.len() {
+        let routine = &mut module.routines[index];
+        let adds_param = routine.takes_shadow_stack() && routine.kind != RoutineKind::Allocator;
+        let params = &mut routine.function.signature.params;
+        let position = LocalId(params.len() as u32);
+        params.extend(adds_param.then_some(Scalar::Ptr));
+        let is_done = Some(routine.function.symbol) == shared_allocation;
+        let Some(mut body) = routine.function.body.take_if(|_| !is_done) else { continue };
+        if adds_param {
+            insert_param(&mut body, position);
+        }
+        let start = if adds_param && module.routines[index].facts.collects {
+            Start::Param(position)
+        } else {
+            Start::Base(base)
+        };
+        let (code, frame) = (Builder::resume(body), Frame::default());
+        let placer = Placer { module, target: request.target, code, start, shared_allocation, frame, newest: None };
+        module.routines[index].function.body = Some(placer.run());
+    }
+}
+
+fn insert_param(body: &mut Body, position: LocalId) {
+    body.locals.insert(position.0 as usize, Local { scalar: Scalar::Ptr, single: true });
+    body.rename_locals(|local| LocalId(local.0 + u32::from(local >= position)));
+}
+
+/// Where a function's slots begin.
+#[derive(Clone, Copy)]
+enum Start {
+    Param(LocalId),
+    /// It never returns once it has allocated, so the slots of its callers are free.
+    Base(Memory),
+}
+
+struct Placer<'a> {
+    module: &'a Module,
+    target: &'a Target,
+    code: Builder,
+    start: Start,
+    /// The function that stands for every allocation, where less code matters more than speed.
+    shared_allocation: Option<Symbol>,
+    frame: Frame,
+    /// An object of this block that no collection has seen, so that a store in it needs no barrier.
+    newest: Option<LocalId>,
+}
+
+impl Placer<'_> {
+    fn run(mut self) -> Body {
+        let body = &self.code.body;
+        if !body.insts().any(|inst| matches!(inst, Inst::Heap(_) | Inst::Call { .. }) && self.is_concerned(inst)) {
+            return self.code.body;
+        }
+        let liveness = Liveness::of(body);
+        let loops = self.loops(&liveness);
+        let mut frames: Vec<Option<Frame>> = vec![None; body.blocks.len()];
+        for index in 0..frames.len() {
+            let body = &self.code.body;
+            let live = liveness.across(body, &body.blocks[index], |inst| self.can_collect(inst));
+            let block = std::mem::take(&mut self.code.body.blocks[index]);
+            self.code.enter(BlockId(index as u32));
+            (self.frame, self.newest) = (frames[index].take().unwrap_or_default(), None);
+            if let Some(head) = loops.get(&index) {
+                self.frame.enter_loop(&head.invariants);
+            }
+            block.statements.into_iter().zip(live).for_each(|(statement, live)| self.statement(statement, live));
+
+            if let Terminator::Jump(BlockId(next)) = block.terminator
+                && let Some(head) = loops.get(&(next as usize)).filter(|head| head.collects && next as usize > index)
+            {
+                self.save(&head.invariants);
+            }
+            for next in block.terminator.successors().iter().map(|next| next.0 as usize).filter(|&next| next > index) {
+                frames[next].get_or_insert_with(|| self.frame.clone()).meet(&self.frame);
+            }
+            self.code.position = block.position;
+            self.code.terminate(block.terminator);
+        }
+        self.code.body
+    }
+
+    /// By the block at its head.
+    fn loops(&self, liveness: &Liveness) -> FxHashMap<usize, Loop> {
+        let body = &self.code.body;
+        let mut last_assigned = vec![0; body.locals.len()];
+        let mut last_call = None;
+        let mut collects = FxHashMap::default();
+        for (index, block) in body.blocks.iter().enumerate() {
+            for Statement { inst, .. } in &block.statements {
+                inst.results().iter().for_each(|local| last_assigned[local.0 as usize] = index);
+                last_call = if self.is_usual_collecting_call(inst) { Some(index) } else { last_call };
+            }
+            let heads = block.terminator.successors().into_iter().map(|next| next.0 as usize).filter(|&to| to <= index);
+            collects.extend(heads.map(|head| (head, last_call >= Some(head))));
+        }
+        // No block of a loop comes before its head.
+        let invariants = |head: usize| {
+            liveness.at_start[head].iter().copied().filter(|local| last_assigned[local.0 as usize] < head).collect()
+        };
+        collects.into_iter().map(|(head, collects)| (head, Loop { invariants: invariants(head), collects })).collect()
+    }
+
+    fn can_collect(&self, inst: &Inst) -> bool {
+        match inst {
+            Inst::Call { callee: Callee::Direct(callee), .. } => self.module.routines[callee].facts.collects,
+            Inst::Call { .. } | Inst::Heap(HeapOp::New { .. }) => true,
+            _ => false,
+        }
+    }
+
+    fn is_concerned(&self, inst: &Inst) -> bool {
+        inst.direct_callee().is_none_or(|callee| self.module.routines[&callee].takes_shadow_stack())
+    }
+
+    fn is_usual_collecting_call(&self, inst: &Inst) -> bool {
+        let is_cold = |callee| self.module.routines[&callee].function.inlining == Inlining::Cold;
+        matches!(inst, Inst::Call { .. }) && self.can_collect(inst) && !inst.direct_callee().is_some_and(is_cold)
+    }
+
+    /// `live` is present if it can collect.
+    fn statement(&mut self, Statement { mut inst, position }: Statement, live: Option<Vec<LocalId>>) {
+        self.code.position = position;
+        let results = inst.results();
+        self.newest.take_if(|newest| live.is_some() || results.contains(newest));
+        let is_concerned = matches!(inst, Inst::Call { .. }) && self.is_concerned(&inst);
+        match (&mut inst, live) {
+            (Inst::Heap(HeapOp::New { result, shape, fields }), live) => {
+                self.allocate(*result, *shape, fields, &live.unwrap_or_default());
+                self.newest = Some(*result);
+            }
+            (&mut Inst::Heap(HeapOp::Barrier { base, offset, .. }), _) => self.barrier(base, offset),
+            (Inst::Call { args, .. }, live) if is_concerned => {
+                args.push(live.map_or(Operand::bits(Scalar::Ptr, 0), |live| self.save_for_call(&live)));
+                self.code.push(inst);
+            }
+            _ => self.code.push(inst),
+        }
+        results.into_iter().for_each(|local| self.frame.forget(local));
+    }
+
+    fn barrier(&mut self, base: Operand, offset: u32) {
+        if self.newest.map(Operand::Local) != Some(base) {
+            let barrier = self.module.write_barrier.expect("whoever emits a barrier declares its function");
+            let slot = self.code.offset(Scalar::Ptr, base, Operand::int(offset.into()), 1);
+            self.code.call(Callee::Direct(barrier), vec![slot], &[]);
+        }
+    }
+
+    /// Gives the first slot that is free during the call.
+    fn save_for_call(&mut self, live: &[LocalId]) -> Operand {
+        let start = self.save(live);
+        self.code.offset(Scalar::Ptr, start, Operand::int(self.frame.len() as i64), self.target.pointer_bytes)
+    }
+
+    /// Gives the function's first slot.
+    fn save(&mut self, live: &[LocalId]) -> Operand {
+        let start = match self.start {
+            Start::Param(param) => param.into(),
+            Start::Base(base) => self.code.load(Scalar::Ptr, base),
+        };
+        for (slot, value) in self.frame.hold(live) {
+            let memory = Memory::at(start, slot as u32 * self.target.pointer_bytes, Alias::named("shadow stack"));
+            self.code.push(Inst::Store(memory, value));
+        }
+        start
+    }
+}
+
+struct Loop {
+    /// The references that are live in all of it and never assigned there, sorted.
+    invariants: Vec<LocalId>,
+    /// Whether it seems to collect in a usual round, so that saving them once before it pays.
+    collects: bool,
+}

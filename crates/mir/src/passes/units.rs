@@ -1,0 +1,82 @@
+//! Splits what the roots reach into units that each declare all that they name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::*;
+use crate::module::Module;
+use crate::{Exports, Linking, Request, Roots};
+
+pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
+    let (whole, by_module) = match (request.roots, request.linking) {
+        (Roots::Program(_), linking) => ("program", matches!(linking, Linking::Separate { .. })),
+        (Roots::Library(_), _) => ("library", false),
+    };
+    if let Linking::WholeProgram = request.linking {
+        module.roots.iter().for_each(|root| module.routines[root].function.linkage = Linkage::Exported);
+    }
+    let mut homes: BTreeMap<&str, BTreeSet<Symbol>> = BTreeMap::new();
+    if !by_module {
+        homes.entry(whole).or_default();
+    }
+    let mut exports = Exports::new();
+    for symbol in reached(&module) {
+        let routine = &module.routines[&symbol];
+        homes.entry(if by_module { routine.home.as_str() } else { whole }).or_default().insert(symbol);
+        if matches!(request.roots, Roots::Library(_)) && routine.function.linkage != Linkage::Internal {
+            exports.insert(symbol.to_string(), routine.facts.to_flags());
+        }
+    }
+    (homes.into_iter().map(|(name, symbols)| unit(&mut module, request, name, &symbols)).collect(), exports)
+}
+
+/// The functions with bodies that the roots lead to.
+pub fn reached(module: &Module) -> FxHashSet<Symbol> {
+    let mut pending = module.roots.clone();
+    let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
+    while let Some(symbol) = pending.pop() {
+        let mut visit = |next| pending.extend(seen.insert(next).then_some(next));
+        match module.routines.get(&symbol) {
+            Some(routine) => routine.function.body.iter().for_each(|body| body.symbols(&mut visit)),
+            None => module.statics.get(symbol).into_iter().flat_map(symbols_in).for_each(visit),
+        }
+    }
+    seen.retain(|symbol| module.routines.get(symbol).is_some_and(|routine| routine.function.body.is_some()));
+    seen
+}
+
+fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<Symbol>) -> Unit {
+    let mut unit = Unit { name: name.into(), ..Unit::default() };
+    let mut pending = Vec::new();
+    for symbol in defined {
+        let function = &mut module.routines[symbol].function;
+        let body = function.body.take();
+        body.iter().for_each(|body| body.symbols(|symbol| pending.push(symbol)));
+        unit.functions.push(Function { body, ..function.clone() });
+    }
+    let mut seen: FxHashSet<Symbol> = defined.iter().copied().collect();
+    while let Some(symbol) = pending.pop() {
+        if !seen.insert(symbol) {
+            continue;
+        }
+        if let Some(item) = module.statics.get(symbol) {
+            pending.extend(symbols_in(item));
+            let linkage = if let Linking::WholeProgram = request.linking { Linkage::Internal } else { item.linkage };
+            unit.statics.push(Static { linkage, ..item.clone() });
+        } else {
+            let Function { signature, inlining, never_returns, .. } = &module.routines[&symbol].function;
+            let inlining = if *inlining == Inlining::Cold { Inlining::Cold } else { Inlining::Auto };
+            let (linkage, signature, never_returns) = (Linkage::Imported, signature.clone(), *never_returns);
+            unit.functions.push(Function { symbol, linkage, signature, inlining, never_returns, body: None });
+        }
+    }
+    unit
+}
+
+fn symbols_in(item: &Static) -> impl Iterator<Item = Symbol> {
+    item.contents.iter().filter_map(|datum| match datum {
+        Datum::Scalar(Constant::Address(symbol)) => Some(*symbol),
+        _ => None,
+    })
+}

@@ -1,0 +1,84 @@
+//! Static data. Each is named by its contents, so that a unit does not depend on what else was compiled.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::*;
+use crate::layout::{Shape, Slot};
+
+/// The words at the start of a shape's record that the allocator owns: its cursor, its limit, and more.
+const ALLOCATOR_WORDS: u32 = 8;
+
+#[derive(Default)]
+pub struct Statics {
+    items: FxHashMap<Symbol, Static>,
+    shape_sizes: FxHashMap<Symbol, u32>,
+}
+
+impl Statics {
+    pub fn get(&self, symbol: Symbol) -> Option<&Static> {
+        self.items.get(&symbol)
+    }
+
+    pub fn shape_size(&self, shape: Symbol) -> u32 {
+        self.shape_sizes[&shape]
+    }
+
+    /// Never empty, so that it has an address of its own. A NUL follows, for C.
+    pub fn bytes(&mut self, bytes: &[u8]) -> Operand {
+        self.constant(1, vec![Datum::Bytes([bytes, b"\0"].concat())])
+    }
+
+    pub fn constant(&mut self, align: u32, contents: Vec<Datum>) -> Operand {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&align.to_le_bytes());
+        for datum in &contents {
+            match datum {
+                Datum::Bytes(bytes) => hasher.update(&bytes.len().to_le_bytes()).update(bytes),
+                other => hasher.update(format!("{other:?}").as_bytes()),
+            };
+        }
+        let symbol = Symbol::new(&format!("dino.data.{}", &hasher.finalize().to_hex()[..24]));
+        self.define(Static { symbol, linkage: Linkage::Internal, mutable: false, align, contents })
+    }
+
+    /// One of which the whole program has a single copy.
+    pub fn shared(&mut self, symbol: Symbol, align: u32, contents: Vec<Datum>) -> Operand {
+        self.define(Static { symbol, linkage: Linkage::Merged, mutable: true, align, contents })
+    }
+
+    pub fn shape(&mut self, shape: &Shape, target: &Target) -> Symbol {
+        if self.shape_sizes.insert(shape.symbol, shape.size).is_none() {
+            let word = |value: u32| Datum::Scalar(Constant::Bits(Scalar::integer(target.pointer_bytes), value.into()));
+            let description = [shape.size, shape.references.len() as u32].into_iter().chain(shape.references.clone());
+            let contents =
+                [Datum::Zeros(ALLOCATOR_WORDS * target.pointer_bytes)].into_iter().chain(description.map(word));
+            self.shared(shape.symbol, target.pointer_bytes, contents.collect());
+        }
+        shape.symbol
+    }
+
+    /// The word that holds the start of the shadow stack.
+    pub fn shadow_stack_base(&mut self, target: &Target) -> Memory {
+        let bytes = target.pointer_bytes;
+        let base = self.shared(Symbol::new("dino.shadow_stack_base"), bytes, vec![Datum::Zeros(bytes)]);
+        Memory::at(base, 0, Alias::named("shadow stack base"))
+    }
+
+    fn define(&mut self, item: Static) -> Operand {
+        Operand::address(self.items.entry(item.symbol).or_insert(item).symbol)
+    }
+}
+
+/// The `size` bytes that have each of `values` in its slot, and zeros between.
+pub fn image(slots: &[Slot], values: &[Constant], size: u32, target: &Target) -> Vec<Datum> {
+    let mut placed: Vec<_> = slots.iter().zip(values).collect();
+    placed.sort_by_key(|(slot, _)| slot.offset);
+    let (mut contents, mut end) = (Vec::new(), 0);
+    for (slot, &value) in placed {
+        contents.extend((slot.offset > end).then(|| Datum::Zeros(slot.offset - end)));
+        contents.push(Datum::Scalar(value));
+        end = slot.offset + slot.leaf.scalar.bytes(target);
+    }
+    contents.extend((size > end).then(|| Datum::Zeros(size - end)));
+    contents
+}
