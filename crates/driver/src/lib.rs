@@ -20,7 +20,6 @@ pub mod session;
 pub mod terminal;
 pub mod timings;
 
-extern crate self as dino_package;
 extern crate self as dino_typeck;
 mod pending;
 pub use pending::*;
