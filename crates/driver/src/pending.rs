@@ -43,10 +43,36 @@ impl<'a> Checker<'a> {
     }
 }
 
-// dino_mir
-pub fn lower(
-    program: &dino_typeck::Checker,
-    request: &dino_mir::Request,
-) -> Result<dino_mir::Lowered, Vec<Diagnostic>> {
-    todo!()
+use dino_hir::{Definition, Instance, Ty, TyKind};
+impl dino_hir::Program for Checker<'_> {
+    fn names(&self) -> &dyn Names {
+        todo!()
+    }
+    fn kind(&self, ty: Ty) -> TyKind {
+        todo!()
+    }
+    fn intern(&self, kind: TyKind) -> Ty {
+        todo!()
+    }
+    fn definition(&self, ty: Ty) -> Rc<Definition> {
+        todo!()
+    }
+    fn type_name(&self, ty: Ty) -> String {
+        todo!()
+    }
+    fn type_symbol(&self, ty: Ty) -> String {
+        todo!()
+    }
+    fn instance(&self, id: InstanceId) -> Rc<Instance> {
+        todo!()
+    }
+    fn symbol(&self, id: InstanceId) -> String {
+        todo!()
+    }
+    fn initializer(&self, global: DefId) -> InstanceId {
+        todo!()
+    }
+    fn lang_function(&self, name: &str, type_args: &[Ty]) -> InstanceId {
+        todo!()
+    }
 }

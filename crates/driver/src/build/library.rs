@@ -105,8 +105,7 @@ impl Builder<'_> {
         let session = self.timings.time("load", || Session::of_builtins(self.project));
         let checker = Checker::new(&session.resolver, dino_typeck::Options::default());
         let packages = [PkgId::PRIM, PkgId::STD];
-        // Not only the public items: generated code calls the collector and the other lang functions.
-        let check = || checker.check_items(&packages.map(|package| session.resolver.all_items(package)).concat());
+        let check = || checker.check_items(&packages.map(|package| session.resolver.library_roots(package)).concat());
         let checked = Checked::Library(self.timings.time("check", check));
         session.stop_at_errors(&checker)?;
         let optimised = Settings { profile: Profile::Release, ..self.settings.clone() }.backend();

@@ -38,7 +38,7 @@ impl Context {
             Stage::LlvmIr => backend.emit(&unit, Output::LlvmIr),
             Stage::Asm => backend.emit(&unit, Output::Assembly),
             Stage::Obj => backend.emit(&unit, Output::Object),
-            _ => format!("{unit:#?}").into_bytes(),
+            _ => unit.to_string().into_bytes(),
         }))
     }
 }
