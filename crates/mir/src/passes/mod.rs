@@ -4,19 +4,27 @@ pub mod cleanup;
 mod effects;
 mod liveness;
 mod locations;
+mod optimize;
 mod roots;
 pub mod units;
 
 use dino_diagnostics::Diagnostic;
 
-use crate::Request;
 use crate::module::Module;
+use crate::{Linking, Request};
 
 pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
     clean_all(module);
     locations::remove_unused(module);
     effects::infer(module);
     effects::check_no_alloc(module)?;
+    if request.optimize {
+        optimize::run(module);
+        // Copies of a merged function must agree on how it is called, however each was optimised.
+        if let Linking::WholeProgram = request.linking {
+            effects::infer(module);
+        }
+    }
     roots::place(module, request);
     clean_all(module);
     Ok(())

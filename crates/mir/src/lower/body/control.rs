@@ -198,8 +198,12 @@ impl Lowerer<'_, '_> {
     fn restart(&mut self, call: ExprId) -> Option<()> {
         let args = self.exprs(self.static_arguments(call)?)?;
         let restart = self.restart.clone()?;
-        let parts = self.emit.flatten(args, restart.params.into_iter())?;
-        self.emit.assign(&restart.locals, &parts);
+        let new = self.emit.flatten(args, restart.params.iter().map(|param| param.ty))?;
+        let old = restart.params.iter().flat_map(|param| &param.parts);
+        // What is passed on as it came keeps its single definition.
+        for ((&local, new), _) in restart.locals.iter().zip(new).zip(old).filter(|((_, new), old)| new != *old) {
+            self.emit.code.assign(local, new);
+        }
         self.emit.code.jump(restart.block);
         Some(())
     }

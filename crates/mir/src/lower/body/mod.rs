@@ -79,7 +79,8 @@ struct LoopExits {
 #[derive(Clone)]
 struct Restart {
     block: BlockId,
-    params: Vec<Ty>,
+    /// As they are in the present round.
+    params: Vec<Value>,
     locals: Locals,
 }
 
@@ -105,8 +106,10 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             .collect();
         let block = self.emit.code.loop_head();
         let locals = copies.iter().flatten().copied().collect();
-        self.restart = Some(Restart { block, params: params.iter().map(|param| param.ty).collect(), locals });
-        params.iter().zip(copies).map(|(param, locals)| self.emit.snapshot(param.ty, &locals)).collect()
+        let params: Vec<_> =
+            params.iter().zip(copies).map(|(param, locals)| self.emit.snapshot(param.ty, &locals)).collect();
+        self.restart = Some(Restart { block, params: params.clone(), locals });
+        params
     }
 
     fn run(&mut self, patterns: &[PatId], params: Vec<Value>, body: ExprId) -> Option<()> {

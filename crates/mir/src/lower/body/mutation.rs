@@ -2,7 +2,7 @@
 
 use dino_arena::deep;
 use dino_hir::TypedBody;
-use dino_nir::{Code, ExprId, ExprKind, LocalId, PatId, PatKind, Segment, Statement};
+use dino_nir::{Code, ExprId, ExprKind, LocalId, Node, PatId, PatKind, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout::{Form, Layouts};
@@ -107,7 +107,11 @@ impl Walk<'_> {
                 self.expr(*count);
                 self.repeated([], [*value]);
             }
-            other => self.all(operands(other)),
+            _ => self.code.each_child(Node::Expr(id), |child| {
+                if let Node::Expr(operand) = child {
+                    self.expr(operand);
+                }
+            }),
         })
     }
 
@@ -133,39 +137,13 @@ impl Walk<'_> {
     }
 
     fn declare(&mut self, pattern: PatId) {
-        let mut pending = vec![pattern];
-        while let Some(pattern) = pending.pop() {
-            match &self.code.pats[pattern].kind {
-                PatKind::Bind(local) => _ = self.depths.insert(*local, self.repeats.len()),
-                PatKind::Tuple(parts) | PatKind::Or(parts) | PatKind::Variant { fields: Some(parts), .. } => {
-                    pending.extend(parts)
-                }
-                PatKind::Fields { fields, .. } => pending.extend(fields.iter().map(|field| field.1)),
-                PatKind::Typed { pattern, .. } => pending.push(*pattern),
-                _ => {}
-            }
+        if let PatKind::Bind(local) = self.code.pats[pattern].kind {
+            self.depths.insert(local, self.repeats.len());
         }
-    }
-}
-
-/// Of an expression that declares nothing and runs each operand once at most.
-fn operands(kind: &ExprKind) -> Vec<ExprId> {
-    use ExprKind::*;
-    match kind {
-        Interpolation(segments) => segments
-            .iter()
-            .filter_map(|segment| if let Segment::Value { value, .. } = segment { Some(*value) } else { None })
-            .collect(),
-        Tuple(items) | List(items) | Set(items) => items.clone(),
-        Map(entries) => entries.iter().flat_map(|&(key, value)| [key, value]).collect(),
-        Record(fields) | Construct { fields, .. } => fields.iter().map(|field| field.1).collect(),
-        Range { start, end, .. } => start.iter().chain(end).copied().collect(),
-        Call { callee: first, args } | MethodCall { receiver: first, args, .. } => [&[*first], &args[..]].concat(),
-        Field { base: a, .. } | Unary { operand: a, .. } | Cast { value: a, .. } | Is { value: a, .. } => vec![*a],
-        Try(a) | Unwrap(a) | Break { value: Some(a), .. } | Return(Some(a)) => vec![*a],
-        Index { base: a, index: b } | Coalesce { value: a, fallback: b } => vec![*a, *b],
-        Binary { left, right, .. } | Logical { left, right, .. } => vec![*left, *right],
-        If { condition, then, otherwise, .. } => [*condition, *then].into_iter().chain(*otherwise).collect(),
-        _ => Vec::new(),
+        self.code.each_child(Node::Pat(pattern), |child| {
+            if let Node::Pat(part) = child {
+                deep(|| self.declare(part));
+            }
+        });
     }
 }

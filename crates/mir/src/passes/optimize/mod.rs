@@ -1,0 +1,87 @@
+//! The optimisations that must come before roots are placed, because they remove objects and calls that can collect.
+//! The back end does the rest.
+
+mod escape;
+mod inline;
+mod specialize;
+
+use dino_arena::deep;
+use rustc_hash::FxHashMap;
+
+use super::cleanup;
+use crate::ir::*;
+use crate::module::Module;
+
+/// Inlining shows which function a value is, which gives a call to inline, and so on.
+const MAX_ROUNDS: usize = 6;
+
+pub fn run(module: &mut Module) {
+    let clones_left = module.routines.len();
+    let mut optimizer = Optimizer { module, states: FxHashMap::default(), clones_left };
+    optimizer.module.roots.clone().into_iter().for_each(|root| optimizer.visit(root));
+}
+
+struct Optimizer<'a> {
+    module: &'a mut Module,
+    states: FxHashMap<Symbol, State>,
+    /// Specialising at most doubles the number of functions.
+    clones_left: usize,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Started,
+    /// `size` is absent if it calls a function that is not done, and so is recursive.
+    Done {
+        size: Option<usize>,
+    },
+}
+
+impl Optimizer<'_> {
+    /// Callees come first, so that what is inlined is already small.
+    fn visit(&mut self, symbol: Symbol) {
+        let has_body = self.module.routines.get(&symbol).is_some_and(|routine| routine.function.body.is_some());
+        if !has_body || self.states.contains_key(&symbol) {
+            return;
+        }
+        self.states.insert(symbol, State::Started);
+        for _ in 0..MAX_ROUNDS {
+            self.specialize_calls(symbol);
+            let mut named = Vec::new();
+            self.body(symbol).symbols(|next| named.push(next));
+            named.into_iter().for_each(|next| deep(|| self.visit(next)));
+
+            let inlined = self.inline_calls(symbol);
+            let function = &mut self.module.routines[&symbol].function;
+            if inlined {
+                cleanup::function(function);
+            }
+            let replaced = function.body.as_mut().is_some_and(escape::replace_objects);
+            if replaced {
+                cleanup::function(function);
+            } else if !inlined {
+                break;
+            }
+        }
+        let body = self.body(symbol);
+        let is_started = |callee| matches!(self.states.get(&callee), Some(State::Started));
+        let size = (!body.insts().filter_map(Inst::direct_callee).any(is_started)).then(|| size(body));
+        self.states.insert(symbol, State::Done { size });
+    }
+
+    fn body(&self, symbol: Symbol) -> &Body {
+        self.module.routines[&symbol].function.body.as_ref().expect("only functions with bodies are optimised")
+    }
+}
+
+/// Roughly in machine instructions.
+fn size(body: &Body) -> usize {
+    let cost = |inst: &Inst| match inst {
+        Inst::Assign(_, Rvalue::Use(_)) => 0,
+        Inst::Call { args, .. } => 2 + args.len(),
+        Inst::Heap(HeapOp::New { fields, .. }) => 4 + fields.len(),
+        Inst::Heap(HeapOp::Barrier { .. }) => 4,
+        _ => 1,
+    };
+    body.insts().map(cost).sum::<usize>() + body.blocks.len()
+}
