@@ -290,7 +290,14 @@ impl Resolver {
                     .help("remove `super::`")
                     .into()),
             },
-            _ => self.find(place, within, name.name, Namespace::Modules)?.single(name),
+            (_, Within::Def(_)) => self.find(place, within, name.name, Namespace::Modules)?.single(name),
+            (_, Within::Scope(scope)) => {
+                let found = self.lexical(scope, name.name, Namespace::Modules)?;
+                // The files beside the root come after the types in scope, in the root itself as elsewhere.
+                let is_imported = found.by_wildcard || found.last_import.is_some();
+                let is_beside_root = |module| self.module_path(module).is_some_and(|path| path.len() == 1);
+                Ok(found.single(name)?.filter(|module| is_imported || !is_beside_root(*module)))
+            }
         }
     }
 
