@@ -1,6 +1,6 @@
 //! The module of a unit: types, constants, and the declarations of its functions and statics.
 
-use dino_mir::{Constant, Convention, Datum, Function, Inlining, Linkage, Scalar, Static, Symbol, Unit};
+use dino_mir::{Constant, Convention, Datum, Function, Holds, Inlining, Linkage, Scalar, Static, Symbol, Unit};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::Builder;
 use inkwell::context::Context;
@@ -180,6 +180,12 @@ impl<'ctx> Generator<'ctx> {
         if function.body.is_some() {
             for &attribute in &self.definition_attributes {
                 value.add_attribute(AttributeLoc::Function, attribute);
+            }
+        }
+        for (index, holds) in (0..).zip(&function.params_hold) {
+            if let Holds::Object(bytes) = *holds {
+                let kind = Attribute::get_named_enum_kind_id("dereferenceable");
+                value.add_attribute(AttributeLoc::Param(index), self.context.create_enum_attribute(kind, bytes.into()));
             }
         }
         if is_c {

@@ -62,6 +62,11 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 Holds::Anything if scalar == Scalar::Bool => facts.below(load, value.into_int_value(), 2)?,
                 Holds::Anything => {}
                 Holds::NonNull => facts.attach(load, "nonnull", self.unit.context.metadata_node(&[]))?,
+                Holds::Object(bytes) => {
+                    let bytes = self.unit.context.i64_type().const_int(bytes.into(), false).into();
+                    facts.attach(load, "nonnull", self.unit.context.metadata_node(&[]))?;
+                    facts.attach(load, "dereferenceable", self.unit.context.metadata_node(&[bytes]))?
+                }
                 Holds::Length => facts.below(load, value.into_int_value(), MAX_LENGTH)?,
             }
         }

@@ -32,6 +32,7 @@ fn import(name: &str, params: &[Scalar]) -> Function {
         linkage: Linkage::Imported,
         signature: Signature { convention: Convention::C, params: params.to_vec(), results: Vec::new() },
         inlining: Inlining::Auto,
+        params_hold: Vec::new(),
         never_returns: false,
         body: None,
     }

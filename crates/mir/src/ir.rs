@@ -70,6 +70,8 @@ pub struct Function {
     pub symbol: Symbol,
     pub linkage: Linkage,
     pub signature: Signature,
+    /// For the first parameters.
+    pub params_hold: Vec<Holds>,
     pub inlining: Inlining,
     pub never_returns: bool,
     pub body: Option<Body>,
@@ -296,12 +298,14 @@ pub enum Alias {
     Class(Symbol),
 }
 
-/// What a load is known to give.
+/// What a load is known to give, or a parameter to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Holds {
     #[default]
     Anything,
     NonNull,
+    /// An object of at least this many bytes, which can be read early without a fault.
+    Object(u32),
     /// An `I64` from 0 up to, but not including, [`MAX_LENGTH`].
     Length,
 }

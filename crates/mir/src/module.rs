@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::Linking;
-use crate::ir::{Function, Inlining, Linkage, Signature, Symbol};
+use crate::ir::{Function, Linkage, Signature, Symbol};
 use crate::statics::Statics;
 
 #[derive(Default)]
@@ -58,8 +58,8 @@ impl Routine {
             Linking::WholeProgram => Linkage::Internal,
             Linking::Separate { .. } => Linkage::Merged,
         };
-        let function =
-            Function { symbol, linkage, signature, inlining: Inlining::Auto, never_returns: false, body: None };
+        let (params_hold, inlining) = Default::default();
+        let function = Function { symbol, linkage, signature, params_hold, inlining, never_returns: false, body: None };
         Self { function, home: Symbol::new("generated"), span: None, kind: RoutineKind::Plain, facts: Facts::default() }
     }
 

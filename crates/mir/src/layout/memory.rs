@@ -85,8 +85,8 @@ impl Layouts<'_> {
             return element.clone();
         }
         let (layout, owner) = (self.of(ty), self.program.type_symbol(ty));
-        let slot = |(index, &leaf)| Slot { leaf, offset: 0, alias: Alias::named(&format!("element {owner}.{index}")) };
-        let mut slots: Vec<Slot> = layout.leaves.iter().enumerate().map(slot).collect();
+        let slot = |(index, leaf)| Slot { leaf, offset: 0, alias: Alias::named(&format!("element {owner}.{index}")) };
+        let mut slots: Vec<Slot> = self.described_leaves(ty).into_iter().enumerate().map(slot).collect();
         let mut order: Vec<&mut Slot> = slots.iter_mut().collect();
         // A value struct keeps its declared order, as in C.
         if !(layout.is_value_product() && matches!(self.program.kind(ty), TyKind::Named(..))) {
@@ -99,8 +99,30 @@ impl Layouts<'_> {
         element
     }
 
+    /// The leaves of a type, with all that is known of them.
+    pub fn described_leaves(&mut self, ty: Ty) -> Vec<Leaf> {
+        let mut leaves = self.of(ty).leaves.clone();
+        for leaf in &mut leaves {
+            if let Some(referent) = leaf.referent {
+                leaf.holds = Holds::Object(self.least_size(referent));
+            }
+        }
+        leaves
+    }
+
+    fn least_size(&mut self, referent: Ty) -> u32 {
+        if let Some(&size) = self.least_sizes.get(&referent) {
+            return size;
+        }
+        let (layout, target) = (self.of(referent), self.target);
+        let scalars = layout.fields.iter().flat_map(|field| self.scalars(field.1));
+        let size = object_size(scalars.map(|scalar| scalar.bytes(target)).sum());
+        self.least_sizes.insert(referent, size);
+        size
+    }
+
     fn leaves_of(&mut self, types: impl Iterator<Item = Ty>) -> Vec<Vec<Leaf>> {
-        types.map(|ty| self.of(ty).leaves.clone()).collect()
+        types.map(|ty| self.described_leaves(ty)).collect()
     }
 
     /// Lays the fields out after `reserved` bytes. `alias` is given the positions of a field and of a leaf in it.
@@ -113,7 +135,7 @@ impl Layouts<'_> {
         // Narrow leaves come first, to fill the rest of a word that a tag has begun. References stay together, so
         // that more types share a shape.
         order.sort_by_key(|slot| (slot.leaf.scalar.bytes(self.target), slot.leaf.scalar == Scalar::Ref));
-        let size = self.place(order, reserved).max(1).next_multiple_of(TAG_MASK as u32 + 1);
+        let size = object_size(self.place(order, reserved));
         Object { shape: Shape::new(size, fields.iter().flatten()), fields }
     }
 
@@ -144,4 +166,8 @@ impl Slot {
     pub fn is_reference(&self) -> bool {
         self.leaf.scalar == Scalar::Ref
     }
+}
+
+fn object_size(used: u32) -> u32 {
+    used.max(1).next_multiple_of(TAG_MASK as u32 + 1)
 }

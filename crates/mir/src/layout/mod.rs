@@ -39,6 +39,8 @@ pub struct Layout {
 pub struct Leaf {
     pub scalar: Scalar,
     pub holds: Holds,
+    /// The struct or record that it refers to. Its size is not known yet, since its fields may lead back here.
+    referent: Option<Ty>,
 }
 
 pub enum Form {
@@ -85,6 +87,7 @@ pub struct Layouts<'p> {
     layouts: FxHashMap<Ty, Rc<Layout>>,
     objects: FxHashMap<(Ty, usize), Rc<Object>>,
     elements: FxHashMap<Ty, Rc<Element>>,
+    least_sizes: FxHashMap<Ty, u32>,
     inline_cycles: Cycles,
     reference_cycles: Cycles,
 }
@@ -98,6 +101,7 @@ impl<'p> Layouts<'p> {
             layouts: FxHashMap::default(),
             objects: FxHashMap::default(),
             elements: FxHashMap::default(),
+            least_sizes: FxHashMap::default(),
             inline_cycles: Cycles::new(Edges::Inline),
             reference_cycles: Cycles::new(Edges::All),
         }
@@ -135,7 +139,7 @@ impl<'p> Layouts<'p> {
                 let fields = items.iter().enumerate().map(|(index, &item)| (Name::from(&index.to_string()), item));
                 self.product(fields.collect(), None)
             }
-            TyKind::Record(fields) => Layout { form: Form::Reference, fields: fields.to_vec(), ..self.pointer() },
+            TyKind::Record(fields) => self.reference(ty, fields.to_vec()),
             TyKind::Union(members) => self.sum(members.iter().map(|&member| vec![member]).collect()),
             TyKind::Named(def, _) => {
                 let known = self.program.names().def(def).lang.and_then(|name| Known::from_name(&name));
@@ -147,9 +151,7 @@ impl<'p> Layouts<'p> {
     fn named(&mut self, ty: Ty, known: Option<Known>) -> Layout {
         match &*self.program.definition(ty) {
             Definition::Struct { is_value: true, fields } => self.product(fields.clone(), known),
-            Definition::Struct { fields, .. } => {
-                Layout { form: Form::Reference, fields: fields.clone(), ..self.pointer() }
-            }
+            Definition::Struct { fields, .. } => self.reference(ty, fields.clone()),
             Definition::Enum(variants) => {
                 let variants = variants.iter().map(|it| it.fields.iter().map(|field| field.1).collect()).collect();
                 if self.inline_cycles.contains(self.program, ty) {
@@ -177,6 +179,11 @@ impl<'p> Layouts<'p> {
 
     fn pointer(&self) -> Layout {
         self.opaque(&[Leaf::non_null(Scalar::Ref)], Some(0..FIRST_IMMEDIATE))
+    }
+
+    fn reference(&self, ty: Ty, fields: Vec<(Name, Ty)>) -> Layout {
+        let leaves = vec![Leaf { referent: Some(ty), ..Leaf::non_null(Scalar::Ref) }];
+        Layout { leaves, form: Form::Reference, fields, ..self.pointer() }
     }
 
     fn product(&mut self, fields: Vec<(Name, Ty)>, known: Option<Known>) -> Layout {
@@ -226,11 +233,11 @@ impl Layout {
 
 impl Leaf {
     pub fn any(scalar: Scalar) -> Self {
-        Self { scalar, holds: Holds::Anything }
+        Self { scalar, holds: Holds::Anything, referent: None }
     }
 
     fn non_null(scalar: Scalar) -> Self {
-        Self { scalar, holds: Holds::NonNull }
+        Self { holds: Holds::NonNull, ..Self::any(scalar) }
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use dino_hir::Ty;
 
 use super::{Form, Layout, Layouts, Leaf, MAX_LEAVES, Niche};
-use crate::ir::{Holds, Scalar};
+use crate::ir::Scalar;
 
 /// The bits of an object's address that are always zero.
 pub const TAG_MASK: u64 = 7;
@@ -135,6 +135,6 @@ fn in_niche(variants: &mut [SumVariant], payloads: &[Payload]) -> Option<(Vec<Le
         return None;
     }
     variants.iter_mut().filter(|variant| variant.leaves.is_empty()).for_each(|variant| variant.code = free.next());
-    let leaves = full.leaves.iter().map(|&leaf| Leaf { holds: Holds::Anything, ..leaf }).collect();
+    let leaves = full.leaves.iter().map(|leaf| Leaf::any(leaf.scalar)).collect();
     Some((leaves, Some(Niche { leaf, free }), Encoding::Leaf(leaf)))
 }

@@ -174,9 +174,11 @@ impl<'p> Context<'p> {
     }
 
     fn routine(&mut self, symbol: Symbol, params: &[Ty], result: Ty) -> Routine {
-        let params = params.iter().flat_map(|&ty| self.layouts.scalars(ty)).collect();
+        let leaves = params.iter().flat_map(|&ty| self.layouts.described_leaves(ty));
+        let (params, params_hold) = leaves.map(|leaf| (leaf.scalar, leaf.holds)).unzip();
         let signature = Signature { convention: Convention::Dino, params, results: self.layouts.scalars(result) };
         let mut routine = Routine::new(symbol, signature, self.request.linking);
+        routine.function.params_hold = params_hold;
         routine.function.never_returns = self.program.kind(result) == TyKind::Never;
         routine
     }

@@ -65,10 +65,10 @@ fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<S
             let linkage = if let Linking::WholeProgram = request.linking { Linkage::Internal } else { item.linkage };
             unit.statics.push(Static { linkage, ..item.clone() });
         } else {
-            let Function { signature, inlining, never_returns, .. } = &module.routines[&symbol].function;
-            let inlining = if *inlining == Inlining::Cold { Inlining::Cold } else { Inlining::Auto };
-            let (linkage, signature, never_returns) = (Linkage::Imported, signature.clone(), *never_returns);
-            unit.functions.push(Function { symbol, linkage, signature, inlining, never_returns, body: None });
+            let function = &module.routines[&symbol].function;
+            let inlining = if function.inlining == Inlining::Cold { Inlining::Cold } else { Inlining::Auto };
+            let (linkage, signature, params_hold) = (Linkage::Imported, function.signature.clone(), Vec::new());
+            unit.functions.push(Function { linkage, signature, params_hold, inlining, body: None, ..*function });
         }
     }
     unit

@@ -58,7 +58,7 @@ impl Lowerer<'_, '_> {
                 parts.push(cell);
             } else {
                 let value = self.read_variable(variable);
-                leaves.extend(&self.emit.layout(value.ty).leaves);
+                leaves.extend(self.emit.cx.layouts.described_leaves(value.ty));
                 parts.extend(value.parts);
             }
             captures.push((variable, parts.len() - start));

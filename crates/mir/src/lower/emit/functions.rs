@@ -31,6 +31,7 @@ impl Context<'_> {
         let (params, result) = self.function_type(ty);
         let mut routine = self.routine(symbol, &params, result);
         routine.function.signature.params.insert(0, Scalar::Ref);
+        routine.function.params_hold.insert(0, Holds::Anything);
         Routine { kind: RoutineKind::Value, ..routine }
     }
 

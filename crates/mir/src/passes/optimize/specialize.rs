@@ -51,6 +51,7 @@ impl Optimizer<'_> {
         self.clones_left = self.clones_left.checked_sub(1)?;
         let mut clone = original.clone();
         clone.function.symbol = symbol;
+        known.iter().for_each(|&(index, _)| clone.function.params_hold[index] = Holds::Anything);
         clone.function.body.as_mut()?.operands_mut(|operand| {
             let code = known.iter().find(|(index, _)| *operand == Operand::Local(LocalId(*index as u32)));
             *operand = code.map_or(*operand, |&(_, code)| Operand::address(code));
