@@ -36,6 +36,11 @@ impl Resolver {
         self.items.borrow().bodies.get(&def).cloned()
     }
 
+    /// In no fixed order.
+    pub(crate) fn resolved_items(&self) -> Vec<DefId> {
+        self.items.borrow().headers.keys().copied().collect()
+    }
+
     pub(crate) fn resolve_header(&self, def: DefId) -> Rc<Header> {
         let header = match self.origin(def.package) {
             Origin::Compiled(linked) => linked.header(self, def),

@@ -5,14 +5,15 @@ use dino_diagnostics::{Code as Lint, Diagnostic};
 use dino_nir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Resolver;
 use crate::lookup::{Place, View};
+use crate::{Layout, Origin, Resolver};
 
 /// The methods that the language calls without their name being written, besides those of binary operators.
 const PROTOCOLS: [&str; 8] = ["neg", "not", "index", "set_index", "next", "to_str", "hash", "_write_to"];
 
 impl Resolver {
     /// Resolves the whole of a source package, as [`Resolver::all_items`] does, and gives its warnings.
+    /// Call it after checking: the generic code of a dependency counts as calling methods once it has been needed.
     pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
         let items = self.all_items(package);
         let mut warnings = Vec::new();
@@ -62,16 +63,21 @@ impl Resolver {
     /// What can be reached from the items that need no use. A member is reached by any mention of its name.
     fn used_items(&self, package: PkgId, items: &[DefId]) -> FxHashSet<DefId> {
         let (mut members, mut by_name) = (ByName::default(), ByName::default());
-        let mut pending = Vec::new();
+        let main = self.in_scope(self.open(package.root()), "main".into(), Namespace::Functions, View::Everything);
+        let mut pending = main.unwrap_or_default().defs.into_vec();
+        // A dependent can call the methods of any value that it is given.
+        let is_library = pending.is_empty() && !matches!(self.origin(package), Origin::Source(Layout::LoneFile));
         for &item in items {
             let name = self.def(item).name;
             by_name.entry(name).or_default().push(item);
             members.entry(name).or_default().extend(self.block_of(item).map(|_| item));
-            pending.extend(self.needs_no_use(item).then_some(item));
+            pending.extend((self.needs_no_use(item) || is_library && self.block_of(item).is_some()).then_some(item));
         }
-        let main = self.in_scope(self.open(package.root()), "main".into(), Namespace::Functions, View::Everything);
-        pending.extend(main.unwrap_or_default().defs);
-        for name in protocol_names() {
+        // `std` may use what is private to `prim`.
+        if package == PkgId::PRIM && self.packages.borrow().contains(PkgId::STD) {
+            self.all_items(PkgId::STD).into_iter().for_each(|item| self.each_named(item, |named| pending.push(named)));
+        }
+        for name in protocol_names().chain(self.called_by_dependencies(package)) {
             pending.extend(members.remove(&name).into_iter().flatten());
         }
         // The members of a type count only once the type itself is used.
@@ -94,6 +100,18 @@ impl Resolver {
             }
         }
         used
+    }
+
+    fn called_by_dependencies(&self, package: PkgId) -> Vec<Name> {
+        let mut names = Vec::new();
+        for item in self.resolved_items().into_iter().filter(|it| it.package != package && !it.package.is_builtin()) {
+            self.each_mention(item, |mention| {
+                if let Mention::Member(name) = mention {
+                    names.push(name);
+                }
+            });
+        }
+        names
     }
 
     fn needs_no_use(&self, item: DefId) -> bool {

@@ -3,7 +3,7 @@
 use dino_arena::Name;
 use dino_nir::{DefId, DefKind, Names};
 use dino_syntax::ast;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::modules::LoadedFile;
 use crate::{Origin, Resolver};
@@ -20,22 +20,26 @@ impl Resolver {
         self.unique_paths.borrow()[&def].clone()
     }
 
-    /// The second of a path in a file gets `#1`, and the third `#2`. One named as a file below the module gets `#0`.
+    /// The second of a path in a file gets `#1`, and the third `#2`. A type or function that is named as a file below
+    /// the module gets `#0` in the paths of what is inside it.
     fn name_definitions(&self, file: &LoadedFile) {
         let mut paths = self.unique_paths.borrow_mut();
         let mut counts: FxHashMap<String, u32> = FxHashMap::default();
-        // What the paths inside each definition start with.
+        let parents: FxHashSet<DefId> = file.defs().filter_map(|def| self.def(def).parent).collect();
         let mut prefixes = FxHashMap::from_iter([(file.module, self.shown_path(file.module))]);
         for id in file.defs() {
             let def = self.def(id);
             let parent = def.parent.expect("only a root module has no parent");
             let label = if def.kind == DefKind::Impl { self.target_label(file, id) } else { def.name };
-            let is_shadow = parent == file.module && self.child_module(parent, label).is_some();
-            let prefix = format!("{}::{label}{}", prefixes[&parent], if is_shadow { "#0" } else { "" });
-            let plain = if def.kind == DefKind::Impl { format!("{prefix}::impl") } else { prefix.clone() };
+            let labelled = format!("{}::{label}", prefixes[&parent]);
+            let plain = if def.kind == DefKind::Impl { format!("{labelled}::impl") } else { labelled.clone() };
             let earlier = *counts.entry(plain.clone()).and_modify(|count| *count += 1).or_default();
             let path = if earlier == 0 { plain } else { format!("{plain}#{earlier}") };
-            prefixes.insert(id, if def.kind == DefKind::Impl { prefix } else { path.clone() });
+            if parents.contains(&id) {
+                let prefix = if def.kind == DefKind::Impl { &labelled } else { &path };
+                let is_shadow = parent == file.module && self.child_module(parent, label).is_some();
+                prefixes.insert(id, format!("{prefix}{}", if is_shadow { "#0" } else { "" }));
+            }
             paths.insert(id, path);
         }
     }

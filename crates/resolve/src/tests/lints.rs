@@ -77,3 +77,18 @@ fn code_after_an_exit_is_unreachable() {
 fn nothing_is_unused_because_of_an_error() {
     lint("use std::io; fn helper() {} fn main() { let value = 1; helpr(valeu) } //~ unresolved-name unresolved-name");
 }
+
+#[test]
+fn a_dependent_may_call_the_methods_of_what_a_library_gives_it() {
+    lint("struct Hidden {} impl Hidden { fn get(self) {} } impl int { fn twice(self) {} } pub fn make() { Hidden {} }");
+}
+
+#[test]
+fn the_generic_code_of_a_dependency_uses_methods() {
+    let fixture = build(
+        "struct Disc {} impl Disc { fn area(self) {} } fn main() { dep::show(Disc {}) }
+//- dep:
+pub fn show(shape) { shape.area() }",
+    );
+    fixture.expect(fixture.resolver.lint(APP));
+}

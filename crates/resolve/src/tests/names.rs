@@ -89,7 +89,7 @@ fn own() {}",
 fn a_type_in_scope_comes_before_a_module_of_the_root() {
     check_main(
         "struct P {} impl P { fn new() {} } fn main() { P::new(); P::other() }\n//- P\nfn new() {} fn other() {}",
-        "(call (::new P#0)); (call P::other)",
+        "(call (::new P)); (call P::other)",
     );
 }
 

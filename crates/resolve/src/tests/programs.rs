@@ -28,3 +28,32 @@ fn long_chains_do_not_overflow_the_stack() {
     fixture.expect(fixture.resolver.lint(APP));
     assert!(fixture.resolver.print(APP).contains("dead[missing]"));
 }
+
+#[test]
+fn mutated_programs_resolve_and_each_error_node_has_a_diagnostic() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
+    let texts: Vec<_> = dino_files(&folder).iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let mut state = 1_u64;
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % bound
+    };
+    for _ in 0..500 {
+        let text = &texts[below(texts.len())];
+        let mut pieces: Vec<_> = text.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_').collect();
+        for _ in 0..=below(3) {
+            let (from, to) = (below(pieces.len()), below(pieces.len()));
+            pieces[to] = [pieces[from], "", "super::", "Self::", "use ", "::*", "const "][below(14).saturating_sub(7)];
+        }
+        let text = pieces.concat();
+        let prim = "pub extern int {} pub extern str {} pub extern real {} pub extern bool {} pub fn print(x) {}";
+        let resolver = Resolver::new(Rc::new(MemorySources::new([(PkgId::PRIM, "", prim), (PkgId(2), "", &text)])));
+        let [.., app] =
+            ["prim", "std", "app"].map(|name| resolver.add_source(name.into(), Vec::new(), Layout::Package));
+        resolver.lint(app);
+        resolver.export(app);
+        let printed = resolver.print(app);
+        let has_error_node = printed.split([' ', '\n', ')', ';']).any(|word| word == "error");
+        assert!(!has_error_node || !resolver.take_diagnostics().is_empty(), "{text}");
+    }
+}
