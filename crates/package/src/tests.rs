@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dino_diagnostics::{Code, Diagnostic};
-use dino_nir::{DefId, DefKind, HeaderKind, Names, PkgId};
+use dino_nir::{Compiled, DefId, DefIndex, DefKind, HeaderKind, Names, PkgId};
 use dino_resolve::{Layout, MemorySources, Resolver};
 
 use crate::{Archive, Dependency, ObjectCode, Symbol, envelope, write};
@@ -54,9 +54,13 @@ fn link(builtins: Builtins, bytes: &[u8], program: &str) -> Result<(Resolver, St
     resolver.add_compiled(archive.clone(), Vec::new());
     resolver.add_source("app".into(), vec![("lib".into(), LIB)], Layout::Package);
     resolver.all_items(APP);
-    let defs = (0..).zip(&dino_nir::Compiled::outline(&*archive).defs).filter(|(_, def)| def.is_reached);
-    let text = describe(&resolver, defs.map(|(index, _)| DefId { package: LIB, index: dino_nir::DefIndex(index) }));
+    let text = describe(&resolver, stored_items(&archive, LIB));
     resolver.take_diagnostics().into_iter().next().map_or(Ok((resolver, text)), Err)
+}
+
+fn stored_items(archive: &Archive, package: PkgId) -> impl Iterator<Item = DefId> {
+    let defs = (0..).zip(&archive.outline().defs).filter(|(_, def)| def.is_reached);
+    defs.map(move |(index, _)| DefId { package, index: DefIndex(index) })
 }
 
 /// All that later stages can ask of the items, less the names of variables, which all end in `_v`.
@@ -192,4 +196,40 @@ fn a_newer_format_names_its_compiler() {
     let bytes = compile(&from_source(&[("", "")]));
     let error = Archive::open(envelope::with_checksum(2, &bytes[envelope::FIXED_LENGTH..]), "lib.dpk").err().unwrap();
     assert!(error.message.starts_with("`lib.dpk` has format 2, from dinoc "), "{}", error.message);
+}
+
+#[test]
+fn the_standard_library_is_stored_whole() {
+    let packages = [(PkgId::PRIM, "prim"), (PkgId::STD, "std")];
+    let mut files = Vec::new();
+    for (package, name) in packages {
+        let folder = format!("{}/../../std/{name}/src/", env!("CARGO_MANIFEST_DIR"));
+        for path in walkdir::WalkDir::new(&folder).into_iter().map(|entry| entry.unwrap().into_path()) {
+            let Some(module) = path.to_str().unwrap()[folder.len()..].strip_suffix(".dino") else { continue };
+            let module = if module == "lib" { "" } else { module };
+            files.push((package, module.to_owned(), std::fs::read_to_string(&path).unwrap()));
+        }
+    }
+    let sources = Rc::new(MemorySources::new(files));
+    let (source, compiled) = (Resolver::new(sources.clone()), Resolver::new(sources));
+    let packages = packages.map(|(_, name)| source.add_source(name.into(), Vec::new(), Layout::Package));
+    let archives = packages.map(|it| Rc::new(Archive::open(write(&source.export(it), &[], None), "").unwrap()));
+    for (package, archive) in packages.into_iter().zip(&archives) {
+        assert_eq!(compiled.add_compiled(archive.clone(), Vec::new()), package);
+    }
+    let summary = |names: &Resolver, def: DefId| {
+        let mut named = vec![names.unique_path(def)];
+        let header = names.header(def);
+        header.code.each_def(|def| named.push(names.unique_path(def)));
+        if matches!(&header.kind, HeaderKind::Function(signature) if signature.link.is_none()) {
+            names.body(def).code.each_def(|def| named.push(names.unique_path(def)));
+        }
+        named
+    };
+    for (package, archive) in packages.into_iter().zip(&archives) {
+        let expected: Vec<_> = source.all_items(package).into_iter().map(|def| summary(&source, def)).collect();
+        assert_eq!(stored_items(archive, package).map(|def| summary(&compiled, def)).collect::<Vec<_>>(), expected);
+    }
+    assert_eq!(compiled.member_names(None), source.member_names(None));
+    assert_eq!(compiled.take_diagnostics(), []);
 }

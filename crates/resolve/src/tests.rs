@@ -109,13 +109,6 @@ impl Fixture {
 }
 
 fn dino_files(folder: &Path) -> Vec<std::path::PathBuf> {
-    let mut files = Vec::new();
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        match path.is_dir() {
-            true => files.extend(dino_files(&path)),
-            false => files.extend(path.extension().is_some_and(|it| it == "dino").then_some(path)),
-        }
-    }
-    files.sort();
-    files
+    let paths = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "dino")).collect()
 }

@@ -119,7 +119,7 @@ impl Lowerer<'_> {
         let ty = binding.ty.map(|ty| self.ty(ty));
         let mut value = binding.value.map(|value| self.expr(value));
         let otherwise = binding.otherwise.map(|block| self.block(block));
-        let first_local = self.code.locals.len();
+        let first_local = self.code.locals.next_id();
         let (pattern, scope) = match (&self.file[binding.pattern].kind, value) {
             (ast::PatternKind::Name(name), None) => self.plain_binding(ident(*name)),
             (written, None) => {
@@ -135,7 +135,8 @@ impl Lowerer<'_> {
             _ => self.binding_pattern(binding.pattern),
         };
         if self.attributes(&binding.attributes).allow_unused {
-            self.code.locals.values_mut().skip(first_local).for_each(|local| local.allow_unused = true);
+            let new = self.code.locals.next_id().0;
+            (first_local.0..new).for_each(|local| self.code.locals[LocalId(local)].allow_unused = true);
         }
         if let (PatKind::Bind(local), Some(value)) = (&self.code.pats[pattern].kind, value)
             && !self.code.locals[*local].reassigned
