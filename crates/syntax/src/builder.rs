@@ -96,6 +96,11 @@ impl<'t> Builder<'t> {
         self.report_at(found, || advice::advise(expectation(what, found), found));
     }
 
+    /// The same, with help for when there is none more particular.
+    pub fn expected_with_help(&mut self, what: &str, found: Place, help: &str) {
+        self.report_at(found, || advice::advise(expectation(what, found).help(help), found));
+    }
+
     /// Reports a `;` or `,` that is missing before `found`.
     pub fn missing_separator(&mut self, separator: Kind, what: &str, found: Place) {
         self.report_at(found, || {

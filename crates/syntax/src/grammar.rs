@@ -11,6 +11,7 @@ mod item;
 mod list;
 mod operator;
 mod pattern;
+mod prefix;
 mod statement;
 mod types;
 
@@ -64,5 +65,5 @@ impl<'t> Rules<'t> {
 fn file<'t>() -> impl Rule<'t, Module> {
     // `Recursive::declare` would need no second set of rules, but its cycles are never freed.
     let expr = recursive(|expr| operator::expr(&Rules::around(expr.boxed())));
-    item::module(item::item(&Rules::around(expr.boxed()))).then_ignore(token(Kind::End))
+    item::module(item::item(&Rules::around(expr.boxed()), item::Home::Module)).then_ignore(token(Kind::End))
 }

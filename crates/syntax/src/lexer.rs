@@ -3,6 +3,8 @@
 //! Written by hand: strings and code nest in each other to any depth, which one loop with a stack of open strings
 //! handles with no recursion, and it touches most bytes once.
 
+mod character;
+mod format;
 mod number;
 mod string;
 

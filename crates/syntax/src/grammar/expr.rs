@@ -18,7 +18,7 @@ pub fn atom<'t>(rules: &Rules<'t>) -> Boxed<'t, ExprId> {
     let tuple = parentheses("an expression", element(rules)).map(|parentheses| match parentheses {
         Parentheses::Around(inner) => ExprKind::Parenthesized(inner),
         Parentheses::Tuple(elements) => ExprKind::Tuple(elements),
-        Parentheses::Broken => ExprKind::Error,
+        Parentheses::Broken(_) => ExprKind::Error,
     });
     let fields = fields(rules);
     let record = ahead(|place, _| place.opens_record()).ignore_then(fields.clone()).map(ExprKind::Record);
@@ -56,7 +56,9 @@ pub fn element<'t>(rules: &Rules<'t>) -> Boxed<'t, ExprId> {
         let next = here(input);
         let ends = next.kind().ends_group()
             || next.starts_line()
-            || matches!(next.kind(), Kind::Comma | Kind::Semicolon | Kind::OpenBrace | Kind::Else);
+            || matches!(next.kind(), Kind::Comma | Kind::Semicolon | Kind::Else)
+            || next.previous().is(Kind::CloseBrace)
+            || next.is(Kind::OpenBrace) && *input.ctx() == Context::Condition;
         if !ends {
             input.state().spoil(element);
         }

@@ -1,4 +1,4 @@
-//! Items, and the attributes and documentation before them.
+//! Items.
 
 use chumsky::prelude::{IterParser, Parser, choice, empty, recursive};
 use dino_diagnostics::Span;
@@ -9,12 +9,22 @@ use super::control::body;
 use super::expr::element;
 use super::list::{absent_list, angle_list, bracketed, list, required_braces};
 use super::pattern::{param, reject_receivers};
+use super::prefix::{Prefix, prefix};
 use super::statement::semicolon;
 use super::types::{annotation, field_type, path_name, result};
 use crate::ast::*;
-use crate::builder::{Builder, join_docs};
+use crate::builder::Builder;
 use crate::syntax_error;
 use crate::token::{Kind, Place};
+
+/// Where an item stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Module,
+    Block,
+    /// In `impl` or `extern`.
+    Members,
+}
 
 /// The items up to the end of the file or of the enclosing braces.
 pub fn module<'t>(item: Boxed<'t, ItemId>) -> Boxed<'t, Module> {
@@ -23,7 +33,7 @@ pub fn module<'t>(item: Boxed<'t, ItemId>) -> Boxed<'t, Module> {
 }
 
 /// Reads an item, or text that should be one. Fails only at the end of the enclosing braces.
-pub fn item<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemId> {
+pub fn item<'t>(rules: &Rules<'t>, home: Home) -> Boxed<'t, ItemId> {
     recursive(|item| {
         let kind = by_token(vec![
             (&[Kind::Fn], function(rules, Owner::Module)),
@@ -37,7 +47,7 @@ pub fn item<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemId> {
             (&[Kind::Mod], inline_module(item.boxed())),
             (&[Kind::Extern], external(rules)),
         ]);
-        with_prefix(kind, "an item", "statements belong in a function, such as `fn main() { … }`")
+        with_prefix(kind, home)
     })
     .boxed()
 }
@@ -53,75 +63,30 @@ pub fn starts_item(place: Place) -> bool {
     }
 }
 
-pub fn after_attributes(mut place: Place) -> Place {
-    while place.is(Kind::Hash) {
-        place = place.next().over();
-    }
-    place
-}
-
-pub fn attributes<'t>() -> Boxed<'t, Vec<Attribute>> {
-    let literal = token_if(|place| place.kind().is_literal()).map(|place| Some((place.literal()?, place.span())));
-    let value = token(Kind::Eq).ignore_then(literal.or(missing("a literal").to(None)));
-    let arg = name().then(value.or_not()).map(|(name, value)| AttributeArg { name, value: value.flatten() });
-    let inside = name().then(list(Kind::OpenParen, "a name", arg).or_not()).map(Some).or(missing("a name").to(None));
-    token(Kind::Hash)
-        .ignore_then(bracketed(Kind::OpenBracket, inside).checked().or_not())
-        .build(|inside, span, _| match inside {
-            Some(((Some((name, args)), ..), true)) => Some(Attribute { name, args, span }),
-            _ => None,
-        })
-        .repeated()
-        .collect::<Vec<_>>()
-        .map(|attributes| attributes.into_iter().flatten().collect())
-        .boxed()
-}
-
-/// What may stand before an item, field or variant.
-struct Prefix {
-    docs: Option<Docs>,
-    attributes: Vec<Attribute>,
-    public: Option<Span>,
-}
-
-fn prefix<'t>() -> Boxed<'t, Prefix> {
-    ahead(|place, _| !place.kind().ends_group())
-        .then(attributes())
-        .then(token(Kind::Pub).or_not())
-        .build(|((mut place, attributes), public), _, builder| {
-            let mut docs = builder.docs_before(place, CommentKind::OuterDoc);
-            while place.is(Kind::Hash) {
-                place = place.next().over();
-                docs = join_docs(docs, builder.docs_before(place, CommentKind::OuterDoc));
-            }
-            Prefix { docs, attributes, public }
-        })
-        .boxed()
-}
-
-/// An item of one of the `kinds`. Any other text is skipped, up to the next item.
-fn with_prefix<'t>(kinds: Boxed<'t, ItemKind>, what: &'static str, help: &'static str) -> Boxed<'t, ItemId> {
-    let other = step(move |input| {
-        let first = here(input);
-        input.state().unexpected(what, first, Some(help));
-        Some(ItemKind::Error)
-    });
-    let rest_of_error = step(|input| {
-        let first = here(input);
-        recover(input, |place| {
-            let is_fresh = place.starts_line() || matches!(place.previous().kind(), Kind::Semicolon | Kind::CloseBrace);
-            place.index > first.index && is_fresh && (starts_item(place) || place.is(Kind::Let))
-        });
-        Some(())
-    });
-    let whole = prefix().then(kinds.or(other.then_ignore(rest_of_error.clone())));
+/// An item of one of the `kinds`. Any other text is skipped, as is the rest of an item that has no name.
+fn with_prefix<'t>(kinds: Boxed<'t, ItemKind>, home: Home) -> Boxed<'t, ItemId> {
+    let prefix = prefix();
     step(move |input| {
         let first = here(input);
-        let (Prefix { docs, attributes, public }, kind) = input.parse(&whole).ok()?;
-        let next = here(input);
-        // An item that gave up before its name leaves its other parts unread.
-        if matches!(kind, ItemKind::Error) && !(starts_item(next) || next.is(Kind::Let)) {
-            input.parse(&rest_of_error).ok()?;
+        let Prefix { docs, attributes, public } = input.parse(&prefix).ok()?;
+        let keyword = here(input);
+        let kind = input.parse(&kinds).unwrap_or_else(|_| {
+            let (what, help) = match home {
+                Home::Module => ("an item", "statements belong in a function, such as `fn main() { … }`"),
+                Home::Block => ("an item", "attributes and `pub` stand before `fn`, `struct` and other items"),
+                Home::Members => ("`fn` or `const`", "only functions and constants are declared here"),
+            };
+            input.state().unexpected(what, keyword, Some(help));
+            ItemKind::Error
+        });
+        if matches!(kind, ItemKind::Error) {
+            recover(input, |place| {
+                let is_fresh =
+                    place.starts_line() || matches!(place.previous().kind(), Kind::Semicolon | Kind::CloseBrace);
+                place.index > keyword.index
+                    && is_fresh
+                    && (home == Home::Block || starts_item(place) || place.is(Kind::Let))
+            });
         }
         let span = span_between(first, here(input));
         Some(input.state().nodes.items.alloc(Item { docs, attributes, public, kind, span }))
@@ -189,8 +154,11 @@ fn function<'t>(rules: &Rules<'t>, owner: Owner) -> Boxed<'t, ItemKind> {
     let rest = generics().then(params).then(result(rules.ty.clone())).then(body);
     let function = named(rest, move |name, (((generics, (mut params, clean)), result), mut body), builder| {
         let receivers = usize::from(matches!(owner, Owner::Impl | Owner::Primitive)).min(params.items.len());
-        let has_error = |param: &Param| !matches!(param.kind, ParamKind::Pattern(pattern) if matches!(builder.nodes[pattern].kind, PatternKind::Name(_)));
-        params.broken |= !clean && params.items[receivers..].iter().any(has_error);
+        let may_lose_names = |param: &Param| match param.kind {
+            ParamKind::Pattern(pattern) => !matches!(builder.nodes[pattern].kind, PatternKind::Name(_)),
+            ParamKind::Receiver(_) => false,
+        };
+        params.broken |= !clean && params.items.iter().any(may_lose_names);
         params.broken |= reject_receivers(&mut params.items[receivers..], builder);
         // The body would use the parameters that were lost.
         if params.broken {
@@ -270,7 +238,7 @@ fn enumeration<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
 
 fn members<'t>(rules: &Rules<'t>, owner: Owner) -> Boxed<'t, Delimited<ItemId>> {
     let kinds = function(rules, owner).or(binding(rules, Kind::Const, ItemKind::Const)).boxed();
-    let member = with_prefix(kinds, "`fn` or `const`", "only functions and constants are declared here");
+    let member = with_prefix(kinds, Home::Members);
     let members =
         bracketed(Kind::OpenBrace, member.repeated().collect::<Vec<_>>()).build(|(items, span, _), _, builder| {
             let broken = items.iter().any(|&item| matches!(builder.nodes[item].kind, ItemKind::Error));

@@ -55,6 +55,7 @@ pub fn list_with<'t, O: 't>(
             }
             broken |= !finish_element(input, first, closer, commas);
         }
+        input.state().faults += usize::from(broken);
         Some((items, broken))
     });
     bracketed(open, elements).map(|((items, broken), span, _)| Delimited { items, span, broken }).boxed()
@@ -105,12 +106,13 @@ pub fn angle_list<'t, O: 't>(element: impl Rule<'t, O>) -> Boxed<'t, Delimited<O
 pub enum Parentheses<T> {
     Around(T),
     Tuple(Vec<T>),
-    Broken,
+    /// The elements that could be read.
+    Broken(Vec<T>),
 }
 
 pub fn parentheses<'t, O: Copy + 't>(what: &'static str, element: impl Rule<'t, O>) -> impl Rule<'t, Parentheses<O>> {
     ahead(|_, _| true).then(list(Kind::OpenParen, what, element)).map(|(opener, list)| match list.items[..] {
-        _ if list.broken => Parentheses::Broken,
+        _ if list.broken => Parentheses::Broken(list.items),
         [only] if !opener.partner().previous().is(Kind::Comma) => Parentheses::Around(only),
         _ => Parentheses::Tuple(list.items),
     })
@@ -144,7 +146,7 @@ pub fn required_braces<'t, O: 't>(braces: Boxed<'t, O>, absent: fn(Span, &mut Bu
     step(move |input| {
         let first = here(input);
         if !first.is(Kind::OpenBrace) {
-            input.state().expected("`{`", first);
+            input.state().expected_with_help("`{`", first, "a body is always in braces");
             let ends_header = |place: Place| matches!(place.kind(), Kind::OpenBrace | Kind::Semicolon | Kind::Else);
             let mut after =
                 recover(input, |place| ends_header(place) || place.starts_line() && !place.is_word("where"));

@@ -209,7 +209,7 @@ fn operand<'t>(rules: &Rules<'t>) -> Boxed<'t, ExprId> {
         })
         .boxed();
     recursive(|operand| {
-        step(|input| take_operator(input, unary_op))
+        step(|input| if input.state().first_operand.is_none() { take_operator(input, unary_op) } else { None })
             .then(nested::<ExprKind>(operand))
             .map(|((op, op_span), operand)| ExprKind::Unary { op, op_span, operand })
             .node()

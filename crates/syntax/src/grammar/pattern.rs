@@ -1,4 +1,7 @@
 //! Patterns and parameters.
+//!
+//! A broken pattern keeps what names it can, so that their uses are no errors. Its shape may then be wrong, so the rule
+//! around it makes an error of the value that it takes apart.
 
 use chumsky::prelude::{Parser, choice, recursive};
 
@@ -74,8 +77,7 @@ fn single<'t>(pattern: Boxed<'t, PatternId>, ty: Boxed<'t, TypeId>) -> Boxed<'t,
     let named = range_from(unless_unfinished(destructuring(path, pattern.clone(), fields.clone())), bound.clone());
     let tuple = parentheses("a pattern", pattern.clone()).map(|parentheses| match parentheses {
         Parentheses::Around(inner) => PatternKind::Parenthesized(inner),
-        Parentheses::Tuple(elements) => PatternKind::Tuple(elements),
-        Parentheses::Broken => PatternKind::Error,
+        Parentheses::Tuple(elements) | Parentheses::Broken(elements) => PatternKind::Tuple(elements),
     });
     let record = fields.map(|(fields, rest)| PatternKind::Fields { path: None, fields, rest });
     let up_to = ahead(|place, _| {

@@ -6,10 +6,11 @@ use super::Rules;
 use super::combinators::*;
 use super::control::{block_like, body, continue_from, starts_block_like};
 use super::expr::element;
-use super::item::{after_attributes, attributes, item, starts_item};
+use super::item::{Home, item, starts_item};
 use super::list::bracketed;
 use super::operator::only_continues;
 use super::pattern::annotated;
+use super::prefix::{after_attributes, attributes};
 use crate::ast::*;
 use crate::syntax_error;
 use crate::token::{Kind, Place};
@@ -24,6 +25,15 @@ pub fn block<'t>(rules: &Rules<'t>) -> Boxed<'t, BlockId> {
             _ => None,
         };
         statements.truncate(statements.len() - usize::from(tail.is_some()));
+        // What was skipped may have been the block's value.
+        let tail = match statements.last() {
+            Some(&Statement { kind: StatementKind::Item(item), span })
+                if tail.is_none() && matches!(builder.nodes[item].kind, ItemKind::Error) =>
+            {
+                Some(builder.expr(ExprKind::Error, span))
+            }
+            _ => tail,
+        };
         builder.nodes.blocks.alloc(Block { statements, tail, span })
     });
     record_as_body().or(block).boxed()
@@ -57,7 +67,7 @@ fn skip_statement(input: &mut Input) {
 }
 
 fn statement<'t>(rules: &Rules<'t>) -> Boxed<'t, Statement> {
-    let (binding, item) = (binding(rules), item(rules).map(StatementKind::Item).boxed());
+    let (binding, item) = (binding(rules), item(rules, Home::Block).map(StatementKind::Item).boxed());
     let (block_statement, expression) = (block_statement(rules), expression(rules));
     step(move |input| {
         let first = here(input);
@@ -124,6 +134,13 @@ fn expression<'t>(rules: &Rules<'t>) -> Boxed<'t, StatementKind> {
     let (element, semicolon) = (element(rules), semicolon());
     step(move |input| {
         let first = here(input);
+        if first.is(Kind::Error) && first.next().starts_line() && !only_continues(first.next().kind()) {
+            eat(input, Kind::Error);
+            return Some(StatementKind::Expr {
+                expr: input.state().expr(ExprKind::Error, first.span()),
+                semicolon: false,
+            });
+        }
         if !first.kind().starts_expression() || first.is(Kind::Typeof) {
             input.state().unexpected("a statement", first, None);
             advance_to(

@@ -107,7 +107,7 @@ fn primary<'t>(ty: Boxed<'t, TypeId>, expr: Boxed<'t, ExprId>) -> Boxed<'t, Type
     let tuple = parentheses("a type", ty.clone()).map(|parentheses| match parentheses {
         Parentheses::Around(inner) => TypeKind::Parenthesized(inner),
         Parentheses::Tuple(elements) => TypeKind::Tuple(elements),
-        Parentheses::Broken => TypeKind::Error,
+        Parentheses::Broken(_) => TypeKind::Error,
     });
     let list_of = bracketed(Kind::OpenBracket, ty.clone()).map(|(element, ..)| TypeKind::List(element));
     let field = declared_name().then(field_type(ty.clone())).map(|(name, ty)| FieldType { name, ty });

@@ -1,11 +1,12 @@
-//! Strings, their interpolations and formats, characters and labels.
+//! Strings and their interpolations.
 
-use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_diagnostics::Diagnostic;
 
 use super::Lexer;
-use crate::ast::{Format, Literal, Padding};
+use super::character::Alphabet;
+use crate::ast::Literal;
+use crate::syntax_error;
 use crate::token::Kind;
-use crate::{MAX_FORMAT_WIDTH, syntax_error};
 
 /// Strings may span lines, so one missing quote turns the rest of a file inside out. When that shows, the file is read
 /// again, and a string ends with its line if it looks as though it was meant to.
@@ -21,17 +22,11 @@ pub(super) struct OpenString {
     first_token: usize,
     first_error: usize,
     first_comment: usize,
-    /// Where its latest `${` is.
-    interpolation: usize,
+    /// Where the `${` that is open in it starts.
+    interpolation: Option<usize>,
     /// How many braces are open inside that.
     braces: usize,
     spans_lines: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Alphabet {
-    Unicode,
-    Bytes,
 }
 
 impl Lexer<'_> {
@@ -51,7 +46,7 @@ impl Lexer<'_> {
             first_token: self.source.tokens.len(),
             first_error: self.errors.len(),
             first_comment: self.source.comments.len(),
-            interpolation: start,
+            interpolation: None,
             braces: 0,
             spans_lines: false,
         });
@@ -68,7 +63,7 @@ impl Lexer<'_> {
             self.close_string();
             return self.push_literal(Kind::Literal, start, Literal::Str(text));
         }
-        string.interpolation = end;
+        string.interpolation = self.source.text[end..].starts_with('$').then_some(end);
         if is_first {
             self.at = text_start;
             self.push(Kind::StringStart, start);
@@ -148,26 +143,17 @@ impl Lexer<'_> {
         self.source.tokens.truncate(outermost.first_token);
         self.source.comments.truncate(outermost.first_comment);
         self.errors.truncate(outermost.first_error);
-        let in_code = self.at == self.source.text.len() && self.rest_is_code(innermost);
         // Text that was read to the end of the file is not read again, which keeps lexing linear.
         if self.at < self.source.text.len() || !self.source.text[innermost.start..].trim_end().contains('\n') {
             let line = &self.source.text[innermost.start..self.at];
             self.at = innermost.start + line.trim_end_matches([')', ']', '}', '{', ';', ',', ' ', '\r', '\n']).len();
         }
-        let error = match strings.iter().rev().nth(usize::from(!in_code)) {
-            Some(string) => {
-                let span = self.span(string.interpolation, string.interpolation + 2);
-                syntax_error(span, "this `${` is never closed", "it starts here")
-                    .help("end it with `}`, or write `\\${` for those two characters")
-            }
+        let error = match strings.iter().rev().find_map(|string| string.interpolation) {
+            Some(start) => syntax_error(self.span(start, start + 2), "this `${` is never closed", "it starts here")
+                .help("end it with `}`, or write `\\${` for those two characters"),
             None => self.unclosed_string(outermost.start).help("end it with `\"`"),
         };
         self.reject(outermost.start, error);
-    }
-
-    /// Whether the latest interpolation of `string` is still open.
-    fn rest_is_code(&self, string: &OpenString) -> bool {
-        string.interpolation != string.start && self.source.text[string.interpolation..].starts_with("${")
     }
 
     fn unclosed_string(&self, start: usize) -> Diagnostic {
@@ -179,7 +165,7 @@ impl Lexer<'_> {
         let Some(string) = self.strings.last_mut() else { return false };
         match (byte, string.braces) {
             (b'}', 0) => {
-                string.interpolation = string.start;
+                string.interpolation = None;
                 self.at += 1;
                 self.push(Kind::CloseInterpolation, self.at - 1);
                 self.string_text();
@@ -191,25 +177,6 @@ impl Lexer<'_> {
             _ => {}
         }
         false
-    }
-
-    /// Reads `:format` if that is all that is left of the interpolation.
-    fn format(&mut self) -> bool {
-        let colon = self.at;
-        let rest = &self.rest()[1..];
-        let length = rest.find(|c: char| c.is_whitespace() || "\"{}:()[]|".contains(c)).unwrap_or(rest.len());
-        if !rest[length..].starts_with('}') {
-            return false;
-        }
-        self.at += 1 + length;
-        match parse_format(&rest[..length], self.span_from(colon + 1)) {
-            Ok(format) => {
-                self.push_linked(Kind::Format, colon, self.source.formats.len());
-                self.source.formats.push(format);
-            }
-            Err(error) => self.errors.push(*error),
-        }
-        true
     }
 
     /// Reads the literal that the word `prefix`, just read, begins, if it begins one.
@@ -261,148 +228,6 @@ impl Lexer<'_> {
         self.at += self.rest().find("\"\"\"").map_or(0, |length| length + 3);
         self.reject(start, error);
     }
-
-    /// Reads a label or a character.
-    pub(super) fn apostrophe(&mut self) {
-        let start = self.at;
-        self.at += 1;
-        let starts_name = self.rest().starts_with(|c| c == '_' || unicode_ident::is_xid_start(c));
-        if starts_name && !self.take_word().is_empty() && self.peek(0) != b'\'' {
-            let after_colon = self.rest().trim_start().strip_prefix(':').map(str::trim_start);
-            let names_loop = |rest: &str| ["loop", "while", "for", "{", "/"].iter().any(|word| rest.starts_with(word));
-            let is_lifetime = self.source.text[..start].ends_with(['&', '<']);
-            if matches!(self.last_kind(), Some(Kind::Break | Kind::Continue))
-                || after_colon.is_some_and(names_loop)
-                || is_lifetime
-                || self.rest().starts_with('/') && matches!(self.peek(1), b'/' | b'*')
-            {
-                return self.push(Kind::Label, start);
-            }
-        }
-        self.at = start;
-        self.character(start, Alphabet::Unicode);
-    }
-
-    fn character(&mut self, start: usize, alphabet: Alphabet) {
-        let inside = self.at + 1;
-        let Some(end) = self.closing_quote('\'') else {
-            self.at = inside;
-            self.take_word();
-            let error = syntax_error(self.span_from(start), "this character is never closed", "it starts here");
-            return self.reject(start, error.help("end it with `'`; a label stands before a loop: `'outer: loop {…}`"));
-        };
-        self.at = inside;
-        let errors = self.errors.len();
-        let character = match self.rest().chars().next() {
-            Some('\\') => self.escape(alphabet),
-            Some('\'') | None => None,
-            Some(character) => {
-                self.at += character.len_utf8();
-                self.check_alphabet(inside, alphabet);
-                Some(character)
-            }
-        };
-        let character = character.filter(|_| self.at + 1 == end);
-        self.at = end;
-        match (character, alphabet) {
-            _ if self.errors.len() > errors => self.push(Kind::Error, start),
-            (Some(character), Alphabet::Unicode) => self.push_literal(Kind::Literal, start, Literal::Char(character)),
-            (Some(character), Alphabet::Bytes) => {
-                self.push_literal(Kind::Literal, start, Literal::Byte(character as u8))
-            }
-            (None, _) => self.reject(start, self.wrong_quotes(inside - 1, "single quotes hold exactly one character")),
-        }
-    }
-
-    /// Reads a string in quotes that Dino does not have.
-    pub(super) fn foreign_string(&mut self, closer: char) {
-        let start = self.at;
-        let message = "a string is written in straight double quotes";
-        let error = if let Some(end) = self.closing_quote(closer) {
-            self.at = end;
-            self.wrong_quotes(start, message)
-        } else {
-            self.at += closer.len_utf8();
-            syntax_error(self.span_from(start), message, "not in these").help("write `\"…\"`, which may span lines")
-        };
-        self.reject(start, error);
-    }
-
-    fn wrong_quotes(&self, start: usize, message: &str) -> Diagnostic {
-        let span = self.span_from(start);
-        let mut inside = self.source.slice(span).chars();
-        inside.next();
-        inside.next_back();
-        let error = syntax_error(span, message, "this is a string").help("write it in double quotes: `\"…\"`");
-        if inside.as_str().contains('"') { error } else { error.fix(span, format!("\"{}\"", inside.as_str())) }
-    }
-
-    /// Just past the quote that closes the one here. Only backticks are looked for beyond this line.
-    fn closing_quote(&self, closer: char) -> Option<usize> {
-        let mut characters = self.rest().char_indices().skip(1);
-        while let Some((offset, character)) = characters.next() {
-            match character {
-                _ if character == closer => return Some(self.at + offset + closer.len_utf8()),
-                '\n' if closer != '`' => break,
-                '“' | '‘' if !closer.is_ascii() => break,
-                '\\' => drop(characters.next()),
-                _ => {}
-            }
-        }
-        None
-    }
-
-    fn escape(&mut self, alphabet: Alphabet) -> Option<char> {
-        let start = self.at;
-        self.at += 1;
-        let letter = self.rest().chars().next()?;
-        self.at += letter.len_utf8();
-        let (character, help) = match letter {
-            'n' => return Some('\n'),
-            'r' => return Some('\r'),
-            't' => return Some('\t'),
-            '0' => return Some('\0'),
-            '\\' | '\'' | '"' | '$' => return Some(letter),
-            'x' => (
-                self.hex_escape().filter(|character| character.is_ascii() || alphabet == Alphabet::Bytes),
-                "`\\x` takes two hexadecimal digits, at most `7f` outside bytes; `\\u{…}` gives any character",
-            ),
-            'u' if alphabet == Alphabet::Bytes => (None, "bytes have no `\\u`: write each one as `\\xNN`"),
-            'u' => (self.unicode_escape(), "write a Unicode scalar value in braces, as in `\\u{1F995}`"),
-            _ => (
-                None,
-                "the escapes are `\\n \\r \\t \\0 \\\\ \\' \\\" \\$ \\xNN \\u{…}`; a raw string `r\"…\"` has none",
-            ),
-        };
-        if character.is_none() {
-            let span = self.span_from(start);
-            let message = format!("`{}` is not a valid escape", self.source.slice(span).trim_end());
-            self.errors.push(syntax_error(span, message, "here").help(help));
-        }
-        character
-    }
-
-    fn hex_escape(&mut self) -> Option<char> {
-        let digit = |ahead| char::from(self.peek(ahead)).to_digit(16);
-        let value = digit(0)? * 16 + digit(1)?;
-        self.at += 2;
-        char::from_u32(value)
-    }
-
-    fn unicode_escape(&mut self) -> Option<char> {
-        let rest = self.rest().strip_prefix('{')?;
-        let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_hexdigit() && c != '_')?);
-        rest.strip_prefix('}')?;
-        self.at += digits.len() + 2;
-        char::from_u32(u32::from_str_radix(&digits.replace('_', ""), 16).ok()?)
-    }
-
-    fn check_alphabet(&mut self, start: usize, alphabet: Alphabet) {
-        if alphabet == Alphabet::Bytes && !self.source.text[start..self.at].is_ascii() {
-            let error = syntax_error(self.span_from(start), "a byte literal holds only ASCII", "this is not ASCII");
-            self.errors.push(error.help("write other bytes as `\\xNN`, or take a string's `.bytes()`"));
-        }
-    }
 }
 
 /// Whether what follows a closing quote reads as the inside of a string: nothing of the kind can follow one in code.
@@ -416,31 +241,4 @@ fn string_literal(text: String, alphabet: Alphabet) -> Literal {
         Alphabet::Unicode => Literal::Str(text),
         Alphabet::Bytes => Literal::Bytes(text.chars().map(|character| character as u8).collect()),
     }
-}
-
-fn parse_format(text: &str, span: Span) -> Result<Format, Box<Diagnostic>> {
-    let malformed = || {
-        let help = "a format is `<`, `>` or `0`, a width, `.decimals` and `x`, each optional: `${x:>8.3}`, `${n:04x}`";
-        Box::new(syntax_error(span, format!("`{text}` is not a format"), "here").help(help))
-    };
-    let number = |digits: &str| {
-        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(malformed());
-        }
-        digits.parse().ok().filter(|&number| number <= MAX_FORMAT_WIDTH).ok_or_else(|| {
-            let message = format!("a format's width and decimals are at most {MAX_FORMAT_WIDTH}");
-            Box::new(Diagnostic::error(Code::Limit, message).label(span, "here").help("use `pad_left` or `pad_right`"))
-        })
-    };
-    let padding = match text.as_bytes().first() {
-        Some(b'<') => Some(Padding::AlignLeft),
-        Some(b'>') => Some(Padding::AlignRight),
-        Some(b'0') => Some(Padding::Zeros),
-        _ => None,
-    };
-    let rest = &text[usize::from(padding.is_some())..];
-    let (rest, hexadecimal) = rest.strip_suffix('x').map_or((rest, false), |rest| (rest, true));
-    let (width, decimals) = rest.split_once('.').map_or((rest, None), |(width, decimals)| (width, Some(decimals)));
-    let width = (!width.is_empty()).then(|| number(width)).transpose()?;
-    Ok(Format { padding, width, decimals: decimals.map(number).transpose()?, hexadecimal, span })
 }
