@@ -11,6 +11,8 @@ fn a_wrong_command_line_is_status_2() {
         sandbox.dinoc(arguments).exits(2);
     }
     sandbox.dinoc("build a.dino --target pdp11").exits(2).says("wasm32-wasi");
+    sandbox.dinoc("build a.dino --target-cpu z80").exits(2).says("native");
+    sandbox.dinoc("build a.dino --target wasm32-wasi --target-cpu native").exits(2).says("cannot run");
     sandbox.dinoc("--version").prints(concat!("dinoc ", env!("CARGO_PKG_VERSION"), "\n"));
     assert!(sandbox.dinoc("--help").succeeds().stdout.contains("clean"));
 }

@@ -115,8 +115,8 @@ pub struct MachineArgs {
     #[arg(long, value_name = "TRIPLE", value_parser = parse_target)]
     pub target: Option<Target>,
 
-    /// The processor to compile for: `baseline`, `native`, or LLVM's name for one
-    #[arg(long, value_name = "CPU", default_value = "baseline", value_parser = parse_cpu)]
+    /// The oldest processor that must run the program
+    #[arg(long, value_name = "CPU", default_value = "baseline", value_parser = cpu())]
     pub target_cpu: Cpu,
 }
 
@@ -150,11 +150,12 @@ fn parse_target(triple: &str) -> Result<Target, String> {
     Target::from_triple(triple).ok_or_else(|| format!("the targets are {}", Target::ALL.map(Target::triple).join(", ")))
 }
 
-fn parse_cpu(name: &str) -> Result<Cpu, std::convert::Infallible> {
-    Ok(match name {
+/// LLVM cannot be asked whether it knows a name, and aborts on one that it does not, so the choice is closed.
+fn cpu() -> impl TypedValueParser<Value = Cpu> {
+    PossibleValuesParser::new(["baseline", "native", "x86-64-v2", "x86-64-v3", "x86-64-v4"]).map(|name| match &*name {
         "baseline" => Cpu::Baseline,
         "native" => Cpu::Native,
-        _ => Cpu::Named(name.to_owned()),
+        _ => Cpu::Named(name),
     })
 }
 

@@ -23,7 +23,7 @@ use dino_diagnostics::{Code, Diagnostic, FileId, Span};
 /// operators, closures, conditions, `return` values, type arguments and function types. Chains of binary operators,
 /// calls and `else if` do not count.
 pub const MAX_NESTING: usize = 1_000;
-pub const MAX_FILE_BYTES: usize = 128 << 20;
+pub const MAX_FILE_BYTES: usize = dino_diagnostics::MAX_FILE_SIZE;
 /// The largest width, and the most decimals, in `${x:8.3}`.
 pub const MAX_FORMAT_WIDTH: u32 = 65_535;
 /// How many errors one file reports.

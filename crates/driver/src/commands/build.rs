@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dino_codegen_llvm::{Cpu, Target};
+use dino_codegen_llvm::{Arch, Cpu, Target};
 use dino_diagnostics::{Code, Diagnostic};
 
 use super::Context;
@@ -48,11 +48,13 @@ pub(super) fn settings(source: &SourceArgs, machine: &MachineArgs) -> Result<Set
     let refuse = |message: &str, help: &str| Report::command_line(Diagnostic::error(Code::Link, message).help(help));
     let target = (machine.target.or_else(Target::host))
         .ok_or_else(|| refuse("dinoc cannot generate code for this machine", "choose another with `--target`"))?;
-    if machine.target_cpu == Cpu::Native && Some(target) != Target::host() {
-        return Err(refuse(
-            &format!("this machine's processor cannot run `{target}`"),
-            "leave out `--target-cpu native`",
-        ));
+    let cpu_fits = match machine.target_cpu {
+        Cpu::Baseline => true,
+        Cpu::Native => Some(target) == Target::host(),
+        Cpu::Named(_) => target.arch == Arch::X86_64,
+    };
+    if !cpu_fits {
+        return Err(refuse(&format!("that processor cannot run `{target}` programs"), "leave out `--target-cpu`"));
     }
     Ok(Settings {
         profile: if machine.release { Profile::Release } else { Profile::Debug },
