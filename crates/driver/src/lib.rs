@@ -19,7 +19,3 @@ pub mod report;
 pub mod session;
 pub mod terminal;
 pub mod timings;
-
-extern crate self as dino_typeck;
-mod pending;
-pub use pending::*;

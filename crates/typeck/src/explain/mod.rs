@@ -1,0 +1,7 @@
+//! What inference found, as text for people.
+
+mod dump;
+mod signature;
+mod trace;
+
+pub use trace::Trace;

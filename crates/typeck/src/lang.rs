@@ -1,0 +1,72 @@
+//! The types of `prim` that the language's own syntax makes or takes apart.
+
+use dino_nir::{DefId, DefKind, Names, Number};
+
+use crate::types::{Head, Store, Term};
+
+#[derive(Clone, Copy)]
+pub struct Lang {
+    pub str: Term,
+    pub bstr: Term,
+    pub builder: Term,
+    pub list: Head,
+    pub map: Head,
+    pub set: Head,
+    pub range: Head,
+    pub range_from: Head,
+    pub range_to: Head,
+    pub steps: Head,
+    pub result: Head,
+    pub complex: Option<DefId>,
+}
+
+impl Lang {
+    pub fn new(names: &dyn Names, store: &mut Store) -> Lang {
+        let head = |name| {
+            let def = names.lang(name);
+            store.value_structs.extend(def.filter(|def| is_value_struct(names, *def)));
+            def.map_or(Head::Error, Head::Named)
+        };
+        let [str, bstr, builder, list, map, set, range, range_from, range_to, steps, result] =
+            ["str", "bstr", "builder", "list", "map", "set", "range", "range_from", "range_to", "steps", "result"]
+                .map(head);
+        let [str, bstr, builder] = [str, bstr, builder].map(|head| store.con(head, []));
+        Lang {
+            str,
+            bstr,
+            builder,
+            list,
+            map,
+            set,
+            range,
+            range_from,
+            range_to,
+            steps,
+            result,
+            complex: names.lang("complex"),
+        }
+    }
+
+    /// The head of the type that a struct, enum or `extern` type declares.
+    pub fn head_of(names: &dyn Names, def: DefId) -> Head {
+        match names.def(def).lang.as_deref() {
+            Some("bool") => Head::Bool,
+            Some("char") => Head::Char,
+            name => Number::ALL.into_iter().find(|it| Some(it.name()) == name).map_or(Head::Named(def), Head::Number),
+        }
+    }
+
+    /// The definition that gives a type its fields or variants.
+    pub fn def_of(&self, head: Head) -> Option<DefId> {
+        match head {
+            Head::Named(def) => Some(def),
+            Head::Number(Number::Complex) => self.complex,
+            _ => None,
+        }
+    }
+}
+
+pub fn is_value_struct(names: &dyn Names, def: DefId) -> bool {
+    names.def(def).kind == DefKind::Struct
+        && matches!(names.header(def).kind, dino_nir::HeaderKind::Struct { is_value: true, .. })
+}

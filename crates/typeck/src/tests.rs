@@ -1,0 +1,1 @@
+//! Source text in, types or diagnostics out.

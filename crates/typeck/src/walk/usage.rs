@@ -1,0 +1,217 @@
+//! What the text of a body says before any type is known: where it looks for nil, and where it assigns.
+
+use dino_diagnostics::Span;
+use dino_nir::{
+    BinaryOp, Body, Code, ExprId, ExprKind, Header, HeaderKind, Literal, LocalId, Names, PatId, PatKind, Statement,
+    TypeId, TypeKind,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+pub struct Usage {
+    /// The index expressions whose miss is a nil.
+    pub keeps_miss: FxHashSet<ExprId>,
+    /// The variables that are tested for nil and for nothing else that a type could be.
+    pub nil_tested: FxHashSet<LocalId>,
+    /// For each variable, where its assignments start, in order.
+    assignments: FxHashMap<LocalId, Vec<u32>>,
+}
+
+/// Where the value of a body goes.
+pub struct Outcome<'a> {
+    pub body: &'a Body,
+    pub header: &'a Header,
+    pub result: Option<TypeId>,
+    pub is_function: bool,
+}
+
+struct Scan<'a> {
+    names: &'a dyn Names,
+    code: &'a Code,
+    usage: Usage,
+    /// The variables that stand where an index would keep its miss.
+    sought: FxHashSet<LocalId>,
+    /// Each `let name = a[i]` with no written type.
+    named_indexes: Vec<(LocalId, ExprId)>,
+    /// The value of each `return`.
+    returned: Vec<ExprId>,
+    /// Each closure's body, and whether its written result admits nil.
+    closures: Vec<(ExprId, bool)>,
+}
+
+impl Usage {
+    pub fn of(names: &dyn Names, code: &Code, outcome: Option<Outcome>) -> Usage {
+        if code.exprs.is_empty() {
+            return Usage::default();
+        }
+        let (usage, sought) = Default::default();
+        let mut scan =
+            Scan { names, code, usage, sought, named_indexes: Vec::new(), returned: Vec::new(), closures: Vec::new() };
+        code.exprs.values().for_each(|expr| scan.expr(&expr.kind, expr.span));
+        for ty in code.types.values() {
+            if let TypeKind::TypeOf(operand) = ty.kind {
+                scan.seek(operand);
+            }
+        }
+        scan.results(outcome);
+        let kept = scan.named_indexes.iter().filter(|(local, _)| scan.sought.contains(local));
+        scan.usage.keeps_miss.extend(kept.map(|(_, index)| *index));
+        scan.usage.assignments.values_mut().for_each(|starts| starts.sort_unstable());
+        scan.usage
+    }
+
+    pub fn is_assigned_within(&self, local: LocalId, span: Span) -> bool {
+        let starts = self.assignments.get(&local).map_or(&[][..], Vec::as_slice);
+        starts.get(starts.partition_point(|start| *start < span.start)).is_some_and(|start| *start < span.end)
+    }
+}
+
+impl Scan<'_> {
+    fn expr(&mut self, kind: &ExprKind, span: Span) {
+        let code = self.code;
+        match kind {
+            ExprKind::Coalesce { value, .. } => self.test(*value, true),
+            ExprKind::Try(value) => self.seek(*value),
+            ExprKind::Is { value, ty } => self.test(*value, matches!(code.types[*ty].kind, TypeKind::Nil)),
+            ExprKind::Binary { op, left, right } => {
+                if let Some(operand) = compared_with_nil(code, *op, *left, *right) {
+                    self.test(operand, true);
+                }
+            }
+            ExprKind::Let { pattern, value } => self.test(*value, is_irrefutable(code, *pattern)),
+            ExprKind::Match { subject, arms } if arms.iter().any(|arm| has_nil_alternative(code, arm.pattern)) => {
+                self.test(*subject, true);
+            }
+            ExprKind::Call { callee, args } => {
+                if let (ExprKind::Functions { set, .. }, [operand]) = (&code.exprs[*callee].kind, &args[..])
+                    && matches!(code.exprs[*operand].kind, ExprKind::Index { .. } | ExprKind::Local(_))
+                    && self.names.def(set[0]).lang.is_some_and(|lang| lang == "type_name")
+                {
+                    self.seek(*operand);
+                }
+            }
+            ExprKind::Assign { place, .. } => {
+                if let ExprKind::Local(local) = code.exprs[*place].kind {
+                    self.usage.assignments.entry(local).or_default().push(span.start);
+                }
+            }
+            ExprKind::Block { statements, .. } => statements.iter().for_each(|statement| self.statement(statement)),
+            ExprKind::Return(value) => self.returned.extend(value),
+            ExprKind::Closure(closure) => {
+                self.closures
+                    .push((closure.body, closure.result.is_some_and(|ty| admits_nil(self.names, code, ty, 0))));
+            }
+            _ => {}
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let Statement::Let { pattern, ty, value: Some(value), otherwise, .. } = *statement else { return };
+        match (ty, otherwise, &self.code.pats[pattern].kind, &self.code.exprs[value].kind) {
+            (_, Some(_), ..) => self.test(value, is_irrefutable(self.code, pattern)),
+            (Some(ty), ..) if admits_nil(self.names, self.code, ty, 0) => self.seek(value),
+            (None, _, PatKind::Bind(local), ExprKind::Index { .. }) => self.named_indexes.push((*local, value)),
+            _ => {}
+        }
+    }
+
+    fn results(&mut self, outcome: Option<Outcome>) {
+        let code = self.code;
+        let admits = |it: &Outcome| it.result.is_some_and(|ty| admits_nil(self.names, &it.header.code, ty, 0));
+        let own_admits_nil = outcome.as_ref().is_some_and(admits);
+        let is_inferred = outcome.as_ref().is_some_and(|it| it.is_function && it.result.is_none());
+        let mut results: Vec<_> = self.closures.iter().map(|(body, admits_nil)| (*body, Some(*admits_nil))).collect();
+        results.extend(outcome.map(|it| (it.body.value, None)));
+        for value in &self.returned {
+            let (inner, span) = (code.exprs[*value].span, |body: ExprId| code.exprs[body].span);
+            let around = self
+                .closures
+                .iter()
+                .filter(|(body, _)| span(*body).start < inner.start && inner.end <= span(*body).end);
+            results.push((*value, around.max_by_key(|(body, _)| span(*body).start).map(|(_, admits_nil)| *admits_nil)));
+        }
+        for (mut result, closure) in results {
+            while let ExprKind::Block { tail: Some(tail), .. } = code.exprs[result].kind {
+                result = tail;
+            }
+            if closure.unwrap_or(own_admits_nil) {
+                self.seek_in_branches(result);
+            } else if closure.is_none() && is_inferred && matches!(code.exprs[result].kind, ExprKind::Index { .. }) {
+                self.usage.keeps_miss.insert(result);
+            }
+        }
+    }
+
+    fn seek_in_branches(&mut self, result: ExprId) {
+        let mut stack = vec![result];
+        while let Some(expr) = stack.pop() {
+            match &self.code.exprs[expr].kind {
+                ExprKind::Block { tail, .. } => stack.extend(tail),
+                ExprKind::If { then, otherwise: Some(otherwise), .. } => stack.extend([then, otherwise]),
+                ExprKind::Match { arms, .. } => stack.extend(arms.iter().map(|arm| arm.value)),
+                _ => self.seek(expr),
+            }
+        }
+    }
+
+    fn test(&mut self, operand: ExprId, is_for_nil: bool) {
+        self.seek(operand);
+        if let (ExprKind::Local(local), true) = (&self.code.exprs[operand].kind, is_for_nil) {
+            self.usage.nil_tested.insert(*local);
+        }
+    }
+
+    fn seek(&mut self, operand: ExprId) {
+        match self.code.exprs[operand].kind {
+            ExprKind::Index { .. } => self.usage.keeps_miss.insert(operand),
+            ExprKind::Local(local) => self.sought.insert(local),
+            _ => false,
+        };
+    }
+}
+
+/// The other operand of `== nil` or `!= nil`.
+pub fn compared_with_nil(code: &Code, op: BinaryOp, left: ExprId, right: ExprId) -> Option<ExprId> {
+    let is_nil = |expr: ExprId| matches!(code.exprs[expr].kind, ExprKind::Literal(Literal::Nil));
+    match op {
+        BinaryOp::Eq | BinaryOp::Ne if is_nil(right) => Some(left),
+        BinaryOp::Eq | BinaryOp::Ne if is_nil(left) => Some(right),
+        _ => None,
+    }
+}
+
+/// Whether only nil, or another member of a union, could fail to match it.
+pub fn is_irrefutable(code: &Code, pattern: PatId) -> bool {
+    dino_arena::deep(|| match &code.pats[pattern].kind {
+        PatKind::Wildcard | PatKind::Bind(_) | PatKind::Error(_) => true,
+        PatKind::Tuple(elements) => elements.iter().all(|element| is_irrefutable(code, *element)),
+        PatKind::Fields { constructor: None | Some(dino_nir::Constructor::Struct(_)), fields, .. } => {
+            fields.iter().all(|(_, field)| is_irrefutable(code, *field))
+        }
+        _ => false,
+    })
+}
+
+fn has_nil_alternative(code: &Code, pattern: PatId) -> bool {
+    match &code.pats[pattern].kind {
+        PatKind::Nil => true,
+        PatKind::Or(alternatives) => alternatives.iter().any(|it| dino_arena::deep(|| has_nil_alternative(code, *it))),
+        _ => false,
+    }
+}
+
+fn admits_nil(names: &dyn Names, code: &Code, ty: TypeId, aliases_followed: u32) -> bool {
+    // Only an alias that contains itself, which is an error, leads further.
+    const MAX_ALIASES: u32 = 16;
+    match &code.types[ty].kind {
+        TypeKind::Nil => true,
+        TypeKind::Union(members) => members.iter().any(|member| admits_nil(names, code, *member, aliases_followed)),
+        TypeKind::Named { def, .. }
+            if aliases_followed < MAX_ALIASES && names.def(*def).kind == dino_nir::DefKind::Alias =>
+        {
+            let header = names.header(*def);
+            matches!(header.kind, HeaderKind::Alias(ty) if admits_nil(names, &header.code, ty, aliases_followed + 1))
+        }
+        _ => false,
+    }
+}
