@@ -44,6 +44,10 @@ impl Infer<'_> {
         let at = self.implicit_origin()?;
         let signature = self.instantiate_written(def);
         signature.generics().iter().zip(type_args).for_each(|(generic, arg)| self.store.bind(*generic, *arg, at.span));
+        if !self.written(def).complete {
+            // Only the result of a lang function may be left out, and then it is `()`.
+            self.store.bind(signature.result(), Term::UNIT, at.span);
+        }
         let terms = signature.terms.iter().map(|term| self.grounded(*term)).collect();
         self.store.truncate(mark);
         Some(self.instances.intern(Key::Item(def, terms, Rc::default())))
