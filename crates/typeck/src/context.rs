@@ -69,8 +69,11 @@ impl<'n> Infer<'n> {
         Spelling::new(&self.store, self.names)
     }
 
+    /// For a message: `[1, 2]` is spelled `[int]` even before its elements are joined.
     pub fn spell(&self, term: Term) -> String {
-        self.spelling().spell(term)
+        let mut spelling = self.spelling();
+        spelling.stand_in = Box::new(|var| self.likely_type(var));
+        spelling.spell(term)
     }
 
     pub fn spell_all(&self, terms: &[Term]) -> String {

@@ -59,7 +59,8 @@ impl Infer<'_> {
     /// side and their results do not tell them apart either.
     pub fn check_duplicate(&mut self, a: DefId, b: DefId) -> bool {
         let (mut first, mut second) = (self.names.def(a), self.names.def(b));
-        if first.module != second.module || first.name != second.name || self.results_differ(&[a, b]) {
+        let has_error = self.written(a).has_error || self.written(b).has_error;
+        if has_error || first.module != second.module || first.name != second.name || self.results_differ(&[a, b]) {
             return false;
         }
         if second.span < first.span {

@@ -22,7 +22,9 @@ pub struct Written {
     pub has_body: bool,
     /// It leaves nothing to infer, so a caller needs no body.
     pub complete: bool,
+    /// It could not be read, so calls are not checked against it.
     pub broken: bool,
+    pub has_error: bool,
     pub param_spans: Vec<Span>,
     pub(super) sole_uses: Rc<[bool]>,
 }
@@ -99,7 +101,9 @@ impl Infer<'_> {
         let generics = header.generics.len();
         let unreadable = || (self.store.shape(&vec![Term::ERROR; generics + params.len() + 2]), true, Rc::default());
         let (shape, complete, sole_uses) = lowered.unwrap_or_else(unreadable);
+        let has_error = broken || shape.roots.iter().any(|root| root.is_ground() && self.store.has_error(*root));
         let written = Written {
+            has_error,
             shape,
             generics,
             own_generics: generics - self.owner_of(def).map_or(0, |owner| self.names.header(owner).generics.len()),

@@ -28,6 +28,9 @@ impl Infer<'_> {
     }
 
     pub(super) fn numeric_method(&mut self, name: Name, operands: &[Term]) -> Option<InstanceId> {
+        if name == "to_str" {
+            return self.protocol_call(Protocol::ToStr, operands[0]).ok();
+        }
         let widest = operands.iter().filter_map(|operand| operand.as_number()).max_by_key(|it| NumberSet::rank(*it))?;
         let is_shift = name == "shl" || name == "shr";
         let args: Terms =

@@ -137,7 +137,7 @@ impl Infer<'_> {
             }
         }
         if is_generic {
-            failures.truncate(Failure::MOST_PER_CALL);
+            Failure::keep_distinct(&mut failures);
             self.instances.record(id).failures = failures;
         } else {
             (self.instances.reached_by_call, self.instances.abandoned) = (reached_before, false);

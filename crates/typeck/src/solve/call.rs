@@ -213,7 +213,7 @@ impl Infer<'_> {
         if let Some(op) = operator.filter(|op| is_number || op.is_comparison()) {
             return self.solve_binary(constraint, op, call.role, allowed);
         }
-        if is_number && name == "to_str" && request.args.len() == 1 {
+        if self.store.as_literal(receiver).is_some() && name == "to_str" && request.args.len() == 1 {
             self.record(at, Target::Numeric(name), request.args, How::plain(call.role));
             return self.produce(constraint, self.lang.str);
         }
@@ -272,7 +272,7 @@ impl Infer<'_> {
     pub(super) fn has_structure(&self, ty: Term) -> bool {
         match self.store.head(ty) {
             Some(Head::Named(def)) => self.names.def(def).kind != DefKind::Primitive,
-            Some(Head::Tuple | Head::Record(_) | Head::Union | Head::Nil) => true,
+            Some(Head::Tuple | Head::Record(_) | Head::Union | Head::Nil | Head::Number(_)) => true,
             _ => false,
         }
     }

@@ -28,8 +28,13 @@ pub struct CallStep {
 const CALLS_SHOWN: usize = 8;
 
 impl Failure {
-    /// More errors than this behind one call would only repeat each other.
-    pub const MOST_PER_CALL: usize = 3;
+    /// Of the failures behind one call, keeps the first few that say different things.
+    pub fn keep_distinct(failures: &mut Vec<Failure>) {
+        const MOST_PER_CALL: usize = 3;
+        let mut messages = rustc_hash::FxHashSet::default();
+        failures
+            .retain(|failure| messages.len() < MOST_PER_CALL && messages.insert(failure.diagnostic.message.clone()));
+    }
 
     pub fn new(item: DefId, diagnostic: Diagnostic) -> Failure {
         Failure { diagnostic, item, calls: Vec::new() }
@@ -99,6 +104,14 @@ impl Infer<'_> {
             if let Some(requirement) = inner.first_mut() {
                 requirement.message = format!("in `{}`: {}", self.name_of(item), requirement.message);
             }
+            // A type that came from the caller has the function's name as its origin.
+            let is_news = |position, label: &Label| position == 0 || label.span != self.names.def(item).span;
+            inner = inner
+                .into_iter()
+                .enumerate()
+                .filter(|(position, label)| is_news(*position, label))
+                .map(|it| it.1)
+                .collect();
             inner.retain(|label| labels.first().is_some_and(|first| first.span != label.span));
             labels.splice(1..1, inner);
         }

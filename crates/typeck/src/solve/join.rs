@@ -40,6 +40,25 @@ impl Infer<'_> {
         }
     }
 
+    /// The first known type that is converted into a resolved variable: what it will most likely become.
+    pub fn likely_type(&self, var: Term) -> Option<Term> {
+        self.sleepers(var).find_map(|(_, other)| match other.goal {
+            Goal::Convert(_)
+                if self.store.resolve(other.inputs[1]) == var && !self.store.is_unknown(other.inputs[0]) =>
+            {
+                Some(other.inputs[0])
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn has_unjoined_part(&self, terms: &[Term]) -> bool {
+        self.store
+            .variables(terms.iter().copied())
+            .iter()
+            .any(|var| self.store.is_unknown(*var) && self.likely_type(*var).is_some())
+    }
+
     /// For a conversion into `var`: joins all that are converted into it, as soon as `allowed` permits.
     pub(super) fn raise(&mut self, var: Term, constraint: &Constraint, allowed: Tier) -> Step {
         if allowed == Tier::Certain {

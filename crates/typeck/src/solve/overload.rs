@@ -50,6 +50,10 @@ impl Infer<'_> {
             [only] => return Choice::Winner(only.def),
             _ => {}
         }
+        // With an error in one signature, no choice would mean anything.
+        if let Some(damaged) = live.iter().find(|attempt| self.written(attempt.def).has_error) {
+            return Choice::Winner(damaged.def);
+        }
         let all: Vec<DefId> = live.iter().map(|attempt| attempt.def).collect();
         let result_may_decide = self.store.is_unknown(request.result) && self.results_differ(&all);
         let surest = self.narrowest(&all).filter(|def| live.iter().any(|it| it.def == *def && it.fit == Fit::Yes));

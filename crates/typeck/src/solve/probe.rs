@@ -84,6 +84,10 @@ impl Infer<'_> {
                     return Step::Done;
                 }
             };
+            // The same failure reads better once the literals in the arguments have their types.
+            if !answer.failures.is_empty() && allowed < Tier::Backward && self.has_unjoined_part(&terms) {
+                return Step::Wait(Some(Tier::Backward));
+            }
             if !answer.needs_constants {
                 return self.accept(constraint, usage, &terms, &answer, &key);
             }
@@ -193,7 +197,7 @@ impl Infer<'_> {
         let is_pending = self.pending().next().is_some();
         let next = is_pending.then(|| self.next_tier().unwrap_or(Tier::Final));
         let mut frame = self.close_frame();
-        frame.failures.truncate(Failure::MOST_PER_CALL);
+        Failure::keep_distinct(&mut frame.failures);
         Reply::Answer(Rc::new(Answer {
             learned,
             next,

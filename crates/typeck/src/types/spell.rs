@@ -12,6 +12,8 @@ pub struct Spelling<'a> {
     names: &'a dyn Names,
     /// Any other variable is `_`.
     pub variables: FxHashMap<Term, String>,
+    /// The type to show in place of a variable.
+    pub stand_in: Box<dyn Fn(Term) -> Option<Term> + 'a>,
     enclosing: Vec<Term>,
     parts_left: usize,
 }
@@ -21,7 +23,14 @@ impl<'a> Spelling<'a> {
     const MAX_PARTS: usize = 2_000;
 
     pub fn new(store: &'a Store, names: &'a dyn Names) -> Self {
-        Self { store, names, variables: FxHashMap::default(), enclosing: Vec::new(), parts_left: 0 }
+        Self {
+            store,
+            names,
+            variables: FxHashMap::default(),
+            stand_in: Box::new(|_| None),
+            enclosing: Vec::new(),
+            parts_left: 0,
+        }
     }
 
     pub fn spell(&mut self, term: Term) -> String {
@@ -30,7 +39,8 @@ impl<'a> Spelling<'a> {
     }
 
     fn part(&mut self, term: Term) -> String {
-        let term = self.store.resolve(term);
+        let stand_in = Some(self.store.resolve(term)).filter(|_| self.store.is_unknown(term)).and_then(&self.stand_in);
+        let term = self.store.resolve(stand_in.unwrap_or(term));
         let Some(head) = self.store.head(term) else {
             let literal = self.store.as_literal(term).map(|types| types.preferred().name());
             return self.variables.get(&term).map(String::as_str).or(literal).unwrap_or("_").to_owned();
