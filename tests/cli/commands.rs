@@ -80,6 +80,15 @@ fn a_library_cannot_be_run() {
 }
 
 #[test]
+fn a_lone_file_needs_a_main_only_to_be_built() {
+    let sandbox = Sandbox::with("a.dino", "pub fn f() {}");
+    sandbox.dinoc("check a.dino").succeeds();
+    sandbox.dinoc("build a.dino").fails_with("no-main");
+    sandbox.package("app", "", "main", "pub fn f() {}");
+    sandbox.dinoc("check app").fails_with("no-main");
+}
+
+#[test]
 fn each_stage_can_be_emitted() {
     let sandbox = Sandbox::with("a.dino", "fn triple(x) { x * 3 }\nfn main() { print(triple(2)); }");
     for stage in ["ast", "nir", "inference", "hir", "mir", "llvm-ir", "asm"] {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dino_arena::Name;
 use dino_diagnostics::Diagnostic;
 use dino_hir::{Entry, InstanceId};
-use dino_nir::{Compiled, DefId, PkgId};
+use dino_nir::{Compiled, Def, DefId, Names, PkgId};
 use dino_package::Archive;
 use dino_resolve::{Layout, Resolver};
 use dino_typeck::Checker;
@@ -95,10 +95,19 @@ impl Session {
         Ok(checked.expect("a program with no errors has an entry"))
     }
 
-    /// Checks `main`, and the order in which the globals are initialised. Absent for a library, and after an error.
-    pub fn check_entry(&self, checker: &Checker) -> Option<Entry> {
-        let main = (self.kind == Kind::Program).then(|| self.resolver.main(self.package))??;
-        checker.check_program(main)
+    /// Checks `items`, which are all of the package's, and then the program that they make.
+    pub fn check_all(&self, checker: &Checker, items: &[DefId]) {
+        checker.check_items(items);
+        let is_main = |def: Def| def.name == "main" && def.parent == Some(self.package.root());
+        // A lone file with no `main` may be a module of another.
+        let is_module = self.layout == Layout::LoneFile && !items.iter().any(|&item| is_main(self.resolver.def(item)));
+        if self.kind == Kind::Program && !is_module {
+            self.check_entry(checker);
+        }
+    }
+
+    fn check_entry(&self, checker: &Checker) -> Option<Entry> {
+        checker.check_program(self.resolver.main(self.package)?)
     }
 
     /// Every item of the package, or of a lone file and the modules that it uses.

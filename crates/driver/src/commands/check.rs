@@ -60,10 +60,7 @@ impl Context {
         if let Some(seed) = shuffle_seed {
             fastrand::Rng::with_seed(seed).shuffle(&mut items);
         }
-        self.timings.time("check", || {
-            checker.check_items(&items);
-            session.check_entry(checker);
-        });
+        self.timings.time("check", || session.check_all(checker, &items));
         items
     }
 }
