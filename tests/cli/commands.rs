@@ -91,9 +91,10 @@ fn a_lone_file_needs_a_main_only_to_be_built() {
 #[test]
 fn each_stage_can_be_emitted() {
     let sandbox = Sandbox::with("a.dino", "fn triple(x) { x * 3 }\nfn main() { print(triple(2)); }");
-    for stage in ["ast", "nir", "inference", "hir", "mir", "llvm-ir", "asm"] {
+    for stage in ["ast", "nir", "hir", "mir", "llvm-ir", "asm"] {
         assert!(sandbox.dinoc(&format!("build a.dino --emit {stage}")).succeeds().stdout.contains("triple"), "{stage}");
     }
+    assert!(sandbox.dinoc("check a.dino --emit inference").succeeds().stdout.contains("main, pass 1"));
     sandbox.dinoc("build a.dino --emit asm -o a.s").prints("");
     sandbox.dinoc("build a.dino --emit obj --target aarch64-unknown-linux-gnu").prints("");
     assert!(sandbox.read("a.o").starts_with(b"\x7fELF") && !sandbox.read("a.s").is_empty());
