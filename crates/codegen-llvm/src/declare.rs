@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::debug::DebugInfo;
 use crate::memory::Facts;
-use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, stack_switch};
+use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support};
 
 /// What the functions of one unit share while they are generated.
 pub struct Generator<'ctx> {
@@ -96,8 +96,7 @@ impl<'ctx> Generator<'ctx> {
             match &function.body {
                 Some(body) => body::generate(&mut self, value, body)
                     .map_err(|error| Error(format!("in `{}`: {error}", function.symbol)))?,
-                None if function.symbol.as_str() == stack_switch::NAME => stack_switch::define(&self, value)?,
-                None => {}
+                None => support::supply(&self, function.symbol.as_str(), value)?,
             }
         }
         if let Some(debug) = self.debug.take() {

@@ -6,7 +6,7 @@ mod declare;
 mod machine;
 mod memory;
 mod operation;
-mod stack_switch;
+mod support;
 mod target;
 #[cfg(test)]
 mod tests;

@@ -184,7 +184,7 @@ fn a_product_and_a_sum_are_rounded_apart() {
 
 #[test]
 fn the_stack_switch_sets_the_stack_pointer() {
-    let unit = unit(vec![import(crate::stack_switch::NAME, &[Scalar::Ptr; 3])]);
+    let unit = unit(vec![import("dino_call_on_stack", &[Scalar::Ptr; 3])]);
     for (target, expected) in Target::ALL.into_iter().zip([", %rsp", "mov\tsp, x", "mv\tsp, a"]) {
         let assembly = text(&unit, target, Optimization::None, Output::Assembly);
         assert!(assembly.contains(expected), "{assembly}");

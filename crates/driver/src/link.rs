@@ -41,7 +41,12 @@ struct Linker {
 impl Linker {
     fn of(target: Target) -> Result<Self> {
         const STATIC: &[&str] = &["-Wl,--gc-sections", "-static"];
-        const WASI: &[&str] = &["/usr/lib/wasm32-wasi/crt1-command.o", "-L/usr/lib/wasm32-wasi", "-lc"];
+        const WASI: &[&str] = &[
+            "/usr/lib/wasm32-wasi/crt1-command.o",
+            "-L/usr/lib/wasm32-wasi",
+            "-lc",
+            "/usr/lib/llvm-22/lib/clang/22/lib/wasi/libclang_rt.builtins-wasm32.a",
+        ];
         let is_host = Some(target) == Target::host();
         let (program, arguments, packages): (_, &[_], _) = match (target.system, target.arch) {
             (System::Linux, _) if is_host => ("cc", &["-Wl,--gc-sections"], "gcc libc6-dev"),
@@ -49,7 +54,7 @@ impl Linker {
             (System::Linux, Arch::X86_64) => ("x86_64-linux-gnu-gcc", STATIC, "gcc-x86-64-linux-gnu"),
             (System::Linux, Arch::Aarch64) => ("aarch64-linux-gnu-gcc", STATIC, "gcc-aarch64-linux-gnu"),
             (System::Linux, Arch::Riscv64) => ("riscv64-linux-gnu-gcc", STATIC, "gcc-riscv64-linux-gnu"),
-            (System::Wasi, _) => ("wasm-ld-22", WASI, "lld-22 wasi-libc"),
+            (System::Wasi, _) => ("wasm-ld-22", WASI, "lld-22 wasi-libc libclang-rt-22-dev-wasm32"),
             (System::MacOs, _) | (System::Linux, Arch::Wasm32) => {
                 let error = Diagnostic::error(Code::Link, format!("there is no linker for `{target}` on this machine"));
                 return Err(error.help("write the object with `--emit obj`, and link it on that system").into());

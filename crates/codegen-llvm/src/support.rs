@@ -1,0 +1,44 @@
+//! The functions that the runtime needs and Dino cannot express. A unit that imports one gets its own definition.
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Linkage;
+use inkwell::values::{BasicValueEnum, FunctionValue};
+
+use crate::declare::Generator;
+use crate::{Arch, Error, Result, System};
+
+/// Defines the imported `function`, if it is one of these.
+pub fn supply<'ctx>(unit: &Generator<'ctx>, name: &str, function: FunctionValue<'ctx>) -> Result<()> {
+    let define = match name {
+        "dino_call_on_stack" => call_on_stack,
+        "__errno_location" if unit.target.system == System::Wasi => errno_location,
+        _ => return Ok(()),
+    };
+    function.set_linkage(Linkage::Internal);
+    unit.builder.position_at_end(unit.context.append_basic_block(function, ""));
+    define(unit, function)
+}
+
+/// WASI's C library has only the variable.
+fn errno_location<'ctx>(unit: &Generator<'ctx>, _: FunctionValue<'ctx>) -> Result<()> {
+    let errno = unit.module.add_global(unit.context.i32_type(), None, "errno");
+    unit.builder.build_return(Some(&errno.as_pointer_value()))?;
+    Ok(())
+}
+
+/// `fn(stack_top, code, argument) -> never` calls `code(argument)` with the stack pointer at `stack_top`.
+fn call_on_stack<'ctx>(unit: &Generator<'ctx>, function: FunctionValue<'ctx>) -> Result<()> {
+    let [stack_top, BasicValueEnum::PointerValue(code), argument] = function.get_params()[..] else {
+        return Err(Error("`dino_call_on_stack` takes three pointers".to_owned()));
+    };
+    // Alone in its frame it has nothing on the old stack to lose.
+    unit.add_attribute(function, AttributeLoc::Function, "noinline");
+    // WebAssembly's call stack belongs to the engine.
+    if unit.target.arch != Arch::Wasm32 {
+        unit.call_intrinsic("llvm.stackrestore", &[stack_top.get_type()], &[stack_top])?;
+    }
+    let ty = unit.context.void_type().fn_type(&[argument.get_type().into()], false);
+    unit.builder.build_indirect_call(ty, code, &[argument.into()], "")?;
+    unit.builder.build_unreachable()?;
+    Ok(())
+}
