@@ -45,8 +45,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Logical { op, left, right } => self.logical(op, left, right, to),
             ExprKind::Coalesce { value, fallback } => {
                 let value = self.expr(value)?;
-                let of_result = self.is_result(value.ty) && !self.emit.fits(value.ty, self.ty(expr));
-                let value = self.present(value, of_result, |this, _| this.lower_into(fallback, to))?;
+                let value = self.present(value, false, |this, _| this.lower_into(fallback, to))?;
                 self.deliver(value, to)
             }
             ExprKind::Let { pattern, value } => {
