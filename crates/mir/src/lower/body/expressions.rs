@@ -225,7 +225,7 @@ impl Lowerer<'_, '_> {
         Some(self.emit.bool(holds))
     }
 
-    pub fn is_result(&mut self, ty: Ty) -> bool {
+    fn is_result(&mut self, ty: Ty) -> bool {
         self.emit.layout(ty).known == Some(Known::Result)
     }
 
@@ -272,18 +272,14 @@ impl Lowerer<'_, '_> {
         };
         if !self.is_result(self.ty(operand)) {
             self.at(expr);
-            return self.not_nil(value);
+            let is_nil = self.emit.is_nil(&value);
+            self.emit.panic_if(is_nil, Panic::Nil);
+            return self.emit.without_nil(value);
         }
         self.present(value, true, |this, value| {
             let error = this.emit.payload(value, ERR, 0);
             let text = this.call(expr, Role::ErrorToStr, vec![error])?;
             this.emit.call_lang("panic_with_error", &[], &[&text.parts]).map(drop)
         })
-    }
-
-    pub fn not_nil(&mut self, value: Value) -> Option<Value> {
-        let is_nil = self.emit.is_nil(&value);
-        self.emit.panic_if(is_nil, Panic::Nil);
-        self.emit.without_nil(value)
     }
 }

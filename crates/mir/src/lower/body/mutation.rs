@@ -55,7 +55,7 @@ fn changed_variable(typed: &TypedBody, layouts: &mut Layouts, mut place: ExprId)
     loop {
         place = match typed.body.code.exprs[place].kind {
             ExprKind::Local(local) => return Some(local),
-            ExprKind::Unwrap(value) => value,
+
             ExprKind::Field { base, .. } | ExprKind::Index { base, .. } => {
                 (!matches!(layouts.of(typed.exprs[base]).form, Form::Reference)).then_some(base)?
             }

@@ -49,8 +49,6 @@ enum PlaceKind {
     },
     /// A union that is known to hold a narrower type.
     Narrowed(Box<Place>),
-    /// `place!`
-    Unwrapped(Box<Place>),
 }
 
 impl Lowerer<'_, '_> {
@@ -91,9 +89,6 @@ impl Lowerer<'_, '_> {
                 Some(self.field_place(expr, base, name.name))
             }
             ExprKind::Index { base, index } => self.index_place(expr, base, index),
-            ExprKind::Unwrap(value) if !self.is_result(self.ty(value)) => {
-                place(self.ty(expr), PlaceKind::Unwrapped(self.place(value)?.into()))
-            }
             _ => self.temporary(expr),
         })
     }
@@ -160,11 +155,6 @@ impl Lowerer<'_, '_> {
             }
             PlaceKind::Custom { base, index } => self.call(place.expr, Role::Main, vec![base.clone(), index.clone()]),
             PlaceKind::Narrowed(whole) => self.read(whole),
-            PlaceKind::Unwrapped(whole) => {
-                let value = self.read(whole)?;
-                self.at(place.expr);
-                self.not_nil(value)
-            }
             PlaceKind::Variable(_) | PlaceKind::Global(_) | PlaceKind::Element { .. } => {
                 unreachable!("these are located")
             }
@@ -175,7 +165,7 @@ impl Lowerer<'_, '_> {
     fn write(&mut self, place: &Place, value: Value) -> Option<()> {
         deep(|| match &place.kind {
             PlaceKind::Temporary(_) => Some(()),
-            PlaceKind::Narrowed(whole) | PlaceKind::Unwrapped(whole) => self.write(whole, value),
+            PlaceKind::Narrowed(whole) => self.write(whole, value),
             PlaceKind::Entry { map, key } => {
                 self.at(place.expr);
                 let insert = self.emit.cx.program.lang_function("map_insert", &self.emit.type_args(map.ty));

@@ -1,0 +1,214 @@
+//! What the MIR of small programs looks like. What they do when run is pinned by `tests/programs/lowering`.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::{Code, Diagnostic};
+use dino_mir::{Callee, Function, Inst, Linking, Request, Roots, Scalar, Target, Terminator, Unit};
+use dino_nir::PkgId;
+use dino_resolve::{Layout, MemorySources, Resolver};
+use dino_typeck::Checker;
+
+const APP: PkgId = PkgId(2);
+
+#[derive(Clone, Copy)]
+struct Options {
+    optimize: bool,
+    pointer_bytes: u32,
+}
+
+const PLAIN: Options = Options { optimize: false, pointer_bytes: 8 };
+const OPTIMIZED: Options = Options { optimize: true, ..PLAIN };
+
+/// Lowers every function of `source` that is `pub`.
+fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
+    let mut files = vec![(APP, String::new(), source.to_owned())];
+    for (package, name) in [(PkgId::PRIM, "prim"), (PkgId::STD, "std")] {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../std").join(name).join("src");
+        for file in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+            let module = file.path().strip_prefix(&root).unwrap().with_extension("").display().to_string();
+            let module = if module == "lib" { String::new() } else { module };
+            files.push((package, module, std::fs::read_to_string(file.path()).unwrap()));
+        }
+    }
+    let resolver = Resolver::new(Rc::new(MemorySources::new(files)));
+    for name in ["prim", "std", "app"] {
+        resolver.add_source(Name::from(name), Vec::new(), Layout::Package);
+    }
+    let checker = Checker::new(&resolver, dino_typeck::Options::default());
+    let roots = checker.check_items(&resolver.library_roots(APP));
+    let diagnostics = [checker.take_diagnostics(), resolver.take_diagnostics()].concat();
+    assert!(!diagnostics.iter().any(Diagnostic::is_error), "{diagnostics:?}");
+    let target = &Target { pointer_bytes: options.pointer_bytes, traits: vec!["linux".into(), "x86_64".into()] };
+    let request =
+        Request { roots: Roots::Library(&roots), target, linking: Linking::WholeProgram, optimize: options.optimize };
+    Ok(dino_mir::lower(&checker, &request)?.units.remove(0))
+}
+
+/// The function `f` of `source`.
+fn check(source: &str, options: Options) -> Function {
+    let is_f = |function: &Function| {
+        let source = function.body.as_ref().and_then(|body| body.source.as_ref());
+        source.is_some_and(|source| source.name.as_str() == "app::f") && !function.symbol.as_str().contains(".closure")
+    };
+    lower(source, options).unwrap().functions.into_iter().find(is_f).unwrap()
+}
+
+fn leaves(declarations: &str, ty: &str) -> Vec<Scalar> {
+    check(&format!("{declarations} pub fn f(x: {ty}) -> {ty} {{ x }}"), PLAIN).signature.results
+}
+
+fn count(function: &Function, text: &str) -> usize {
+    function.to_string().matches(text).count()
+}
+
+fn allocations(function: &Function) -> usize {
+    count(function, "call @dino.new") + count(function, "::allocate")
+}
+
+fn root_stores(function: &Function) -> usize {
+    count(function, "<shadow stack>")
+}
+
+#[test]
+fn nil_needs_no_tag_beside_a_niche() {
+    use Scalar::*;
+    assert_eq!(leaves("", "[int]?"), [Ref]);
+    assert_eq!(leaves("", "str?"), [Ref, I64]);
+    assert_eq!(leaves("", "char?"), [I32]);
+    assert_eq!(leaves("pub enum E { A, B(real), C }", "E?"), [I8, F64]);
+    assert_eq!(leaves("", "int?"), [I8, I64]);
+}
+
+#[test]
+fn a_union_keeps_references_apart_from_scalars() {
+    use Scalar::*;
+    assert_eq!(leaves("", "int | real | str"), [I8, Ref, I64]);
+}
+
+#[test]
+fn only_an_enum_that_holds_itself_inline_is_boxed() {
+    use Scalar::*;
+    assert_eq!(leaves("pub enum L { End, Link(int, L) }", "L"), [Ref]);
+    assert_eq!(leaves("pub enum A { X((int, B?)) } pub enum B { Y(A), Z }", "(A, B)"), [Ref, Ref]);
+    assert_eq!(leaves("pub enum J { N(real), Items([J]) }", "J"), [I8, Ref, F64]);
+}
+
+#[test]
+fn shapes_follow_the_pointer_width() {
+    let source = "pub struct S { a: [int], n: u8, b: S? } pub fn f(a: [int]) -> S { S {a, n: 1, b: nil} }";
+    assert_eq!(count(&check(source, PLAIN), "@dino.shape.24.8.16,"), 1);
+    assert_eq!(count(&check(source, Options { pointer_bytes: 4, ..PLAIN }), "@dino.shape.16.4.8,"), 1);
+}
+
+#[test]
+fn a_closure_copies_what_does_not_change_after_it() {
+    let closure =
+        |body| allocations(&check(&format!("pub fn f(xs: [int], n: int) -> fn() -> int {{ {body} }}"), PLAIN));
+    assert_eq!(closure("|| 1"), 0);
+    assert_eq!(closure("|| xs.len()"), 0);
+    assert_eq!(closure("n += 1; || n + xs.len()"), 1);
+    assert_eq!(closure("let g = || n + xs.len(); n += 1; g"), 2);
+}
+
+#[test]
+fn an_object_that_stays_in_its_function_is_not_allocated() {
+    let source = "pub fn f(xs: [int], k: int) -> int {
+        let totals = {sum: 0};
+        let calls = 0;
+        xs.count(|x| { calls += 1; totals.sum += x * k; true });
+        totals.sum + calls
+    }";
+    assert_eq!(allocations(&check(source, PLAIN)), 3);
+    let optimized = check(source, OPTIMIZED);
+    assert_eq!((allocations(&optimized), root_stores(&optimized)), (0, 0));
+}
+
+#[test]
+fn only_references_that_outlive_a_collection_are_roots() {
+    let stores = |body| {
+        let source = format!("fn make() -> [int] {{ [1] }} pub fn f(xs: [int]) -> int {{ {body} }}");
+        root_stores(&check(&source, PLAIN))
+    };
+    assert_eq!(stores("let n = xs.len(); make(); n"), 0);
+    assert_eq!(stores("make(); make(); xs.len()"), 1);
+}
+
+#[test]
+fn allocating_on_the_way_to_a_panic_costs_callers_nothing() {
+    let source = r#"fn positive(n: int) { if n < 0 { panic("bad ${n}"); } }
+        pub fn f(xs: [int]) -> int { positive(1); xs.len() }"#;
+    let function = check(source, PLAIN);
+    assert_eq!((root_stores(&function), function.signature.params.len()), (0, 1));
+}
+
+#[test]
+fn a_barrier_follows_only_the_store_of_a_reference_to_an_older_object() {
+    let barriers = |body| {
+        let source = format!("pub struct S {{ n: int, next: S? }} pub fn f(s: S) -> S {{ {body} }}");
+        count(&check(&source, PLAIN), "write_barrier")
+    };
+    assert_eq!(barriers("s.next = s; s"), 1);
+    assert_eq!(barriers("s.n = 1; s.next = nil; s"), 0);
+    assert_eq!(barriers("let new = S {n: 0, next: nil}; new.next = s; new"), 0);
+}
+
+#[test]
+fn many_arms_are_one_switch() {
+    let arms: String = (0..5000).map(|n| format!("{n} => {},", n * 3)).collect();
+    let function = check(&format!("pub fn f(n: int) -> int {{ match n {{ {arms} _ => -1 }} }}"), PLAIN);
+    let body = function.body.unwrap();
+    assert!(matches!(&body.blocks[0].terminator, Terminator::Switch { cases, .. } if cases.len() == 5000));
+}
+
+#[test]
+fn alternatives_in_many_places_do_not_multiply() {
+    let (subject, pattern) = (["n"; 30].join(", "), ["1 | 2 | 3"; 30].join(", "));
+    let source = format!("pub fn f(n: int) -> bool {{ match ({subject}) {{ ({pattern}) => true, _ => false }} }}");
+    assert!(check(&source, PLAIN).body.unwrap().blocks.len() <= 32);
+}
+
+#[test]
+fn only_a_last_call_of_itself_becomes_a_loop() {
+    let calls = |body| {
+        let function = check(&format!("pub fn f(n: int) -> int {{ {body} }}"), OPTIMIZED);
+        let is_self =
+            |inst: &&Inst| matches!(inst, Inst::Call { callee, .. } if *callee == Callee::Direct(function.symbol));
+        function.body.as_ref().unwrap().insts().filter(is_self).count()
+    };
+    assert_eq!(calls("if n == 0 { 0 } else { f(n - 1) }"), 0);
+    assert_eq!(calls("f(n - 1) + 1"), 1);
+}
+
+#[test]
+fn an_empty_loop_stays_a_loop() {
+    let body = check("pub fn f() -> int { loop {} }", OPTIMIZED).body.unwrap();
+    assert!(body.blocks.iter().all(|block| matches!(block.terminator, Terminator::Jump(_))));
+}
+
+#[test]
+fn constants_are_folded() {
+    let function = check("const A = 6; const B = A * 7 - 2; pub fn f() -> int { B / 4 }", PLAIN);
+    assert_eq!(count(&function, "return (10)"), 1);
+}
+
+#[test]
+fn code_marked_as_not_allocating_must_not() {
+    let source = "fn make() -> [int] { [1] } #[no_alloc] pub fn f() -> int { make().len() }";
+    let errors = lower(source, PLAIN).unwrap_err();
+    assert!(errors[0].message.contains("no_alloc") && errors[0].labels[0].message.contains("make"), "{errors:?}");
+}
+
+#[test]
+fn a_list_cannot_cross_to_c() {
+    let errors = lower("extern { fn take(xs: [int]); } pub fn f() { take([1]); }", PLAIN).unwrap_err();
+    assert_eq!(errors.iter().map(|error| error.code).collect::<Vec<_>>(), [Code::TypeMismatch]);
+}
+
+#[test]
+fn the_order_of_items_changes_no_signature_or_shape() {
+    let items = ["pub fn f(a: A) -> B { B::Y(a) }", "pub enum A { X(B), W }", "pub enum B { Y(A), Z }"];
+    let reversed: Vec<_> = items.iter().rev().copied().collect();
+    assert_eq!(check(&items.join("\n"), PLAIN).to_string(), check(&reversed.join("\n"), PLAIN).to_string());
+}
