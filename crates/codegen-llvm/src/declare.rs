@@ -1,6 +1,8 @@
 //! The module of a unit: types, constants, and the declarations of its functions and statics.
 
-use dino_mir::{Constant, Convention, Datum, Function, Holds, Inlining, Linkage, Scalar, Static, Symbol, Unit};
+use dino_mir::{
+    Constant, Convention, Datum, Function, Holds, Inlining, Linkage, OBJECT_ALIGN, Scalar, Static, Symbol, Unit,
+};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::Builder;
 use inkwell::context::Context;
@@ -183,8 +185,11 @@ impl<'ctx> Generator<'ctx> {
         }
         for (index, holds) in (0..).zip(&function.params_hold) {
             if let Holds::Object(bytes) = *holds {
-                let kind = Attribute::get_named_enum_kind_id("dereferenceable");
-                value.add_attribute(AttributeLoc::Param(index), self.context.create_enum_attribute(kind, bytes.into()));
+                for (name, number) in [("dereferenceable", bytes), ("align", OBJECT_ALIGN)] {
+                    let attribute =
+                        self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), number.into());
+                    value.add_attribute(AttributeLoc::Param(index), attribute);
+                }
             }
         }
         if is_c {

@@ -1,6 +1,6 @@
 //! Loads, stores and address arithmetic, with the facts that let LLVM move and remove them.
 
-use dino_mir::{Alias, Holds, MAX_LENGTH, Memory, Operand, Scalar, Symbol};
+use dino_mir::{Alias, Holds, MAX_LENGTH, Memory, OBJECT_ALIGN, Operand, Scalar, Symbol};
 use inkwell::context::Context;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, MetadataValue, PointerValue};
@@ -63,9 +63,12 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 Holds::Anything => {}
                 Holds::NonNull => facts.attach(load, "nonnull", self.unit.context.metadata_node(&[]))?,
                 Holds::Object(bytes) => {
-                    let bytes = self.unit.context.i64_type().const_int(bytes.into(), false).into();
-                    facts.attach(load, "nonnull", self.unit.context.metadata_node(&[]))?;
-                    facts.attach(load, "dereferenceable", self.unit.context.metadata_node(&[bytes]))?
+                    let context = self.unit.context;
+                    let number =
+                        |n: u32| context.metadata_node(&[context.i64_type().const_int(n.into(), false).into()]);
+                    facts.attach(load, "nonnull", context.metadata_node(&[]))?;
+                    facts.attach(load, "align", number(OBJECT_ALIGN))?;
+                    facts.attach(load, "dereferenceable", number(bytes))?
                 }
                 Holds::Length => facts.below(load, value.into_int_value(), MAX_LENGTH)?,
             }

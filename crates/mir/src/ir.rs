@@ -310,6 +310,9 @@ pub enum Holds {
     Length,
 }
 
+/// Of the address and the size of every object.
+pub const OBJECT_ALIGN: u32 = 8;
+
 /// No list or string is this long.
 pub const MAX_LENGTH: u64 = 1 << 56;
 

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use dino_hir::{Ty, TyKind};
 
-use super::{BoxTag, Encoding, Form, Layouts, Leaf, TAG_MASK, is_length};
-use crate::ir::{Alias, Holds, Memory, Operand, Scalar, Symbol};
+use super::{BoxTag, Encoding, Form, Layouts, Leaf, is_length};
+use crate::ir::{Alias, Holds, Memory, OBJECT_ALIGN, Operand, Scalar, Symbol};
 
 /// The place of one leaf.
 #[derive(Clone, Copy)]
@@ -169,5 +169,5 @@ impl Slot {
 }
 
 fn object_size(used: u32) -> u32 {
-    used.max(1).next_multiple_of(TAG_MASK as u32 + 1)
+    used.max(1).next_multiple_of(OBJECT_ALIGN)
 }

@@ -6,10 +6,10 @@ use std::ops::Range;
 use dino_hir::Ty;
 
 use super::{Form, Layout, Layouts, Leaf, MAX_LEAVES, Niche};
-use crate::ir::Scalar;
+use crate::ir::{OBJECT_ALIGN, Scalar};
 
 /// The bits of an object's address that are always zero.
-pub const TAG_MASK: u64 = 7;
+pub const TAG_MASK: u64 = OBJECT_ALIGN as u64 - 1;
 
 /// The empty variants of a boxed enum are the small integers from here up. Those below are its niche.
 pub const FIRST_IMMEDIATE: u64 = TAG_MASK + 1;

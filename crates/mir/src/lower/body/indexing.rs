@@ -22,11 +22,11 @@ impl Lowerer<'_, '_> {
                 return emit
                     .switch_positions(&base, index, ty, ty, keeps_miss, |emit, item| Some(emit.field(&base, item)));
             }
-            let len = emit.len(&base);
             if !keeps_miss {
-                emit.check_bounds(index, len);
-                return Some(emit.item(&base, index));
+                let (buffer, item) = emit.checked_items(&base, index);
+                return Some(emit.buffer_get(item, buffer, index));
             }
+            let len = emit.len(&base);
             let hit = emit.code.compare(Comparison::UnsignedLt, index, len);
             emit.choose(ty, hit, |emit, hit| Some(if hit { emit.item(&base, index) } else { emit.nil() }))
         })

@@ -214,9 +214,7 @@ impl Lowerer<'_, '_> {
             }
             PlaceKind::Element { list, index } => {
                 self.at(place.expr);
-                let len = self.emit.len(list);
-                self.emit.check_bounds(*index, len);
-                let (buffer, ty) = self.emit.items(list);
+                let (buffer, ty) = self.emit.checked_items(list, *index);
                 let base = self.emit.element_address(ty, buffer, *index);
                 Some(Location::Heap { base, slots: self.emit.cx.layouts.element(ty).slots.clone() })
             }

@@ -45,8 +45,12 @@ impl Emitter<'_, '_> {
         self.buffer_get(ty, buffer, index)
     }
 
-    pub fn check_bounds(&mut self, index: Operand, len: Operand) {
+    /// As `items`, or a panic if `index` is out of range. The buffer is loaded before the check, where an optimiser
+    /// can always take it out of a loop.
+    pub fn checked_items(&mut self, sequence: &Value, index: Operand) -> (Operand, Ty) {
+        let (len, items) = (self.len(sequence), self.items(sequence));
         let missed = self.code.compare(Comparison::UnsignedLe, len, index);
         self.panic_if(missed, Panic::OutOfRange { index, len });
+        items
     }
 }
