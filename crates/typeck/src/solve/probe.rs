@@ -15,8 +15,14 @@ use crate::context::Infer;
 use crate::items::SchemeRef;
 use crate::types::{Foreign, MAX_TYPE_PARTS, Shape, Term, Terms};
 
+/// A key with more open parts than this is costly to copy at each level of calls.
+const LARGE_KEY: usize = 200;
+/// How many parts of large keys one call may lead to copying.
+const MAX_COPIED: usize = 50 * MAX_TYPE_PARTS;
+
 #[derive(Default)]
 pub struct Probes {
+    copied: usize,
     answers: FxHashMap<(ProbeKey, Tier), Rc<Answer>>,
     pub(super) unfinished: FxHashMap<ProbeKey, (FrameId, Terms)>,
     /// For each function that is being asked about: how often its types have grown on the way, and their last size.
@@ -59,10 +65,7 @@ impl Infer<'_> {
         if let Some(step) = self.skip_unreached(constraint, params) {
             return step;
         }
-        let types = Rc::new(self.store.shape(&terms));
-        if types.node_count() > MAX_TYPE_PARTS {
-            return self.fail(constraint, type_too_large(at.span));
-        }
+        let Some(types) = self.key_types(&terms) else { return self.fail(constraint, type_too_large(at.span)) };
         let has_constants = usage.constants.iter().any(|constants| !matches!(constants, super::Constants::Any));
         // With every type known there is nothing to learn, and the instance itself is checked later.
         if types.is_ground() && !has_constants {
@@ -99,6 +102,20 @@ impl Infer<'_> {
             let Some(constants) = values.collect() else { return Step::BLOCKED };
             key.constants = constants;
         }
+    }
+
+    /// `None` if the types have grown past what may be copied.
+    fn key_types(&mut self, terms: &[Term]) -> Option<Rc<Shape>> {
+        let mut types = self.store.shape(terms);
+        if self.frame().purpose != Purpose::Probe {
+            self.probes.copied = 0;
+        } else if types.node_count() > LARGE_KEY {
+            // A type with no variables is one id, however large it grows.
+            self.store.variables(terms.iter().copied()).into_iter().for_each(|var| _ = self.store.settle(var));
+            types = self.store.shape(terms);
+            self.probes.copied += if types.node_count() > LARGE_KEY { types.node_count() } else { 0 };
+        }
+        (types.node_count() <= MAX_TYPE_PARTS && self.probes.copied <= MAX_COPIED).then(|| Rc::new(types))
     }
 
     fn accept(
