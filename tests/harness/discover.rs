@@ -10,7 +10,7 @@ use crate::case::{Case, Files};
 use crate::expectation::Expectation;
 
 const PROGRAM_FOLDERS: [&str; 3] = ["tests/conformance", "tests/programs", "examples"];
-const COLLECTOR_FOLDER: &str = "tests/programs/collector";
+const STRESSED_FOLDERS: [&str; 2] = ["tests/programs/collector", "tests/programs/lowering"];
 
 pub fn all_cases() -> Vec<Case> {
     let mut cases = Vec::new();
@@ -43,7 +43,7 @@ fn find_programs(path: &Path, cases: &mut Vec<Case>) {
         .map(|file| (file.path().strip_prefix(base).unwrap().to_owned(), fs::read(file.path()).unwrap()))
         .collect();
     let mut case = Case::new(name_of(path), entry, files);
-    case.stresses_collector = path.starts_with(repository().join(COLLECTOR_FOLDER));
+    case.stresses_collector = STRESSED_FOLDERS.iter().any(|folder| path.starts_with(repository().join(folder)));
     cases.push(case);
 }
 

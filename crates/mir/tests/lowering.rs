@@ -1,13 +1,15 @@
 //! What the MIR of small programs looks like. What they do when run is pinned by `tests/programs/lowering`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use dino_arena::Name;
-use dino_diagnostics::{Code, Diagnostic};
+use dino_diagnostics::{Code, Diagnostic, FileId, SourceFile};
 use dino_mir::{Callee, Function, Inst, Linking, Request, Roots, Scalar, Target, Terminator, Unit};
 use dino_nir::PkgId;
-use dino_resolve::{Layout, MemorySources, Resolver};
+use dino_resolve::{Layout, MemorySources, Parsed, Resolver, Sources};
 use dino_typeck::Checker;
 
 const APP: PkgId = PkgId(2);
@@ -21,18 +23,56 @@ struct Options {
 const PLAIN: Options = Options { optimize: false, pointer_bytes: 8 };
 const OPTIMIZED: Options = Options { optimize: true, ..PLAIN };
 
+/// Parses `prim` and `std` once for all the tests. Their files come first, so they have the same ids in each.
+struct SharedBuiltins(MemorySources);
+
+impl Sources for SharedBuiltins {
+    fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed> {
+        type Cache = BTreeMap<(PkgId, Vec<Name>), Option<Parsed>>;
+        static CACHE: Mutex<Cache> = Mutex::new(Cache::new());
+        let parse = || self.0.parse(package, path);
+        if package == APP {
+            parse()
+        } else {
+            CACHE.lock().unwrap().entry((package, path.into())).or_insert_with(parse).clone()
+        }
+    }
+
+    fn has_module(&self, package: PkgId, path: &[Name]) -> bool {
+        self.0.has_module(package, path)
+    }
+
+    fn modules(&self, package: PkgId) -> Vec<Vec<Name>> {
+        self.0.modules(package)
+    }
+
+    fn file(&self, id: FileId) -> Arc<SourceFile> {
+        self.0.file(id)
+    }
+
+    fn add_file(&self, file: Arc<SourceFile>) -> FileId {
+        self.0.add_file(file)
+    }
+}
+
 /// Lowers every function of `source` that is `pub`.
 fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
-    let mut files = vec![(APP, String::new(), source.to_owned())];
+    let mut files = Vec::new();
     for (package, name) in [(PkgId::PRIM, "prim"), (PkgId::STD, "std")] {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../std").join(name).join("src");
-        for file in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        for file in walkdir::WalkDir::new(&root)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+        {
             let module = file.path().strip_prefix(&root).unwrap().with_extension("").display().to_string();
             let module = if module == "lib" { String::new() } else { module };
             files.push((package, module, std::fs::read_to_string(file.path()).unwrap()));
         }
     }
-    let resolver = Resolver::new(Rc::new(MemorySources::new(files)));
+    files.push((APP, String::new(), source.to_owned()));
+    let resolver = Resolver::new(Rc::new(SharedBuiltins(MemorySources::new(files))));
     for name in ["prim", "std", "app"] {
         resolver.add_source(Name::from(name), Vec::new(), Layout::Package);
     }
