@@ -217,7 +217,7 @@ impl Infer<'_> {
         let (found_name, expected_name) = (self.spell(found), self.spell(expected));
         let members = self.store.members(found);
         let fits = |member: &Term| Trial::exact().convert(&self.store, *member, expected) != Fit::No;
-        let only_nil_is_wrong = members.nil && !members.known.is_empty() && members.known.iter().all(fits);
+        let only_nil_is_wrong = members.nil && members.len() > 1 && members.known.iter().all(fits);
         let mut diagnostic = if only_nil_is_wrong && !self.store.members(expected).nil {
             self.maybe_nil(found, span, &format!("used as `{expected_name}`"))
         } else {
@@ -228,14 +228,16 @@ impl Infer<'_> {
                 self.with_origin(mismatch, self.store.origin(found), format!("`{found_name}` comes from here"));
             Diagnostic { help: self.conversion_advice(found, expected), ..mismatch }
         };
-        for origin in [because, self.store.origin(expected)] {
+        let labels = diagnostic.labels.len();
+        for origin in [self.store.origin(expected), because] {
+            let origin = origin.filter(|_| diagnostic.labels.len() == labels);
             diagnostic = self.with_origin(diagnostic, origin, format!("`{expected_name}` is expected because of this"));
         }
         diagnostic
     }
 
-    fn conversion_advice(&self, found: Term, expected: Term) -> Option<String> {
-        let (found, expected) = (self.store.resolve(found), self.store.resolve(expected));
+    fn conversion_advice(&self, found: Term, written: Term) -> Option<String> {
+        let (found, expected) = (self.store.resolve(found), self.store.resolve(written));
         let (found_name, expected_name) = (self.spell(found), self.spell(expected));
         let is_number = |term: Term| term.as_number().is_some() || self.store.as_literal(term).is_some();
         Some(match () {
@@ -247,17 +249,25 @@ impl Infer<'_> {
             () if expected == Term::BOOL => {
                 "nothing else counts as true: compare it, as in `x != 0` or `x != nil`".into()
             }
-            () if expected == self.lang.str => "make text of it with `.to_str()` or `\"${…}\"`".to_owned(),
-            () if found == self.lang.str && is_number(expected) => {
+            () if expected == self.lang.str && self.store.origin(written).is_none() => {
+                "make text of it with `.to_str()` or `\"${…}\"`".to_owned()
+            }
+            () if found == self.lang.str && expected.as_number().is_some() => {
                 "read it with `.parse_int()` or `.parse_real()`".into()
             }
-            () if found == Term::UNIT => "a block that ends in `;`, and an `if` with no `else`, give `()`".to_owned(),
+            () if found == Term::UNIT && self.store.head(expected) == Some(self.lang.result) => {
+                "a function that uses `?` on a `Result` gives a `Result`: end it with `Ok(())`, or write `!` for `?`"
+                    .to_owned()
+            }
+            () if found == Term::UNIT => {
+                "remove the last `;` of the block, or give the `if` an `else`: otherwise the value is `()`".to_owned()
+            }
             () if self.store.head(expected) == Some(self.lang.result) => "wrap it in `Ok(…)` or `Err(…)`".to_owned(),
             () if self.store.head(found) == Some(self.lang.result) => {
                 "take its value out with `?`, `!` or `match`".into()
             }
             () if self.store.head(found) == Some(Head::Union) => "narrow it first with `is` or `match`".to_owned(),
-            () if self.store.members(expected).len() == 1 && found.is_ground() && expected.is_ground() => {
+            () if self.store.members(expected).len() == 1 && !(found_name.clone() + &expected_name).contains('_') => {
                 format!("where both are meant, write the union `{expected_name} | {found_name}` as the type")
             }
             () => return None,

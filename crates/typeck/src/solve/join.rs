@@ -169,8 +169,8 @@ impl Infer<'_> {
         let mut widest: Option<(Members, Span)> = None;
         let mut nil = false;
         let width = |members: &Members| {
-            let is_firm = members.known.iter().any(|member| self.store.as_literal(*member).is_none());
-            (members.known.contains(&Term::ERROR), members.known.len(), is_firm, members.open.len())
+            let is_typed_number = members.known.iter().any(|member| member.as_number().is_some());
+            (members.known.contains(&Term::ERROR), members.known.len(), is_typed_number, members.open.len())
         };
         for (term, span) in sources {
             let mut members = self.store.members(*term);

@@ -45,7 +45,7 @@ impl Infer<'_> {
                 .fix(Span { start: index.end, ..index }, "!"),
             origin => self
                 .with_origin(diagnostic, origin, format!("`{name}` comes from here"))
-                .help("test it with `if let x = …` or `!= nil`, give a fallback with `??`, or insist with `!`"),
+                .help("bind it with `if let x = …`, give a fallback with `??`, or insist with `!`; `!= nil` narrows variables only"),
         }
     }
 
@@ -78,6 +78,7 @@ impl Infer<'_> {
         fields.retain(|field| !field.starts_with('_'));
         let help = match closest(&name, fields.iter().map(Name::as_str)) {
             Some(near) => Some(format!("did you mean `{near}`?")),
+            None if matches!(self.store.head(ty), Some(Head::Record(_))) => Some(format!("add a field `{name}`")),
             None if fields.is_empty() => self.advice(ty, name, at),
             None => {
                 Some(format!("its fields are `{}`", fields.iter().map(Name::as_str).collect::<Vec<_>>().join("`, `")))
