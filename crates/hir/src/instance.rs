@@ -32,7 +32,7 @@ pub struct Instance {
 #[derive(Clone, Debug)]
 pub enum InstanceKind {
     /// A function, or with no parameters the value of a constant or the first value of a global.
-    Body(DefId, TypedBody),
+    Body(DefId, Box<TypedBody>),
     /// A function with a [`dino_nir::Link`]: an intrinsic or a C function.
     Extern(DefId),
     /// Makes the variant at this position of the enum `result` from its fields.

@@ -40,7 +40,7 @@ impl Infer<'_> {
             let mut learned = Vec::new();
             for (local, name, ty) in locals.chain([(None, "the result", member.signature.result())]) {
                 let is_literal = self.store.as_literal(self.store.resolve(ty)).is_some();
-                let ty = if is_literal { "a number".to_owned() } else { self.spell(ty) };
+                let ty = if is_literal { "a number".to_owned() } else { self.spelling().spell(ty) };
                 if ty != "_" && trace.shown.insert((member.def, local), ty.clone()).as_ref() != Some(&ty) {
                     learned.push(format!("{name}: {ty}"));
                 }

@@ -117,7 +117,7 @@ impl Infer<'_> {
         let callees = self.read_calls(&mut body, sites);
         let record = self.instances.record(id);
         (record.callees, record.failures, record.is_generic) = (callees, failures, member.is_generic());
-        InstanceKind::Body(member.def, body)
+        InstanceKind::Body(member.def, Box::new(body))
     }
 
     fn read_calls(&mut self, body: &mut TypedBody, mut sites: Vec<Site>) -> Vec<Edge> {

@@ -32,9 +32,11 @@ pub struct Origin {
     pub expr: Option<ExprId>,
     /// It is held while this is unknown, and dropped if it is [`Term::DEAD`].
     pub guard: Term,
-    /// Guesses are taken in this order: by item, then as the code is evaluated.
-    pub order: (u32, u32),
+    pub order: Order,
 }
+
+/// Guesses are taken in this order: by item, then as the code is evaluated.
+pub type Order = (u32, u32);
 
 /// Each says what its `inputs → outputs` are.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use dino_arena::id;
 use dino_nir::DefId;
 
 use super::probe::ProbeKey;
-use super::{Constraint, ConstraintId, Failure, ParamValues, Site, Tier};
+use super::{Constraint, ConstraintId, Failure, Order, ParamValues, Site, Tier};
 use crate::context::Infer;
 use crate::items::Member;
 
@@ -38,7 +38,7 @@ pub struct Frame {
     pub first_node: usize,
     pub first_constraint: usize,
     pub awake: Vec<ConstraintId>,
-    pub guesses: BinaryHeap<Reverse<(Tier, (u32, u32), ConstraintId)>>,
+    pub guesses: BinaryHeap<Reverse<(Tier, Order, ConstraintId)>>,
     pub passes: u32,
     pub members: Vec<Member>,
     pub probes: Vec<ProbeKey>,

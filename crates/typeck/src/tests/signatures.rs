@@ -79,10 +79,9 @@ fn the_trace_shows_each_pass() {
 
 #[test]
 fn growth_without_end_is_refused() {
-    let through_methods = "struct Wrap<T> { inner: T }
-        impl<T> Wrap<T> { fn deepen(self) { deepen(Wrap {inner: self}) } }
-        fn deepen(w) { w.deepen() }
-        fn main() { deepen(Wrap {inner: 1}); }";
+    let through_methods = "struct Walker {}
+        impl Walker { fn deepen(self, x, next) { next.deepen([x], next) } }
+        fn main() { Walker {}.deepen(1, Walker {}); }";
     check_errors(through_methods, Options::default(), &["instantiation-limit"]);
     let in_two_ways = "fn grow<T>(x: T) -> int { grow([x]) + grow((x, x)) } fn main() { grow(1); }";
     check_errors(in_two_ways, Options::default(), &["instantiation-limit"]);
