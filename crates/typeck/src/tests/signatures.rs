@@ -14,7 +14,7 @@ fn what_a_body_needs_becomes_a_requirement() {
             "fn sq<X>(x: X) -> R where X * X -> R",
             "fn norm<P>(p: P) -> R where P.x: A, sq(A) -> B, P.y: C, sq(C) -> D, B + D -> E, E.sqrt() -> R",
             "fn first<X>(xs: X) -> R where X[int]: R",
-            "fn apply<T, A, X>(f: fn(T) -> A, x: X) -> A where X fits T",
+            "fn apply<T, A>(f: fn(T) -> A, x: T) -> A",
         ],
     );
 }
