@@ -36,6 +36,9 @@ impl Builder<'_> {
         let program = self.generate_and_link(&lowered, &upstream)?;
         output::write(output, &program, Mode::Executable)?;
         self.cache.put_value(key, &(session.modules.inputs(), Digest::of_bytes(&program)));
+        // The process is about to end, which frees these faster than dropping them would.
+        std::mem::forget((lowered, checker));
+        std::mem::forget(session);
         Ok(())
     }
 

@@ -34,6 +34,9 @@ impl Context {
         }
         self.terminal.report(&report);
         self.finished("checking");
+        // The process is about to end, which frees these faster than dropping them would.
+        std::mem::forget(checker);
+        std::mem::forget(session);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use dino_arena::Name;
 use dino_hir::{Instance, InstanceId, InstanceKind, Protocol, Role};
 use dino_nir::{BinaryOp, DefId, ExprId};
 
-use super::{Edge, Key};
+use super::{Edge, Implicit, Key};
 use crate::context::Infer;
 use crate::solve::{Call, Callee, Failure, Goal, Origin, Purpose};
 use crate::types::{Head, NumberSet, Term, Terms};
@@ -27,7 +27,7 @@ impl Infer<'_> {
         fields
     }
 
-    pub(super) fn numeric_method(&mut self, name: Name, operands: &[Term]) -> Option<InstanceId> {
+    pub(super) fn numeric_method(&mut self, name: &'static str, operands: &[Term]) -> Option<InstanceId> {
         if name == "to_str" {
             return self.protocol_call(Protocol::ToStr, operands[0]).ok();
         }
@@ -36,10 +36,10 @@ impl Infer<'_> {
         let args: Terms =
             operands.iter().map(|operand| if is_shift { *operand } else { Term::number(widest) }).collect();
         let resolve = |infer: &mut Self| {
-            let methods = infer.methods_of(args[0], name, infer.prim_item()?);
+            let methods = infer.methods_of(args[0], name.into(), infer.prim_item()?);
             Some(call_of(Callee::Items(methods[..].into()), args.len(), infer.implicit_origin()?))
         };
-        self.implicit_call(name, &args, resolve).ok()
+        self.implicit_call(Implicit::Numeric(name), &args, resolve).ok()
     }
 
     pub(super) fn lang_instance(&mut self, name: &str, type_args: &[Term]) -> Option<InstanceId> {
@@ -102,8 +102,7 @@ impl Infer<'_> {
     /// The instance that a ground type uses for a protocol: its own, or a derived one.
     pub(super) fn protocol_call(&mut self, protocol: Protocol, ty: Term) -> Result<InstanceId, Vec<Failure>> {
         let (name, (args, _)) = (protocol_name(protocol), self.protocol_signature(protocol, ty));
-        // Not the name alone, under which the same types may have an operator of numbers.
-        self.implicit_call(format!(".{name}").into(), &args, |infer| match protocol {
+        self.implicit_call(Implicit::Protocol(protocol), &args, |infer| match protocol {
             Protocol::Eq => Some(Goal::Binary(BinaryOp::Eq, Role::Main)),
             Protocol::Lt => Some(Goal::Binary(BinaryOp::Lt, Role::Main)),
             _ => Some(call_of(Callee::Method(name.into()), args.len(), infer.implicit_origin()?)),
@@ -138,11 +137,11 @@ impl Infer<'_> {
 
     fn implicit_call(
         &mut self,
-        name: Name,
+        what: Implicit,
         args: &[Term],
         goal: impl FnOnce(&mut Self) -> Option<Goal>,
     ) -> Result<InstanceId, Vec<Failure>> {
-        let key = (name, Terms::from_slice(args));
+        let key = (what, Terms::from_slice(args));
         if let Some(known) = self.instances.implicit.get(&key) {
             return known.clone();
         }

@@ -48,7 +48,7 @@ impl Infer<'_> {
         match &site.target {
             Target::Item(def, constants) => Some(self.instances.intern(Key::Item(*def, terms, constants.clone()))),
             Target::Constructor(index) => Some(self.instances.intern(Key::Constructor(terms[0], *index))),
-            Target::Numeric(name) => self.numeric_method(*name, &terms),
+            Target::Numeric(name) => self.numeric_method(name, &terms),
             Target::Protocol(protocol) => self.protocol_instance(*protocol, terms[0]),
             Target::Lang(name) => self.lang_instance(name, &terms),
             Target::Failed => None,

@@ -22,8 +22,8 @@ use crate::types::{Term, Terms};
 #[derive(Default)]
 pub struct Instances {
     all: IndexMap<Key, Record, FxBuildHasher>,
-    /// What the calls that the language makes for the user have resolved to, by name and types.
-    implicit: FxHashMap<(dino_arena::Name, Terms), Result<InstanceId, Vec<Failure>>>,
+    /// What the calls that the language makes for the user have resolved to, by their arguments' types.
+    implicit: FxHashMap<(Implicit, Terms), Result<InstanceId, Vec<Failure>>>,
     /// For each function or type on the way to the instance being reached: how often its types have grown, and their
     /// last size.
     growth: FxHashMap<DefId, (u32, usize)>,
@@ -41,6 +41,12 @@ pub enum Key {
     Item(DefId, Terms, ParamValues),
     Constructor(Term, u32),
     Derived(Protocol, Term),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Implicit {
+    Numeric(&'static str),
+    Protocol(Protocol),
 }
 
 #[derive(Default)]

@@ -214,7 +214,7 @@ impl Infer<'_> {
             return self.solve_binary(constraint, op, call.role, allowed);
         }
         if self.store.as_literal(receiver).is_some() && name == "to_str" && request.args.len() == 1 {
-            self.record(at, Target::Numeric(name), request.args, How::plain(call.role));
+            self.record(at, Target::Numeric("to_str"), request.args, How::plain(call.role));
             return self.produce(constraint, self.lang.str);
         }
         if let Some(step) = self.type_literal_receiver(receiver, name, request, at, allowed) {

@@ -217,7 +217,7 @@ pub enum Target {
     /// `generics…, owner, parameters…, result`
     Item(DefId, ParamValues),
     /// `operands…`: a method of numbers, whose types may still be those of literals.
-    Numeric(Name),
+    Numeric(&'static str),
     /// `type`
     Protocol(Protocol),
     /// `enum`

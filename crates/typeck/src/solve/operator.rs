@@ -35,7 +35,7 @@ impl Infer<'_> {
             };
             self.produce(constraint, if op.is_comparison() { Term::BOOL } else { ty });
             if let Step::Done = step {
-                self.record(constraint.at, Target::Numeric(op.method().into()), &constraint.inputs, how);
+                self.record(constraint.at, Target::Numeric(op.method()), &constraint.inputs, how);
             }
             return step;
         }
@@ -66,7 +66,7 @@ impl Infer<'_> {
             }
         };
         if self.numbers(operand).is_some() && self.store.restrict(operand, types) {
-            self.record(at, Target::Numeric(method.into()), &[operand], How::plain(Role::Main));
+            self.record(at, Target::Numeric(method), &[operand], How::plain(Role::Main));
             return self.produce(constraint, operand);
         }
         let call = Call { operator: Some(symbol), ..Call::method(method, 1, at.span, Role::Main) };

@@ -208,7 +208,7 @@ impl Store {
         let mut found = Terms::new();
         let mut seen = FxHashSet::default();
         let mut stack = Terms::new();
-        for root in roots {
+        for root in roots.into_iter().filter(|root| !root.is_ground()) {
             stack.push(root);
             while let Some(term) = stack.pop() {
                 let term = self.find(term);
