@@ -1,0 +1,133 @@
+//! Builds a generated program with `dinoc`, runs it, and compares what it does with what it must.
+
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Output;
+use std::time::{Duration, Instant};
+
+use assert_cmd::Command;
+
+use crate::evaluate::{Expected, evaluate};
+use crate::model::Program;
+use crate::shrink::shrink;
+use crate::source::{self, ROOT_PACKAGE};
+
+const BUILD_TIME: Duration = Duration::from_secs(300);
+const RUN_TIME: Duration = Duration::from_secs(60);
+const PANIC_STATUS: i32 = 101;
+
+/// For each value of `DINO_GC_STRESS`, how many lists a `churn` makes: enough to bring on a collection.
+const COLLECTOR_MODES: [(&str, &str); 2] = [("0", "20000"), ("1", "3")];
+
+/// A compiler, and a folder for it to work in.
+pub struct Bench {
+    pub dinoc: PathBuf,
+    pub folder: PathBuf,
+    /// For `DINO_CACHE_DIR`.
+    pub cache: PathBuf,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    pub release: bool,
+    pub target: Option<Target>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub triple: String,
+    /// The command that runs its programs.
+    pub runner: String,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub build: Build,
+    /// What two failures with one cause are likely to share.
+    pub kind: String,
+    pub detail: String,
+}
+
+impl Bench {
+    /// A scenario whose result the evaluator does not know is not run.
+    pub fn test(&self, program: &Program, build: &Build) -> Result<(), Failure> {
+        self.write(program);
+        let executable = self.build(build)?;
+        for (index, scenario) in program.scenarios.iter().enumerate() {
+            let Some(expected) = evaluate(program, scenario) else { continue };
+            for (stress, garbage) in COLLECTOR_MODES {
+                let runner = build.target.iter().flat_map(|target| target.runner.split_whitespace());
+                let mut words = runner.map(Path::new).chain([executable.as_path()]);
+                let mut command = Command::new(words.next().expect("there is at least the program"));
+                command.args(words).args([&index.to_string(), garbage]).env("DINO_GC_STRESS", stress);
+                let ran = command.timeout(RUN_TIME).output().expect("the program can be started");
+                if let Some(difference) = difference(&expected, &ran) {
+                    let detail = format!("with DINO_GC_STRESS={stress} and the arguments `{index} {garbage}`: {difference}");
+                    return Err(Failure { build: build.clone(), kind: "wrong result".into(), detail });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves in the folder the smallest program that it finds in the time, and gives that one's failure.
+    pub fn shrink(&self, program: Program, mut failure: Failure, time: Duration) -> Failure {
+        let start = Instant::now();
+        let smallest = shrink(program, |candidate| {
+            let found = (start.elapsed() < time).then(|| self.test(candidate, &failure.build).err()).flatten();
+            found.filter(|found| found.kind == failure.kind).map(|found| failure = found).is_some()
+        });
+        self.write(&smallest);
+        failure
+    }
+
+    /// Over what the folder holds, so that a build after it is incremental.
+    pub fn write(&self, program: &Program) {
+        for (path, text) in source::files(program) {
+            let path = self.folder.join(path);
+            let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
+            written.unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
+        }
+    }
+
+    /// Gives the path of the program.
+    pub fn build(&self, build: &Build) -> Result<PathBuf, Failure> {
+        let executable = self.folder.join("program");
+        let mut command = Command::new(&self.dinoc);
+        command.args(["build", "--quiet"]).arg(self.folder.join(ROOT_PACKAGE)).arg("-o").arg(&executable);
+        command.args(build.release.then_some("--release"));
+        command.args(build.target.iter().flat_map(|target| ["--target", &target.triple]));
+        let built = command.env("DINO_CACHE_DIR", &self.cache).timeout(BUILD_TIME).output().expect("dinoc can be started");
+        if built.status.success() {
+            return Ok(executable);
+        }
+        let detail = String::from_utf8_lossy(&built.stderr).into_owned();
+        let heading = detail.lines().next().unwrap_or_default();
+        let kind = heading.split_inclusive(']').next().unwrap_or("dinoc was killed").to_owned();
+        Err(Failure { build: build.clone(), kind, detail })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let profile = if self.build.release { "release" } else { "debug" };
+        let target = self.build.target.as_ref().map_or("this machine", |target| &target.triple);
+        write!(formatter, "{} ({profile}, for {target})\n{}", self.kind, self.detail)
+    }
+}
+
+fn difference(expected: &Expected, ran: &Output) -> Option<String> {
+    let (output, errors) = (String::from_utf8_lossy(&ran.stdout), String::from_utf8_lossy(&ran.stderr));
+    let ends_well = match expected.panic {
+        Some(panic) => ran.status.code() == Some(PANIC_STATUS) && errors.contains(panic.words()),
+        None => ran.status.success(),
+    };
+    if ends_well && output == expected.output {
+        return None;
+    }
+    let same = output.lines().zip(expected.output.lines()).take_while(|(a, b)| a == b).count();
+    let [wanted, found] = [&*expected.output, &*output].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
+    let ending = expected.panic.map_or("success", |panic| panic.words());
+    Some(format!("at line {}\nexpected {wanted}\n   found {found}\nexpected {ending}, found {}\n{errors}", same + 1, ran.status))
+}

@@ -1,0 +1,77 @@
+//! The methods of the standard library that generated programs call.
+
+use super::operators::{binary, checked};
+use super::place::{Place, position};
+use super::value::{Value, shared};
+use super::{Machine, Outcome};
+use crate::model::{Binary, Method, Type};
+
+impl<'a> Machine<'a> {
+    /// The first argument is the receiver, and `ty` is the type of the result.
+    pub(super) fn method(&mut self, method: Method, arguments: &[Value<'a>], ty: &'a Type) -> Outcome<'a> {
+        let attempt = |op| Value::optional(binary(op, arguments[0].clone(), arguments[1].clone()).ok(), ty);
+        Ok(match (method, arguments) {
+            (Method::WrappingAdd, &[Value::Int(a, ty), Value::Int(b, _)]) => Value::Int(ty.wrap(a + b), ty),
+            (Method::WrappingSub, &[Value::Int(a, ty), Value::Int(b, _)]) => Value::Int(ty.wrap(a - b), ty),
+            (Method::WrappingMul, &[Value::Int(a, ty), Value::Int(b, _)]) => Value::Int(ty.wrap(a.wrapping_mul(b)), ty),
+            (Method::CheckedAdd, _) => attempt(Binary::Add),
+            (Method::CheckedSub, _) => attempt(Binary::Sub),
+            (Method::CheckedMul, _) => attempt(Binary::Mul),
+            (Method::Abs, &[Value::Int(number, ty)]) => checked(Some(number.abs()), ty)?,
+            (Method::Abs, [Value::Real(number)]) => Value::Real(number.abs()),
+            (Method::Sqrt, [Value::Real(number)]) => Value::Real(number.sqrt()),
+            (Method::Floor, [Value::Real(number)]) => Value::Real(number.floor()),
+            (Method::Chars, [Value::Str(text)]) => Value::list(text.chars().map(Value::Char).collect()),
+            (Method::Len, [Value::Str(text)]) => Value::int(text.len()),
+            (Method::Len, [Value::Map(entries)]) => Value::int(entries.borrow().len()),
+            (Method::Get, [from, key]) => Value::optional(Place::element(from.clone(), key.clone()).read().ok(), ty),
+            (Method::Clone, [Value::Map(entries)]) => Value::Map(shared(entries.borrow().clone())),
+            (Method::Contains, [Value::Map(entries), key]) => Value::Bool(position(&entries.borrow(), key).is_some()),
+            (Method::Keys, [Value::Map(entries)]) => Value::list(entries.borrow().iter().map(|e| e.0.clone()).collect()),
+            (Method::Values, [Value::Map(map)]) => Value::list(map.borrow().iter().map(|e| e.1.clone()).collect()),
+            (Method::Remove, [Value::Map(entries), key]) => {
+                let found = position(&entries.borrow(), key);
+                Value::optional(found.map(|index| entries.borrow_mut().remove(index).1), ty)
+            }
+            (Method::Pop, [Value::Object(_, list)]) => Value::optional(list.borrow_mut().pop(), ty),
+            (Method::Push, [Value::Object(_, list), element]) => {
+                list.borrow_mut().push(element.clone());
+                Value::Unit
+            }
+            (Method::Reverse, [Value::Object(_, list)]) => {
+                list.borrow_mut().reverse();
+                Value::Unit
+            }
+            _ => self.read_list(method, arguments[0].parts(), &arguments[1..])?,
+        })
+    }
+
+    fn read_list(&mut self, method: Method, mut elements: Vec<Value<'a>>, arguments: &[Value<'a>]) -> Outcome<'a> {
+        self.spend(elements.len())?;
+        Ok(match (method, arguments) {
+            (Method::Len, []) => Value::int(elements.len()),
+            (Method::Clone, []) => Value::list(elements),
+            (Method::Contains, [wanted]) => {
+                Value::Bool(elements.iter().try_fold(false, |found, it| Ok(found || it.equals(wanted)?))?)
+            }
+            (Method::Sorted, []) => {
+                elements.sort_by(|a, b| a.order(b).expect("only ordered types are sorted"));
+                Value::list(elements)
+            }
+            (Method::Map, [function]) => {
+                Value::list(elements.into_iter().map(|it| self.apply(function, vec![it])).collect::<Result<_, _>>()?)
+            }
+            (Method::Filter, [test]) => {
+                let mut kept = Vec::new();
+                for element in elements {
+                    kept.extend(self.apply(test, vec![element.clone()])?.is_true().then_some(element));
+                }
+                Value::list(kept)
+            }
+            (Method::Fold, [first, step]) => {
+                elements.into_iter().try_fold(first.clone(), |so_far, it| self.apply(step, vec![so_far, it]))?
+            }
+            _ => unreachable!("a list has no {method:?}"),
+        })
+    }
+}

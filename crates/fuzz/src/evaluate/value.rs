@@ -1,0 +1,226 @@
+//! Values, and how they are compared and printed.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use super::{Outcome, Scope, Stop};
+use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Type, VarId, has_named_fields};
+
+/// Deeper values are taken to be cycles, whose comparison the language leaves open.
+const DEEPEST: usize = 24;
+pub const LONGEST_TEXT: usize = 2000;
+
+pub type Shared<T> = Rc<RefCell<T>>;
+
+#[derive(Clone)]
+pub enum Value<'a> {
+    Unit,
+    Nil,
+    Bool(bool),
+    Char(char),
+    Int(i128, IntType),
+    Real(f64),
+    F32(f32),
+    Str(Rc<str>),
+    /// A tuple, a value struct or a variant.
+    Inline(Shape, Vec<Value<'a>>),
+    /// A list, a struct or a record.
+    Object(Shape, Shared<Vec<Value<'a>>>),
+    Map(Shared<Vec<(Value<'a>, Value<'a>)>>),
+    /// Of a union.
+    Member(&'a Type, Rc<Value<'a>>),
+    Function(FunctionId),
+    Closure(&'a [VarId], &'a Expr, Rc<Scope<'a>>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Tuple,
+    List,
+    Record,
+    Struct(DataId),
+    Variant(usize),
+}
+
+pub fn shared<T>(value: T) -> Shared<T> {
+    Rc::new(RefCell::new(value))
+}
+
+impl<'a> Value<'a> {
+    pub fn list(elements: Vec<Value<'a>>) -> Self {
+        Value::Object(Shape::List, shared(elements))
+    }
+
+    pub fn int(number: usize) -> Self {
+        Value::Int(number as i128, IntType::INT)
+    }
+
+    pub fn is_true(&self) -> bool {
+        matches!(self, Value::Bool(true))
+    }
+
+    /// The fields or elements as they are now.
+    pub fn parts(&self) -> Vec<Value<'a>> {
+        match self {
+            Value::Inline(_, parts) => parts.clone(),
+            Value::Object(_, parts) => parts.borrow().clone(),
+            Value::Map(entries) => entries.borrow().iter().flat_map(|(k, v)| [k.clone(), v.clone()]).collect(),
+            _ => unreachable!("a scalar has no parts"),
+        }
+    }
+
+    /// Moves a value of type `from` into or out of a union.
+    pub fn convert(self, from: &'a Type, to: &Type) -> Self {
+        match (self, to.is_union()) {
+            (Value::Member(_, value), false) => (*value).clone(),
+            (value, true) if !from.is_union() => Value::Member(from, Rc::new(value)),
+            (value, _) => value,
+        }
+    }
+
+    /// As a value of the type `T?`.
+    pub fn optional(value: Option<Self>, ty: &'a Type) -> Self {
+        let [present, nil] = ty.members() else { unreachable!("an optional has two members") };
+        value.map_or(Value::Member(nil, Rc::new(Value::Nil)), |value| Value::Member(present, Rc::new(value)))
+    }
+
+    pub fn equals(&self, other: &Self) -> Outcome<'a, bool> {
+        self.equals_within(other, DEEPEST)
+    }
+
+    fn equals_within(&self, other: &Self, depth: usize) -> Outcome<'a, bool> {
+        let depth = depth.checked_sub(1).ok_or(Stop::TooLarge)?;
+        let all_equal = |left: Vec<Self>, right: Vec<Self>| {
+            let start = left.len() == right.len();
+            left.iter().zip(&right).try_fold(start, |so_far, (a, b)| Ok(so_far && a.equals_within(b, depth)?))
+        };
+        Ok(match (self, other) {
+            (Value::Member(a, left), Value::Member(b, right)) => a == b && left.equals_within(right, depth)?,
+            (Value::Inline(a, _), Value::Inline(b, _)) | (Value::Object(a, _), Value::Object(b, _)) => {
+                a == b && all_equal(self.parts(), other.parts())?
+            }
+            (Value::Map(left), Value::Map(right)) => {
+                let sorted = |entries: &Shared<Vec<(Self, Self)>>| {
+                    let mut entries = entries.borrow().clone();
+                    entries.sort_by(|a, b| a.0.order(&b.0).expect("keys are ordered"));
+                    Value::Map(shared(entries)).parts()
+                };
+                all_equal(sorted(left), sorted(right))?
+            }
+            _ => self.order(other) == Some(Ordering::Equal),
+        })
+    }
+
+    pub fn order(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Value::Unit, Value::Unit) | (Value::Nil, Value::Nil) => Some(Ordering::Equal),
+            (Value::Bool(a), Value::Bool(b)) => a.partial_cmp(b),
+            (Value::Char(a), Value::Char(b)) => a.partial_cmp(b),
+            (Value::Int(a, _), Value::Int(b, _)) => a.partial_cmp(b),
+            (Value::Real(a), Value::Real(b)) => a.partial_cmp(b),
+            (Value::F32(a), Value::F32(b)) => a.partial_cmp(b),
+            (Value::Str(a), Value::Str(b)) => a.partial_cmp(b),
+            _ => {
+                let (left, right) = (self.parts(), other.parts());
+                let mut orders = left.iter().zip(&right).map(|(a, b)| a.order(b));
+                orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(left.len().partial_cmp(&right.len()))
+            }
+        }
+    }
+
+    /// What `to_str` gives.
+    pub fn text(&self) -> Outcome<'a, String> {
+        match self {
+            Value::Char(character) => Ok(character.to_string()),
+            Value::Str(text) => Ok(text.to_string()),
+            Value::Member(_, value) => value.text(),
+            _ => self.quoted(DEEPEST),
+        }
+    }
+
+    fn quoted(&self, depth: usize) -> Outcome<'a, String> {
+        let depth = depth.checked_sub(1).ok_or(Stop::TooLarge)?;
+        let parts = || self.parts().iter().map(|part| part.quoted(depth)).collect::<Result<Vec<_>, _>>();
+        let text = match self {
+            Value::Unit => "()".into(),
+            Value::Nil => "nil".into(),
+            Value::Bool(truth) => truth.to_string(),
+            Value::Char(character) => format!("'{character}'"),
+            Value::Int(number, _) => number.to_string(),
+            Value::Real(number) => real_text(&format!("{number:e}")),
+            Value::F32(number) => real_text(&format!("{number:e}")),
+            Value::Str(text) if text.contains(['"', '\'', '\\', '$']) => return Err(Stop::TooLarge),
+            Value::Str(text) => format!("\"{text}\""),
+            Value::Inline(shape, _) | Value::Object(shape, _) => shape.text(&parts()?),
+            Value::Map(_) => {
+                let entries: Vec<_> = parts()?.chunks(2).map(|entry| entry.join(": ")).collect();
+                format!("@{{{}}}", entries.join(", "))
+            }
+            Value::Member(_, value) => value.quoted(depth)?,
+            Value::Function(_) | Value::Closure(..) => unreachable!("a function is never printed"),
+        };
+        if text.len() > LONGEST_TEXT { Err(Stop::TooLarge) } else { Ok(text) }
+    }
+}
+
+impl From<&Literal> for Value<'_> {
+    fn from(literal: &Literal) -> Self {
+        match *literal {
+            Literal::Unit => Value::Unit,
+            Literal::Nil => Value::Nil,
+            Literal::Bool(truth) => Value::Bool(truth),
+            Literal::Char(character) => Value::Char(character),
+            Literal::Int(number, ty) => Value::Int(number, ty),
+            Literal::Real(number) => Value::Real(number),
+            Literal::F32(number) => Value::F32(number),
+            Literal::Str(text) => Value::Str(text.into()),
+        }
+    }
+}
+
+impl Shape {
+    fn text(self, parts: &[String]) -> String {
+        let listed = parts.join(", ");
+        let named: Vec<_> = parts.iter().enumerate().map(|(index, part)| format!("f{index}: {part}")).collect();
+        let named = named.join(", ");
+        match self {
+            Shape::Tuple if parts.len() == 1 => format!("({listed},)"),
+            Shape::Tuple => format!("({listed})"),
+            Shape::List => format!("[{listed}]"),
+            Shape::Record => format!("{{{named}}}"),
+            Shape::Struct(id) => format!("D{} {{{named}}}", id.0),
+            Shape::Variant(index) if parts.is_empty() => format!("V{index}"),
+            Shape::Variant(index) if has_named_fields(index) => format!("V{index} {{{named}}}"),
+            Shape::Variant(index) => format!("V{index}({listed})"),
+        }
+    }
+}
+
+/// From Rust's shortest digits, such as `-1.5e3`, to the form of Python's `repr`.
+fn real_text(scientific: &str) -> String {
+    let Some((mantissa, exponent)) = scientific.split_once('e') else { return scientific.to_lowercase() };
+    let exponent: i32 = exponent.parse().expect("Rust writes an integer");
+    let sign = if mantissa.starts_with('-') { "-" } else { "" };
+    let digits = mantissa.replace(['-', '.'], "");
+    match exponent {
+        -4..0 => format!("{sign}0.{}{digits}", "0".repeat((-exponent - 1) as usize)),
+        0..16 => {
+            let padded = format!("{digits:0<width$}", width = exponent as usize + 2);
+            let (whole, fraction) = padded.split_at(exponent as usize + 1);
+            format!("{sign}{whole}.{fraction}")
+        }
+        _ => format!("{mantissa}e{exponent:+03}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::real_text;
+
+    #[test]
+    fn reals_are_written_as_python_writes_them() {
+        let texts = [2.0, -0.0, 0.0001, 1e-5, 1500.25, 1e16, f64::NAN].map(|it| real_text(&format!("{it:e}")));
+        assert_eq!(texts, ["2.0", "-0.0", "0.0001", "1e-05", "1500.25", "1e+16", "nan"]);
+    }
+}

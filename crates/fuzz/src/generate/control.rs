@@ -1,0 +1,201 @@
+//! Statements, branches, loops and patterns.
+
+use super::{Access, Generator};
+use crate::model::{Annotation, Binary, DataKind, Expr, INT, Literal, Method, Op, Pattern, Type};
+
+/// Whether a pattern may fail to match.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Refutable {
+    Yes,
+    No,
+}
+
+impl Generator {
+    pub(super) fn block(&mut self, ty: &Type, depth: usize) -> Expr {
+        self.scoped(|this| {
+            let statements = (0..this.rng.usize(1..=depth.max(2))).map(|_| this.statement(depth)).collect();
+            Expr::block(statements, this.expr(ty, depth.saturating_sub(1)))
+        })
+    }
+
+    /// What it declares stays in scope.
+    pub(super) fn statement(&mut self, depth: usize) -> Expr {
+        let inner = depth.saturating_sub(1);
+        let made = match self.rng.u8(..24) {
+            0..3 => Some(self.declaration(inner)),
+            3..10 => self.assignment(inner),
+            10 | 11 => self.list_change(inner),
+            12 | 13 => self.any_call(inner).map(shown),
+            14 => self.apply(|_| true, inner).map(shown),
+            15 | 16 if inner > 0 => Some(self.branch(&Type::Unit, inner)),
+            17 | 18 if inner > 0 => Some(self.repetition(inner)),
+            19 | 20 => self.jump(inner),
+            21 => Some(Op::Churn.statement([])),
+            _ => None,
+        };
+        made.unwrap_or_else(|| {
+            let ty = self.type_where(Type::is_printable);
+            shown(self.expr(&ty, inner))
+        })
+    }
+
+    pub(super) fn declaration(&mut self, depth: usize) -> Expr {
+        let ty = self.any_type();
+        let value = self.expr(&ty, depth);
+        let annotation = self.pick(&[Annotation::Written, Annotation::Omitted]);
+        let pattern = match self.chance(20) {
+            true => self.pattern(&ty, Refutable::No, 2),
+            false => Pattern::Bind(self.declare(&ty, Access::Assignable)),
+        };
+        Op::Let(pattern, annotation).statement([value])
+    }
+
+    pub(super) fn branch(&mut self, ty: &Type, depth: usize) -> Expr {
+        match self.rng.u8(..4) {
+            0 => Op::If.of(ty, [self.expr(&Type::Bool, depth + 1), self.arm(ty, depth), self.arm(ty, depth)]),
+            1 => self.narrowing(ty, depth),
+            _ => self.matching(ty, depth),
+        }
+    }
+
+    fn arm(&mut self, ty: &Type, depth: usize) -> Expr {
+        if *ty == Type::Unit { self.block(ty, depth) } else { self.expr(ty, depth) }
+    }
+
+    fn narrowing(&mut self, ty: &Type, depth: usize) -> Expr {
+        let union = self.union();
+        let (subject, member, id) = (self.expr(&union, depth), self.pick(union.members()), self.fresh_name());
+        let [then, otherwise] = [member.clone(), union.without(&member)].map(|narrowed| {
+            self.scoped(|this| {
+                let variable = super::Variable { id, ty: narrowed, access: Access::ReadOnly };
+                this.variables.extend((variable.ty != Type::Nil).then_some(variable));
+                this.arm(ty, depth)
+            })
+        });
+        Op::Narrow(id, member).of(ty, [subject, then, otherwise])
+    }
+
+    fn matching(&mut self, ty: &Type, depth: usize) -> Expr {
+        let subject = self.type_where(|it| it.is_printable() && !matches!(it, Type::List(_) | Type::Map(..) | Type::Parameter));
+        let (mut patterns, mut operands) = (Vec::new(), vec![self.expr(&subject, depth)]);
+        let is_enum = self.program.kind(&subject) == Some(DataKind::Enum);
+        let cases = if is_enum { self.program.variants(&subject).len() } else { subject.members().len() };
+        let is_by_cases = (is_enum || subject.is_union()) && self.chance(60);
+        let (tries, closing) = (self.rng.usize(..3), if is_by_cases { cases } else { 1 });
+        for index in 0..tries + closing {
+            self.scoped(|this| {
+                patterns.push(match index.checked_sub(tries) {
+                    None => this.pattern(&subject, Refutable::Yes, 3),
+                    Some(case) if is_by_cases => this.case(&subject, case, Refutable::No, 2),
+                    Some(_) => this.pattern(&subject, Refutable::No, 1),
+                });
+                let is_guarded = index < tries && this.chance(40);
+                operands.push(if is_guarded { this.comparison(0) } else { Literal::Bool(true).into() });
+                operands.push(this.arm(ty, depth));
+            });
+        }
+        Op::Match(patterns).of(ty, operands)
+    }
+
+    fn pattern(&mut self, ty: &Type, refutable: Refutable, depth: usize) -> Pattern {
+        let can_fail = refutable == Refutable::Yes;
+        let fields = self.program.fields(ty);
+        match ty {
+            _ if depth == 0 || self.chance(15) => self.catch_all(ty),
+            Type::Int(int) if can_fail && self.chance(40) => {
+                let (a, b) = (self.number(*int), self.number(*int));
+                Pattern::Range(a.min(b), a.max(b))
+            }
+            Type::Int(_) | Type::Bool | Type::Char | Type::Str if can_fail => {
+                Pattern::Or((0..self.rng.usize(1..3)).map(|_| Pattern::Literal(self.literal(ty))).collect())
+            }
+            Type::Tuple(_) => Pattern::Tuple(self.patterns(&fields, refutable, depth)),
+            Type::Record(_) => Pattern::Fields(None, self.patterns(&fields, refutable, depth)),
+            Type::Named(id, _) if !fields.is_empty() => Pattern::Fields(Some(*id), self.patterns(&fields, refutable, depth)),
+            Type::Named(..) | Type::Union(_) if can_fail => {
+                let case = self.rng.usize(..self.program.variants(ty).len().max(ty.members().len()));
+                self.case(ty, case, refutable, depth)
+            }
+            _ => self.catch_all(ty),
+        }
+    }
+
+    fn patterns(&mut self, types: &[Type], refutable: Refutable, depth: usize) -> Vec<Pattern> {
+        types.iter().map(|ty| self.pattern(ty, refutable, depth - 1)).collect()
+    }
+
+    /// Matches one variant of an enum, or one member of a union.
+    fn case(&mut self, ty: &Type, index: usize, refutable: Refutable, depth: usize) -> Pattern {
+        if let Type::Named(id, _) = ty {
+            return Pattern::Variant(*id, index, self.patterns(&self.program.variants(ty)[index], refutable, depth));
+        }
+        match &ty.members()[index] {
+            Type::Nil => Pattern::Literal(Literal::Nil),
+            member => Pattern::Member(self.declare(member, Access::Assignable), member.clone()),
+        }
+    }
+
+    fn catch_all(&mut self, ty: &Type) -> Pattern {
+        // After a `nil` arm the variable has a smaller type, which not every value of the union fits.
+        let access = if ty.is_union() { Access::ReadOnly } else { Access::Assignable };
+        if self.chance(25) { Pattern::Wildcard } else { Pattern::Bind(self.declare(ty, access)) }
+    }
+
+    fn assignment(&mut self, depth: usize) -> Option<Expr> {
+        let place = self.place(depth + 1)?;
+        let compound = self.chance(50).then(|| self.operator(&place.ty, depth)).flatten();
+        Some(match compound {
+            Some((op, value)) => Op::Assign(Some(op)).statement([place, value]),
+            None => {
+                let value = self.expr(&place.ty, depth);
+                Op::Assign(None).statement([place, value])
+            }
+        })
+    }
+
+    fn list_change(&mut self, depth: usize) -> Option<Expr> {
+        let list = self.read(|it| matches!(it, Type::List(_)), depth)?;
+        if self.chance(15) {
+            return Some(Op::Method(Method::Reverse).statement([list]));
+        }
+        let element = self.expr(list.ty.parts()[0], depth);
+        Some(Op::Method(Method::Push).statement([list, element]))
+    }
+
+    fn repetition(&mut self, depth: usize) -> Expr {
+        let (label, rounds) = (self.fresh_name(), Expr::int(self.pick(&[0, 1, 2, 3, 3, 5, 40])));
+        let body = |this: &mut Self| {
+            this.body.loops.push(label);
+            let body = this.block(&Type::Unit, depth);
+            this.body.loops.pop();
+            body
+        };
+        self.scoped(|this| {
+            if this.chance(25) {
+                let id = this.declare(&INT, Access::ReadOnly);
+                let counter = Op::Var(id).of(&INT, []);
+                let start = Op::Let(Pattern::Bind(id), Annotation::Omitted).statement([Expr::int(0)]);
+                let step = Op::Assign(Some(Binary::Add)).statement([counter.clone(), Expr::int(1)]);
+                let condition = Op::Binary(Binary::Lt).of(&Type::Bool, [counter, rounds]);
+                return Expr::block(vec![start], Op::While(label).statement([condition, Expr::block(vec![step], body(this))]));
+            }
+            let list = this.chance(50).then(|| this.read(|it| matches!(it, Type::List(_)), depth)).flatten();
+            let walked = list.unwrap_or(Op::Range.of(&Type::list(INT), [rounds]));
+            let pattern = this.pattern(walked.ty.parts()[0], Refutable::No, 2);
+            Op::For(label, pattern).statement([walked, body(this)])
+        })
+    }
+
+    fn jump(&mut self, depth: usize) -> Option<Expr> {
+        let jump = match self.rng.choice(self.body.loops.clone()) {
+            Some(label) if self.chance(80) => self.pick(&[Op::Break(label), Op::Continue(label)]).statement([]),
+            _ => Op::Return.statement([self.expr(&self.body.result.clone()?, depth)]),
+        };
+        Some(Op::If.statement([self.comparison(depth), Expr::block(vec![jump], Expr::unit()), Expr::unit()]))
+    }
+}
+
+/// Prints the value, if that can be done.
+fn shown(value: Expr) -> Expr {
+    if value.ty.is_printable() { Op::Print.statement([value]) } else { Expr::block(vec![value], Expr::unit()) }
+}

@@ -1,0 +1,123 @@
+//! Random types, structs and enums.
+
+use super::Generator;
+use crate::model::{Data, DataId, DataKind, INT, IntType, Type};
+
+impl Generator {
+    pub(super) fn declare_types(&mut self) {
+        self.pool = vec![INT, Type::Str, self.scalar(), self.scalar(), self.scalar()];
+        for index in 0..4 {
+            let data = self.data(DataId(index));
+            let arguments = if data.is_generic { vec![self.small_type()] } else { Vec::new() };
+            self.program.data.push(data);
+            self.pool.push(Type::Named(DataId(index), arguments));
+            for _ in 0..2 {
+                let ty = self.compound(Self::small_type);
+                self.pool.push(ty);
+            }
+        }
+        for _ in 0..2 {
+            let parameters = (0..self.rng.usize(..3)).map(|_| self.small_type()).collect();
+            let function = Type::Function(parameters, Box::new(self.small_type()));
+            let holder = self.pick(&[Type::list(function.clone()), Type::Record(vec![INT, function.clone()])]);
+            self.pool.extend([function, holder]);
+        }
+    }
+
+    pub(super) fn any_type(&mut self) -> Type {
+        let is_generic = self.variables.iter().any(|it| it.ty == Type::Parameter);
+        match self.rng.u8(..10) {
+            0 | 1 if is_generic => Type::Parameter,
+            2 if is_generic => self.generic_type(),
+            3..6 if !self.variables.is_empty() => self.variables[self.rng.usize(..self.variables.len())].ty.clone(),
+            _ => self.pooled(),
+        }
+    }
+
+    /// Gives `int` if it finds no other.
+    pub(super) fn type_where(&mut self, test: impl Fn(&Type) -> bool) -> Type {
+        (0..20).map(|_| self.any_type()).find(test).unwrap_or(INT)
+    }
+
+    pub(super) fn scalar(&mut self) -> Type {
+        let int = Type::Int(self.int_type());
+        if self.chance(55) { int } else { self.pick(&[Type::Bool, Type::Char, Type::Real, Type::Real, Type::F32]) }
+    }
+
+    pub(super) fn int_type(&mut self) -> IntType {
+        IntType { bits: self.pick(&[8, 16, 32, 64]), is_signed: self.rng.bool() }
+    }
+
+    pub(super) fn union(&mut self) -> Type {
+        let ty = self.type_where(Type::is_union);
+        if ty.is_union() { ty } else { ty.optional() }
+    }
+
+    fn pooled(&mut self) -> Type {
+        self.pool[self.rng.usize(..self.pool.len())].clone()
+    }
+
+    fn small_type(&mut self) -> Type {
+        let small = self.pool.iter().filter(|ty| ty.is_printable() && self.weight(ty, 4) < 10);
+        let small: Vec<_> = small.cloned().collect();
+        self.pick(&small)
+    }
+
+    /// About how many literals a value takes.
+    fn weight(&self, ty: &Type, depth: usize) -> usize {
+        let Some(depth) = depth.checked_sub(1) else { return 1 };
+        let sum = |parts: Vec<&Type>| parts.into_iter().map(|part| self.weight(part, depth)).sum::<usize>();
+        match ty {
+            Type::Named(..) => self.program.variants(ty).iter().map(|it| sum(it.iter().collect())).fold(1, usize::max),
+            Type::List(_) | Type::Map(..) => 2 * sum(ty.parts()),
+            _ => sum(ty.parts()).max(1),
+        }
+    }
+
+    fn compound(&mut self, part: fn(&mut Self) -> Type) -> Type {
+        let mut parts: Vec<_> = (0..self.rng.usize(1..4)).map(|_| part(self)).collect();
+        match self.rng.u8(..9) {
+            0 | 1 => Type::Tuple(parts),
+            2 => Type::Record(parts),
+            3 | 4 => Type::list(parts.remove(0)),
+            5 => {
+                let int = Type::Int(self.int_type());
+                let key = self.pick(&[INT, Type::Str, Type::Char, Type::Tuple(vec![int.clone(), Type::Str]), int]);
+                Type::Map(Box::new(key), Box::new(parts.remove(0)))
+            }
+            6 => parts[0].optional(),
+            _ => {
+                parts.push(if self.chance(50) { Type::Nil } else { self.scalar() });
+                Type::union(parts)
+            }
+        }
+    }
+
+    fn generic_type(&mut self) -> Type {
+        let generic = self.program.data.iter().position(|data| data.is_generic);
+        match (self.rng.u8(..5), generic) {
+            (0 | 1, Some(index)) => Type::Named(DataId(index), vec![Type::Parameter]),
+            (2, _) => Type::Tuple(vec![self.scalar(), Type::Parameter]),
+            (3, _) => Type::Function(vec![Type::Parameter], Box::new(Type::Parameter)),
+            _ => Type::list(Type::Parameter),
+        }
+    }
+
+    fn data(&mut self, id: DataId) -> Data {
+        let kind = self.pick(&[DataKind::Struct, DataKind::ValueStruct, DataKind::Enum]);
+        let (count, fewest) = if kind == DataKind::Enum { (self.rng.usize(1..5), 0) } else { (1, 1) };
+        let fields = |_| (0..self.rng.usize(fewest..4)).map(|_| self.small_type()).collect();
+        let mut variants: Vec<Vec<_>> = (0..count).map(fields).collect();
+        let (is_generic, own) = (self.chance(25), Type::Named(id, Vec::new()));
+        let last = &mut variants[count - 1];
+        match kind {
+            _ if is_generic => last.push(Type::Parameter),
+            DataKind::Struct if self.chance(50) => last.push(own.optional()),
+            DataKind::Enum if count > 1 && self.chance(50) => {
+                last.push(self.pick(&[own.clone(), own.optional(), Type::Tuple(vec![own.clone(), INT]), Type::list(own)]));
+            }
+            _ => {}
+        }
+        Data { kind, is_generic, variants }
+    }
+}

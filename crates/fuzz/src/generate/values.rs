@@ -1,0 +1,151 @@
+//! Literals, constructors, and paths into variables.
+
+use super::{Access, Generator};
+use crate::model::{Annotation, DataKind, Expr, FunctionId, IntType, Literal, Op, Style, Type};
+
+const REALS: [f64; 12] = [0.0, -0.0, 1.0, -1.5, 0.1, 2.5, 3.0, 255.9, -129.25, 1e-7, 4e9, 1e19];
+const TEXTS: [&str; 7] = ["", "a", "ab", "b", "dino", "é🦕", "a text that is longer than a few words"];
+
+/// A variable, or a field or an element at some depth in one.
+#[derive(Clone)]
+pub(super) struct Path {
+    /// Its indices are still missing.
+    expr: Expr,
+    access: Access,
+}
+
+impl Generator {
+    /// Makes a new value. At depth 0 it runs no code.
+    pub(super) fn construct(&mut self, ty: &Type, depth: usize) -> Expr {
+        let inner = depth.saturating_sub(1);
+        match ty {
+            Type::Tuple(parts) => Op::Tuple.of(ty, self.exprs(parts, inner)),
+            Type::List(element) if depth > 0 && self.chance(15) => {
+                Op::Repeat(self.rng.usize(..5)).of(ty, [self.expr(element, inner)])
+            }
+            Type::List(_) if self.chance(5) => Op::List.of(ty, []),
+            Type::List(_) | Type::Map(..) => {
+                let op = if matches!(ty, Type::List(_)) { Op::List } else { Op::Map };
+                let parts: Vec<_> = (0..self.rng.usize(1..3 + depth)).flat_map(|_| ty.parts()).cloned().collect();
+                op.of(ty, self.exprs(&parts, inner))
+            }
+            Type::Named(..) if self.program.kind(ty) == Some(DataKind::Enum) => {
+                let variants = self.program.variants(ty);
+                let is_recursive = |fields: &[Type]| fields.iter().any(|field| field.mentions(&|it| it == ty));
+                let index = self.rng.usize(..variants.len());
+                let index = if depth == 0 && is_recursive(&variants[index]) { 0 } else { index };
+                Op::Variant(index).of(ty, self.exprs(&variants[index], inner))
+            }
+            Type::Named(..) | Type::Record(_) => {
+                let fields = self.program.fields(ty);
+                let mut order: Vec<_> = (0..fields.len()).collect();
+                self.rng.shuffle(&mut order);
+                let values: Vec<_> = order.iter().map(|&index| self.expr(&fields[index], inner)).collect();
+                Op::Fields(order).of(ty, values)
+            }
+            Type::Union(members) => {
+                let member = self.pick(members);
+                let from = if members.len() > 2 && self.chance(25) { ty.without(&member) } else { member };
+                Op::Widen.of(ty, [self.expr(&from, inner)])
+            }
+            Type::Function(parameters, result) => match self.function_value(parameters, result) {
+                Some(id) => Op::Function(id).of(ty, []),
+                None => self.closure(parameters, result, Annotation::Written, depth),
+            },
+            Type::Parameter => self.read(|it| it == ty, 0).expect("a generic function has such a parameter"),
+            _ => self.literal(ty).into(),
+        }
+    }
+
+    pub(super) fn closure(&mut self, parameters: &[Type], result: &Type, annotation: Annotation, depth: usize) -> Expr {
+        self.scoped(|this| {
+            let names = parameters.iter().map(|ty| this.declare(ty, Access::Assignable)).collect();
+            let body = this.in_body(result, |this| if depth == 0 { this.expr(result, 0) } else { this.block(result, depth) });
+            Op::Closure(names, annotation).of(&Type::Function(parameters.to_vec(), Box::new(result.clone())), [body])
+        })
+    }
+
+    pub(super) fn literal(&mut self, ty: &Type) -> Literal {
+        match *ty {
+            Type::Unit => Literal::Unit,
+            Type::Nil => Literal::Nil,
+            Type::Bool => Literal::Bool(self.rng.bool()),
+            Type::Char => Literal::Char(self.pick(&['a', 'b', 'Z', 'é', '🦕'])),
+            Type::Int(int) => Literal::Int(self.number(int), int),
+            Type::Real => Literal::Real(self.pick(&REALS)),
+            Type::F32 => Literal::F32(self.pick(&REALS) as f32),
+            Type::Str => Literal::Str(self.pick(&TEXTS)),
+            _ => unreachable!("{ty:?} has no literals"),
+        }
+    }
+
+    pub(super) fn number(&mut self, int: IntType) -> i128 {
+        match self.rng.u8(..20) {
+            0 => int.least() + self.rng.i128(0..2),
+            1 => int.greatest() - self.rng.i128(0..2),
+            2 | 3 => self.rng.i128(int.least()..=int.greatest()),
+            4..7 if int.is_signed => self.rng.i128(-4..0),
+            _ => self.rng.i128(0..8),
+        }
+    }
+
+    /// Reads a variable, or a part of one, whose type passes the test.
+    pub(super) fn read(&mut self, test: impl Fn(&Type) -> bool, depth: usize) -> Option<Expr> {
+        self.path(|path| test(&path.expr.ty), depth)
+    }
+
+    pub(super) fn place(&mut self, depth: usize) -> Option<Expr> {
+        self.path(|path| path.access == Access::Assignable, depth)
+    }
+
+    /// An index or a key that is likely to be there.
+    pub(super) fn key(&mut self, container: &Type, depth: usize) -> Expr {
+        if let Type::Map(key, _) = container {
+            return self.expr(key, depth);
+        }
+        let int = if self.chance(80) { IntType::INT } else { self.int_type() };
+        let index = Literal::Int(self.pick(&[0, 0, 0, 0, 1, 1, 2]), int).into();
+        match self.rng.u8(..10) {
+            0 if depth > 0 => self.expr(&Type::Int(int), depth),
+            1 | 2 if depth > 0 => Expr::block(vec![self.scoped(|this| this.statement(depth))], index),
+            _ => index,
+        }
+    }
+
+    fn path(&mut self, test: impl Fn(&Path) -> bool, depth: usize) -> Option<Expr> {
+        let whole = self.variables.iter().map(|it| Path { expr: Op::Var(it.id).of(&it.ty, []), access: it.access });
+        let (mut level, mut paths): (Vec<_>, _) = (whole.collect(), Vec::new());
+        for _ in 0..self.rng.usize(1..5) {
+            let next = level.iter().flat_map(|path| self.steps(path, depth)).collect();
+            paths.extend(std::mem::replace(&mut level, next).into_iter().filter(&test));
+        }
+        let chosen = self.rng.choice(paths)?;
+        Some(self.with_indices(chosen.expr, depth.saturating_sub(1)))
+    }
+
+    fn steps(&self, path: &Path, depth: usize) -> Vec<Path> {
+        let ty = &path.expr.ty;
+        let access = if self.program.is_inline(ty) { path.access } else { Access::Assignable };
+        let step = |op: Op, ty: &Type| Path { expr: op.of(ty, [path.expr.clone()]), access };
+        match ty {
+            Type::List(element) | Type::Map(_, element) if depth > 0 => vec![step(Op::Index, element)],
+            _ => self.program.fields(ty).iter().enumerate().map(|(index, ty)| step(Op::Field(index), ty)).collect(),
+        }
+    }
+
+    fn with_indices(&mut self, mut path: Expr, depth: usize) -> Expr {
+        if let Some(outer) = path.operands.pop() {
+            let key = matches!(path.op, Op::Index).then(|| self.key(&outer.ty, depth));
+            path.operands.push(self.with_indices(outer, depth));
+            path.operands.extend(key);
+        }
+        path
+    }
+
+    fn function_value(&self, parameters: &[Type], result: &Type) -> Option<FunctionId> {
+        let found = self.program.functions.iter().position(|it| {
+            it.style == Style::Annotated && !it.is_generic() && it.body.ty == *result && it.parameter_types() == parameters
+        });
+        found.map(FunctionId)
+    }
+}

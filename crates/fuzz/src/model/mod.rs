@@ -1,0 +1,315 @@
+//! Generated programs as trees. Each expression knows its exact type, so every conversion is a node.
+
+mod types;
+
+use std::collections::BTreeSet;
+
+pub use self::types::{Data, DataId, DataKind, INT, IntType, Type};
+
+#[derive(Clone, Default)]
+pub struct Program {
+    pub data: Vec<Data>,
+    pub globals: Vec<(VarId, Expr)>,
+    /// Each calls only itself and those before it.
+    pub functions: Vec<Function>,
+    /// Blocks, of which one run of the program executes one: so one build serves for many panics.
+    pub scenarios: Vec<Expr>,
+    /// Whether it is spread over packages and modules, or is one file.
+    pub is_split: bool,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    /// That of the first function of its overload set.
+    pub name: FunctionId,
+    pub home: Home,
+    pub style: Style,
+    /// The first parameter of a generic function has the type [`Type::Parameter`].
+    pub parameters: Vec<(VarId, Type)>,
+    pub body: Expr,
+}
+
+/// Where an item of a split program is. Each sees those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    BasePackage,
+    MiddlePackage,
+    Module,
+    Root,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Inferred,
+    Annotated,
+    Overloaded,
+    Method,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FunctionId(pub usize);
+
+/// Names a variable or a loop, uniquely in the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VarId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub op: Op,
+    pub ty: Type,
+    /// In the order in which they are written.
+    pub operands: Vec<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Literal(Literal),
+    Var(VarId),
+    Function(FunctionId),
+    Negate,
+    Not,
+    Binary(Binary),
+    Cast,
+    /// From a member or a smaller union.
+    Widen,
+    Tuple,
+    List,
+    Repeat(usize),
+    /// Keys and values in turn.
+    Map,
+    /// A struct or a record, and which field each operand is.
+    Fields(Vec<usize>),
+    Variant(usize),
+    Field(usize),
+    Index,
+    /// `a[i] ?? d`
+    IndexOr,
+    Unwrap,
+    Coalesce,
+    Interpolate,
+    Call(FunctionId),
+    /// Calls the first operand.
+    Apply,
+    Closure(Vec<VarId>, Annotation),
+    Method(Method),
+    /// The last operand is its value.
+    Block,
+    Let(Pattern, Annotation),
+    Assign(Option<Binary>),
+    If,
+    /// Binds the first operand, a union, and tests it for a member. Each branch sees the variable narrowed.
+    Narrow(VarId, Type),
+    /// The subject, then a guard and a body for each pattern.
+    Match(Vec<Pattern>),
+    For(VarId, Pattern),
+    While(VarId),
+    /// From 0, and only as what a `for` walks.
+    Range,
+    Break(VarId),
+    Continue(VarId),
+    Return,
+    Print,
+    /// Makes enough garbage for a collection.
+    Churn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Annotation {
+    Written,
+    Omitted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Unit,
+    Nil,
+    Bool(bool),
+    Char(char),
+    Int(i128, IntType),
+    Real(f64),
+    F32(f32),
+    Str(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    And,
+    Or,
+}
+
+/// Of the standard library. Each is named as in Dino, but for the case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    WrappingAdd,
+    WrappingSub,
+    WrappingMul,
+    CheckedAdd,
+    CheckedSub,
+    CheckedMul,
+    Abs,
+    Sqrt,
+    Floor,
+    Chars,
+    Len,
+    Contains,
+    Clone,
+    Get,
+    Remove,
+    Push,
+    Pop,
+    Reverse,
+    Sorted,
+    Map,
+    Filter,
+    Fold,
+    Keys,
+    Values,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Wildcard,
+    Bind(VarId),
+    Literal(Literal),
+    Range(i128, i128),
+    Tuple(Vec<Pattern>),
+    /// Of a struct, or else of a record.
+    Fields(Option<DataId>, Vec<Pattern>),
+    Variant(DataId, usize, Vec<Pattern>),
+    Member(VarId, Type),
+    /// Neither side binds.
+    Or(Vec<Pattern>),
+}
+
+impl Program {
+    pub fn kind(&self, ty: &Type) -> Option<DataKind> {
+        match ty {
+            Type::Named(id, _) => Some(self.data[id.0].kind),
+            _ => None,
+        }
+    }
+
+    /// Those that `.` can read.
+    pub fn fields(&self, ty: &Type) -> Vec<Type> {
+        match ty {
+            Type::Tuple(fields) | Type::Record(fields) => fields.clone(),
+            Type::Named(..) if self.kind(ty) != Some(DataKind::Enum) => self.variants(ty).remove(0),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn variants(&self, ty: &Type) -> Vec<Vec<Type>> {
+        let Type::Named(id, arguments) = ty else { return Vec::new() };
+        let field = |field: &Type| arguments.first().map_or(field.clone(), |argument| field.substitute(argument));
+        self.data[id.0].variants.iter().map(|fields| fields.iter().map(field).collect()).collect()
+    }
+
+    /// Whether the fields are part of the variable, field or element that holds the value.
+    pub fn is_inline(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Tuple(_)) || self.kind(ty) == Some(DataKind::ValueStruct)
+    }
+
+    pub fn reached_functions(&self) -> BTreeSet<FunctionId> {
+        let mut reached = BTreeSet::new();
+        let mut pending: Vec<_> = self.scenarios.iter().collect();
+        while let Some(expr) = pending.pop() {
+            pending.extend(&expr.operands);
+            if let Op::Call(id) | Op::Function(id) = expr.op
+                && reached.insert(id)
+            {
+                pending.push(&self.functions[id.0].body);
+            }
+        }
+        reached
+    }
+}
+
+impl Function {
+    pub fn is_generic(&self) -> bool {
+        self.parameters.first().is_some_and(|(_, ty)| *ty == Type::Parameter)
+    }
+
+    pub fn parameter_types(&self) -> Vec<Type> {
+        self.parameters.iter().map(|(_, ty)| ty.clone()).collect()
+    }
+}
+
+impl Op {
+    pub fn of(self, ty: &Type, operands: impl Into<Vec<Expr>>) -> Expr {
+        Expr { op: self, ty: ty.clone(), operands: operands.into() }
+    }
+
+    pub fn statement(self, operands: impl Into<Vec<Expr>>) -> Expr {
+        self.of(&Type::Unit, operands)
+    }
+}
+
+impl Expr {
+    pub fn unit() -> Expr {
+        Literal::Unit.into()
+    }
+
+    pub fn int(number: i128) -> Expr {
+        Literal::Int(number, IntType::INT).into()
+    }
+
+    pub fn block(mut statements: Vec<Expr>, value: Expr) -> Expr {
+        let ty = value.ty.clone();
+        statements.push(value);
+        Op::Block.of(&ty, statements)
+    }
+
+    /// This and all that it holds, parents first.
+    pub fn descendants(&self) -> Vec<&Expr> {
+        std::iter::once(self).chain(self.operands.iter().flat_map(Expr::descendants)).collect()
+    }
+}
+
+impl From<Literal> for Expr {
+    fn from(literal: Literal) -> Expr {
+        let ty = match literal {
+            Literal::Unit => Type::Unit,
+            Literal::Nil => Type::Nil,
+            Literal::Bool(_) => Type::Bool,
+            Literal::Char(_) => Type::Char,
+            Literal::Int(_, int) => Type::Int(int),
+            Literal::Real(_) => Type::Real,
+            Literal::F32(_) => Type::F32,
+            Literal::Str(_) => Type::Str,
+        };
+        Op::Literal(literal).of(&ty, [])
+    }
+}
+
+impl Pattern {
+    pub fn variables(&self) -> Vec<VarId> {
+        match self {
+            Pattern::Bind(id) | Pattern::Member(id, _) => vec![*id],
+            Pattern::Tuple(parts) | Pattern::Fields(_, parts) | Pattern::Variant(_, _, parts) => {
+                parts.iter().flat_map(Pattern::variables).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Every third variant of an enum names its fields.
+pub fn has_named_fields(variant: usize) -> bool {
+    variant % 3 == 2
+}

@@ -1,0 +1,131 @@
+//! Makes a failing program smaller while it goes on failing in the same way.
+
+use std::collections::BTreeSet;
+
+use crate::model::{Expr, FunctionId, Literal, Op, Program, Type};
+
+pub fn shrink(mut program: Program, mut still_fails: impl FnMut(&Program) -> bool) -> Program {
+    let mut attempt = |program: &mut Program, change: &dyn Fn(&mut Program)| {
+        let mut candidate = program.clone();
+        change(&mut candidate);
+        let is_better = declares_all_names(&candidate) && still_fails(&candidate);
+        if is_better {
+            *program = candidate;
+        }
+        is_better
+    };
+    if program.is_split {
+        attempt(&mut program, &|it| it.is_split = false);
+    }
+    for index in (0..program.scenarios.len()).rev() {
+        attempt(&mut program, &|it| _ = it.scenarios.remove(index));
+    }
+    loop {
+        let before = size(&program);
+        let scenarios = (0..program.scenarios.len()).map(Body::Scenario);
+        for body in scenarios.chain((0..program.functions.len()).rev().map(|it| Body::Function(FunctionId(it)))) {
+            if !matches!(body, Body::Function(id) if !program.reached_functions().contains(&id)) {
+                shrink_at(&mut program, body, &[], &mut attempt);
+            }
+        }
+        for index in (0..program.globals.len()).rev() {
+            attempt(&mut program, &|it| _ = it.globals.remove(index));
+        }
+        if size(&program) == before {
+            return program;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Body {
+    Scenario(usize),
+    Function(FunctionId),
+}
+
+/// `path` leads from the body through operands.
+fn shrink_at(program: &mut Program, body: Body, path: &[usize], attempt: &mut impl FnMut(&mut Program, &dyn Fn(&mut Program)) -> bool) {
+    while replacements(node(program, body, path)).iter().any(|new| attempt(program, &|it| *node(it, body, path) = new.clone())) {}
+    let expr = node(program, body, path).clone();
+    if matches!(expr.op, Op::Block) {
+        for index in (0..expr.operands.len() - 1).rev() {
+            attempt(program, &|it| _ = node(it, body, path).operands.remove(index));
+        }
+    }
+    // The target of an assignment has to stay a place.
+    let first = usize::from(matches!(expr.op, Op::Assign(_)));
+    for index in first..node(program, body, path).operands.len() {
+        shrink_at(program, body, &[path, &[index]].concat(), attempt);
+    }
+}
+
+fn node<'a>(program: &'a mut Program, body: Body, path: &[usize]) -> &'a mut Expr {
+    let root = match body {
+        Body::Scenario(index) => &mut program.scenarios[index],
+        Body::Function(id) => &mut program.functions[id.0].body,
+    };
+    path.iter().fold(root, |expr, &index| &mut expr.operands[index])
+}
+
+/// Smaller expressions of the same type, the smallest first.
+fn replacements(expr: &Expr) -> Vec<Expr> {
+    let literal = match expr.ty {
+        _ if expr.operands.is_empty() => return Vec::new(),
+        Type::Bool => Some(Literal::Bool(false)),
+        Type::Int(int) => Some(Literal::Int(1, int)),
+        Type::Real => Some(Literal::Real(1.0)),
+        Type::Str => Some(Literal::Str("a")),
+        _ => None,
+    };
+    let is_whole = |it: &&Expr| !matches!(it.op, Op::Let(..) | Op::Literal(Literal::Unit) | Op::Return | Op::Closure(..));
+    let mut inner: Vec<_> = expr.descendants().into_iter().skip(1).filter(|it| it.ty == expr.ty).filter(is_whole).collect();
+    inner.sort_by_key(|it| it.descendants().len());
+    if inner.len() > 3 {
+        inner.drain(1..inner.len() - 2);
+    }
+    literal.map(Expr::from).into_iter().chain(inner.into_iter().cloned()).collect()
+}
+
+fn nodes(program: &Program) -> Vec<&Expr> {
+    let functions = program.reached_functions().into_iter().map(|id| &program.functions[id.0].body);
+    functions.chain(&program.scenarios).flat_map(Expr::descendants).collect()
+}
+
+fn size(program: &Program) -> usize {
+    nodes(program).len()
+}
+
+/// Names are unique, and a change only removes or lifts code: so a name that is still declared is still in scope.
+fn declares_all_names(program: &Program) -> bool {
+    let parameters = program.functions.iter().flat_map(|it| &it.parameters).map(|(id, _)| *id);
+    let mut declared: BTreeSet<_> = parameters.chain(program.globals.iter().map(|(id, _)| *id)).collect();
+    nodes(program).into_iter().all(|expr| {
+        match &expr.op {
+            Op::Var(id) | Op::Break(id) | Op::Continue(id) => return declared.contains(id),
+            Op::Let(pattern, _) => declared.extend(pattern.variables()),
+            Op::For(label, pattern) => declared.extend(pattern.variables().into_iter().chain([*label])),
+            Op::While(id) | Op::Narrow(id, _) => declared.extend([*id]),
+            Op::Match(patterns) => declared.extend(patterns.iter().flat_map(|it| it.variables())),
+            Op::Closure(names, _) => declared.extend(names),
+            _ => {}
+        }
+        true
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evaluate::evaluate;
+    use crate::generate::generate;
+
+    #[test]
+    fn a_program_that_prints_shrinks_to_a_few_nodes() {
+        let prints = |program: &Program| {
+            program.scenarios.iter().any(|it| evaluate(program, it).is_some_and(|expected| !expected.output.is_empty()))
+        };
+        let program = generate(1);
+        assert!(size(&program) > 500);
+        assert!(size(&shrink(program, prints)) < 10);
+    }
+}

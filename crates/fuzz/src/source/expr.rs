@@ -1,0 +1,274 @@
+//! The text of expressions and patterns. Each expression is written so that it has exactly the type of its node.
+
+use super::{Literals, Writer, named, tuple, variant};
+use crate::model::{Annotation, Binary, Expr, FunctionId, IntType, Literal, Method, Op, Pattern, Style, Type, VarId};
+
+impl Writer<'_> {
+    pub(super) fn braced(&mut self, expr: &Expr) -> String {
+        let parts = if matches!(expr.op, Op::Block) { &expr.operands[..] } else { std::slice::from_ref(expr) };
+        let (value, statements) = parts.split_last().expect("a block has a value");
+        self.indent += 1;
+        let mut lines: Vec<_> = statements.iter().map(|it| self.bare(it) + ";").collect();
+        lines.extend((!matches!(value.op, Op::Literal(Literal::Unit))).then(|| self.bare(value)));
+        self.indent -= 1;
+        let margin = "    ".repeat(self.indent);
+        match &lines[..] {
+            [] => "{}".into(),
+            [line] if !line.contains('\n') => format!("{{ {line} }}"),
+            _ => format!("{{\n{margin}    {}\n{margin}}}", lines.join(&format!("\n{margin}    "))),
+        }
+    }
+
+    /// For a place whose type is written, where a member converts to a union by itself.
+    pub(super) fn converted(&mut self, expr: &Expr) -> String {
+        match (&expr.op, &expr.operands[..]) {
+            (Op::Widen, [member]) if expr.ty.members()[1] == Type::Nil => self.converted(member),
+            (Op::Widen, [member]) => self.suffixed(|this| this.converted(member)),
+            (Op::Var(id), _) => self.variable(*id),
+            _ => self.bare(expr),
+        }
+    }
+
+    /// For a place where any expression may stand, and where a miss might be kept as a nil.
+    fn bare(&mut self, expr: &Expr) -> String {
+        match expr.op {
+            Op::Index if expr.ty.can_be_member() => self.unwrapped(expr) + "!",
+            Op::Index => format!("id({})", self.unwrapped(expr)),
+            _ => self.unwrapped(expr),
+        }
+    }
+
+    fn operand(&mut self, expr: &Expr) -> String {
+        let text = self.unwrapped(expr);
+        match expr.op {
+            Op::Literal(_) if !text.starts_with('-') => text,
+            Op::Var(_) | Op::Function(_) | Op::Widen | Op::Tuple | Op::Repeat(_) | Op::Interpolate => text,
+            Op::Field(_) | Op::Index | Op::Unwrap | Op::Call(_) | Op::Apply | Op::Method(_) => text,
+            _ => format!("({text})"),
+        }
+    }
+
+    /// For the left of a test for nil.
+    fn tested(&mut self, expr: &Expr) -> String {
+        if matches!(expr.op, Op::Index) { self.bare(expr) } else { self.operand(expr) }
+    }
+
+    fn unwrapped(&mut self, expr: &Expr) -> String {
+        match (&expr.op, &expr.operands[..]) {
+            (Op::Literal(literal), _) => self.literal(literal),
+            (Op::Var(id), _) if !expr.ty.is_union() => self.variable(*id),
+            // A variable may have been narrowed.
+            (Op::Var(_) | Op::Widen, _) => format!("{}({})", self.conversion_to(&expr.ty), self.converted(expr)),
+            (Op::Function(id), _) => format!("g{}", id.0),
+            (Op::Negate, [value]) => format!("-({})", self.unwrapped(value)),
+            (Op::Not, [value]) => format!("!{}", self.operand(value)),
+            (Op::Binary(op), [left, right]) => self.binary(symbol(*op), left, right, Self::operand),
+            (Op::Cast, [value]) => format!("{} as {}", self.suffixed(|this| this.operand(value)), self.ty(&expr.ty)),
+            (Op::Field(index), [outer]) if matches!(outer.ty, Type::Tuple(_)) => format!("{}.{index}", self.operand(outer)),
+            (Op::Field(index), [outer]) => format!("{}.f{index}", self.operand(outer)),
+            (Op::Index, [from, key]) => format!("{}[{}]", self.operand(from), self.unwrapped(key)),
+            (Op::IndexOr, [from, key, default]) => {
+                format!("{}[{}] ?? {}", self.operand(from), self.unwrapped(key), self.tested(default))
+            }
+            (Op::Unwrap, [value]) => format!("{}!", self.tested(value)),
+            (Op::Coalesce, [value, default]) => format!("{} ?? {}", self.tested(value), self.tested(default)),
+            (Op::Interpolate, parts) => {
+                format!("\"{}\"", parts.iter().map(|part| format!("${{{}}}/", self.operand(part))).collect::<String>())
+            }
+            (Op::Call(id), arguments) => self.call(*id, arguments),
+            (Op::Apply, [callee, arguments @ ..]) => format!("{}({})", self.operand(callee), self.all(arguments).join(", ")),
+            (Op::Method(method), [receiver, arguments @ ..]) => {
+                format!("{}.{}({})", self.operand(receiver), method_name(*method), self.all(arguments).join(", "))
+            }
+            (Op::Closure(names, annotation), [body]) => self.closure(names, *annotation, &expr.ty, body),
+            (Op::Tuple | Op::List | Op::Repeat(_) | Op::Map | Op::Fields(_) | Op::Variant(_), _) => self.constructor(expr),
+            _ => self.control(expr),
+        }
+    }
+
+    fn constructor(&mut self, expr: &Expr) -> String {
+        let (name, is_generic) = match &expr.ty {
+            Type::Named(id, arguments) => (format!("D{}", id.0), !arguments.is_empty()),
+            _ => (String::new(), true),
+        };
+        let parts = if is_generic { self.all(&expr.operands) } else { expr.operands.iter().map(|it| self.converted(it)).collect() };
+        let ascribed = |text: String| format!("{{ let it: {} = {text}; it }}", self.ty(&expr.ty));
+        match &expr.op {
+            Op::Tuple => tuple(parts),
+            Op::List if parts.is_empty() => ascribed("[]".into()),
+            Op::Repeat(count) => format!("[{}; {count}]", parts[0]),
+            Op::Map => format!("@{{{}}}", parts.chunks(2).map(|entry| entry.join(": ")).collect::<Vec<_>>().join(", ")),
+            Op::Fields(order) => {
+                let fields: Vec<_> = order.iter().zip(parts).map(|(index, part)| format!("f{index}: {part}")).collect();
+                format!("{name} {{{}}}", fields.join(", ")).trim_start().into()
+            }
+            Op::Variant(index) if is_generic => ascribed(format!("{name}::{}", variant(*index, parts))),
+            Op::Variant(index) => format!("{name}::{}", variant(*index, parts)),
+            _ => format!("[{}]", parts.join(", ")),
+        }
+    }
+
+    fn control(&mut self, expr: &Expr) -> String {
+        match (&expr.op, &expr.operands[..]) {
+            (Op::Block, _) => self.braced(expr),
+            (Op::Let(pattern, Annotation::Omitted), [value]) => format!("let {} = {}", self.pattern(pattern), self.bare(value)),
+            (Op::Let(pattern, Annotation::Written), [value]) => {
+                format!("let {}: {} = {}", self.pattern(pattern), self.ty(&value.ty), self.converted(value))
+            }
+            (Op::Assign(op), [place, value]) => self.binary(&format!("{}=", op.map_or("", symbol)), place, value, Self::place),
+            (Op::If, [condition, then, otherwise]) => {
+                let start = format!("if {} {}", self.operand(condition), self.braced(then));
+                if matches!(otherwise.op, Op::Literal(Literal::Unit)) { start } else { start + " else " + &self.braced(otherwise) }
+            }
+            (Op::Narrow(id, member), [subject, then, otherwise]) => self.narrowing(*id, member, subject, [then, otherwise]),
+            (Op::Match(patterns), [subject, arms @ ..]) => self.matching(subject, patterns, arms),
+            (Op::For(label, pattern), [walked, body]) => {
+                format!("'l{}: for {} in {} {}", label.0, self.pattern(pattern), self.operand(walked), self.braced(body))
+            }
+            (Op::While(label), [test, body]) => format!("'l{}: while {} {}", label.0, self.operand(test), self.braced(body)),
+            (Op::Range, [end]) => format!("0..{}", self.operand(end)),
+            (Op::Break(label), _) => format!("break 'l{}", label.0),
+            (Op::Continue(label), _) => format!("continue 'l{}", label.0),
+            (Op::Return, [value]) => format!("return {}", self.bare(value)),
+            (Op::Print, [value]) => format!("print({})", self.unwrapped(value)),
+            (Op::Churn, _) => "churn()".into(),
+            (op, _) => unreachable!("{op:?} has the wrong operands"),
+        }
+    }
+
+    fn place(&mut self, place: &Expr) -> String {
+        if let Op::Var(id) = place.op { self.variable(id) } else { self.unwrapped(place) }
+    }
+
+    fn binary(&mut self, symbol: &str, left: &Expr, right: &Expr, write_left: fn(&mut Self, &Expr) -> String) -> String {
+        let write = |this: &mut Self| format!("{} {symbol} {}", write_left(this, left), this.operand(right));
+        if left.ty == right.ty { write(self) } else { self.suffixed(write) }
+    }
+
+    fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> String {
+        let function = &self.program.functions[id.0];
+        let name = format!("g{}", function.name.0);
+        let texts = match function.style {
+            Style::Method => return format!("{}.{name}({})", self.operand(&arguments[0]), self.all(&arguments[1..]).join(", ")),
+            Style::Annotated if !function.is_generic() => arguments.iter().map(|it| self.converted(it)).collect(),
+            Style::Overloaded => self.suffixed(|this| this.all(arguments)),
+            _ => self.all(arguments),
+        };
+        format!("{name}({})", texts.join(", "))
+    }
+
+    fn closure(&mut self, names: &[VarId], annotation: Annotation, ty: &Type, body: &Expr) -> String {
+        let parameter = |(id, ty): (&VarId, &Type)| match annotation {
+            Annotation::Written => format!("v{}: {}", id.0, self.ty(ty)),
+            Annotation::Omitted => format!("v{}", id.0),
+        };
+        let parameters: Vec<_> = names.iter().zip(ty.parts()).map(parameter).collect();
+        format!("|{}| {}", parameters.join(", "), self.braced(body))
+    }
+
+    fn narrowing(&mut self, id: VarId, member: &Type, subject: &Expr, branches: [&Expr; 2]) -> String {
+        let (name, subject) = (self.variable(id), self.bare(subject));
+        let [then, otherwise] = branches.map(|branch| self.braced(branch));
+        let test = match (member, id.0 % 3) {
+            (Type::Nil, 0) => return format!("if let {name} = ({subject}) {otherwise} else {then}"),
+            (Type::Nil, 1) => format!("if {name} != nil {otherwise} else {then}"),
+            (Type::Nil, _) => format!("if {name} == nil {then} else {otherwise}"),
+            (_, 0) => format!("if !({name} is {}) {otherwise} else {then}", self.ty(member)),
+            _ => format!("if ({name} is {}) {then} else {otherwise}", self.ty(member)),
+        };
+        format!("{{ let {name} = {subject}; {test} }}")
+    }
+
+    fn matching(&mut self, subject: &Expr, patterns: &[Pattern], arms: &[Expr]) -> String {
+        let (mut text, margin) = (format!("match {} {{\n", self.tested(subject)), "    ".repeat(self.indent));
+        self.indent += 1;
+        for (pattern, arm) in patterns.iter().zip(arms.chunks(2)) {
+            let guard = match arm[0].op {
+                Op::Literal(Literal::Bool(true)) => String::new(),
+                _ => format!(" if {}", self.operand(&arm[0])),
+            };
+            text += &format!("{margin}    {}{guard} => {},\n", self.pattern(pattern), self.braced(&arm[1]));
+        }
+        self.indent -= 1;
+        text + &margin + "}"
+    }
+
+    fn pattern(&self, pattern: &Pattern) -> String {
+        let all = |parts: &[Pattern]| parts.iter().map(|part| self.pattern(part)).collect::<Vec<_>>();
+        match pattern {
+            Pattern::Wildcard => "_".into(),
+            Pattern::Bind(id) => self.variable(*id),
+            Pattern::Literal(Literal::Int(number, _)) => number.to_string(),
+            Pattern::Literal(literal) => self.literal(literal),
+            Pattern::Range(first, last) => format!("{first}..={last}"),
+            Pattern::Tuple(parts) => tuple(all(parts)),
+            Pattern::Fields(None, parts) => named(all(parts)),
+            Pattern::Fields(Some(id), parts) => format!("D{} {}", id.0, named(all(parts))),
+            Pattern::Variant(id, index, parts) => format!("D{}::{}", id.0, variant(*index, all(parts))),
+            Pattern::Member(id, ty) => format!("{}: {}", self.variable(*id), self.ty(ty)),
+            Pattern::Or(choices) => all(choices).join(" | "),
+        }
+    }
+
+    fn literal(&self, literal: &Literal) -> String {
+        match (literal, self.literals) {
+            (Literal::Unit, _) => "()".into(),
+            (Literal::Nil, _) => "nil".into(),
+            (Literal::Bool(truth), _) => truth.to_string(),
+            (Literal::Char(character), _) => format!("'{character}'"),
+            (Literal::Int(number, IntType::INT), Literals::Plain) => number.to_string(),
+            (Literal::Int(number, int), _) => format!("{number}{}", int.name()),
+            (Literal::Real(number), Literals::Plain) => format!("{number:?}"),
+            (Literal::Real(number), _) => format!("{number:?}real"),
+            (Literal::F32(number), _) => format!("{number:?}f32"),
+            (Literal::Str(text), _) => format!("\"{text}\""),
+        }
+    }
+
+    fn conversion_to(&mut self, union: &Type) -> String {
+        let index = self.unions.iter().position(|known| known == union).unwrap_or_else(|| {
+            self.unions.push(union.clone());
+            self.unions.len() - 1
+        });
+        format!("union{index}")
+    }
+
+    fn all(&mut self, exprs: &[Expr]) -> Vec<String> {
+        exprs.iter().map(|expr| self.unwrapped(expr)).collect()
+    }
+
+    fn suffixed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.literals, Literals::Suffixed);
+        let written = write(self);
+        self.literals = outer;
+        written
+    }
+}
+
+fn method_name(method: Method) -> String {
+    let spelled = |it: char| if it.is_uppercase() { format!("_{}", it.to_lowercase()) } else { it.into() };
+    format!("{method:?}").chars().map(spelled).collect::<String>().split_off(1)
+}
+
+fn symbol(op: Binary) -> &'static str {
+    match op {
+        Binary::Add => "+",
+        Binary::Sub => "-",
+        Binary::Mul => "*",
+        Binary::Div => "/",
+        Binary::Rem => "%",
+        Binary::BitAnd => "&",
+        Binary::BitOr => "|",
+        Binary::BitXor => "^",
+        Binary::Shl => "<<",
+        Binary::Shr => ">>",
+        Binary::Eq => "==",
+        Binary::Ne => "!=",
+        Binary::Lt => "<",
+        Binary::Le => "<=",
+        Binary::Gt => ">",
+        Binary::Ge => ">=",
+        Binary::And => "&&",
+        Binary::Or => "||",
+    }
+}

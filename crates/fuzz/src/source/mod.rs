@@ -1,0 +1,170 @@
+//! Writes a generated program as the files of a Dino project.
+
+mod expr;
+
+use std::collections::BTreeMap;
+
+use crate::model::{Data, DataKind, Function, Home, Program, Style, Type, VarId, has_named_fields};
+
+/// The texts of a project's files, by their paths.
+pub type Files = BTreeMap<&'static str, String>;
+
+/// The folder of the package to build.
+pub const ROOT_PACKAGE: &str = "app";
+
+const SUPPORT: &str = "\
+pub fn id(x) { x }
+pub let garbage = 0;
+let litter = [0];
+pub fn churn() { for size in 0..garbage { litter = [size; 200 >> size % 8]; } }
+";
+
+/// The program takes two arguments: the scenario to run, and how many lists `churn` makes.
+pub fn files(program: &Program) -> Files {
+    let mut writer = Writer { program, unions: Vec::new(), function: None, literals: Literals::Plain, indent: 0 };
+    let mut homes: [String; 4] = Default::default();
+    for (id, value) in &program.globals {
+        homes[0] += &format!("pub let v{}: {} = {};\n", id.0, writer.ty(&value.ty), writer.converted(value));
+    }
+    for id in program.reached_functions() {
+        let function = &program.functions[id.0];
+        homes[function.home as usize] += &writer.function(function);
+    }
+    homes[Home::Root as usize] += &writer.scenarios();
+    homes[0].insert_str(0, &writer.declarations());
+    let [base, middle, module, root] = &homes;
+    if !program.is_split {
+        return Files::from([("app/dino.toml", manifest("app", &[])), ("app/src/main.dino", homes.concat())]);
+    }
+    Files::from([
+        ("base/dino.toml", manifest("base", &[])),
+        ("base/src/lib.dino", base.clone()),
+        ("middle/dino.toml", manifest("middle", &["base"])),
+        ("middle/src/lib.dino", format!("use base::*;\n{middle}")),
+        ("app/dino.toml", manifest("app", &["base", "middle"])),
+        ("app/src/parts.dino", format!("use base::*;\nuse middle::*;\n{module}")),
+        ("app/src/main.dino", format!("use base::*;\nuse middle::*;\nuse parts::*;\n{root}")),
+    ])
+}
+
+fn manifest(name: &str, dependencies: &[&str]) -> String {
+    let lines: String = dependencies.iter().map(|name| format!("{name} = {{ path = \"../{name}\" }}\n")).collect();
+    format!("[package]\nname = \"{name}\"\n\n[dependencies]\n{lines}")
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    /// Each has a function that converts to it, since the text has no other way to give an expression that exact type.
+    unions: Vec<Type>,
+    function: Option<&'a Function>,
+    literals: Literals,
+    indent: usize,
+}
+
+/// How an `int` or a `real` is written. A plain one would take another type beside other numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Literals {
+    Plain,
+    Suffixed,
+}
+
+impl<'a> Writer<'a> {
+    fn declarations(&self) -> String {
+        let data = self.program.data.iter().enumerate().map(|(index, data)| self.data(index, data));
+        let unions = self.unions.iter().map(|ty| self.ty(ty)).enumerate();
+        let conversions = unions.map(|(index, ty)| format!("pub fn union{index}(x: {ty}) -> {ty} {{ x }}\n"));
+        data.chain(conversions).collect::<String>() + SUPPORT
+    }
+
+    fn data(&self, index: usize, data: &Data) -> String {
+        let mut variants = data.variants.iter().map(|fields| self.types(fields));
+        let (keyword, body) = match data.kind {
+            DataKind::Struct => ("struct", named(variants.next().unwrap_or_default())),
+            DataKind::ValueStruct => ("value struct", named(variants.next().unwrap_or_default())),
+            DataKind::Enum => {
+                let variants: Vec<_> = variants.enumerate().map(|(index, fields)| variant(index, fields)).collect();
+                ("enum", format!("{{{}}}", variants.join(", ")))
+            }
+        };
+        format!("pub {keyword} D{index}{} {body}\n", if data.is_generic { "<T>" } else { "" })
+    }
+
+    fn function(&mut self, function: &'a Function) -> String {
+        self.function = Some(function);
+        let is_inferred = function.style == Style::Inferred;
+        let parameter = |(id, ty): &(VarId, Type)| match self.variable(*id) {
+            name if is_inferred || name == "self" => name,
+            name => format!("{name}: {}", self.ty(ty)),
+        };
+        let parameters = function.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
+        let generics = if function.is_generic() && !is_inferred { "<T>" } else { "" };
+        let result = if is_inferred { String::new() } else { format!(" -> {}", self.ty(&function.body.ty)) };
+        let text = format!("fn g{}{generics}({parameters}){result} {}", function.name.0, self.braced(&function.body));
+        self.function = None;
+        match function.style {
+            Style::Method => format!("impl {} {{ {text} }}\n", self.ty(&function.parameters[0].1)),
+            _ => format!("pub {text}\n"),
+        }
+    }
+
+    fn scenarios(&mut self) -> String {
+        let (mut text, mut calls) = (String::new(), String::new());
+        for (index, scenario) in self.program.scenarios.iter().enumerate() {
+            text += &format!("fn scenario{index}() {}\n", self.braced(scenario));
+            calls += &format!("    if arguments[0] == \"{index}\" {{ scenario{index}(); }}\n");
+        }
+        let start = "    let arguments = std::env::args();\n    garbage = arguments[1].parse_int()!;";
+        format!("{text}fn main() {{\n{start}\n{calls}}}\n")
+    }
+
+    fn variable(&self, id: VarId) -> String {
+        let is_self = self.function.is_some_and(|it| it.style == Style::Method && it.parameters[0].0 == id);
+        if is_self { "self".into() } else { format!("v{}", id.0) }
+    }
+
+    fn ty(&self, ty: &Type) -> String {
+        match ty {
+            Type::Unit => "()".into(),
+            Type::Nil => "nil".into(),
+            Type::Bool => "bool".into(),
+            Type::Char => "char".into(),
+            Type::Int(int) => int.name(),
+            Type::Real => "real".into(),
+            Type::F32 => "f32".into(),
+            Type::Str => "str".into(),
+            Type::Tuple(parts) => tuple(self.types(parts)),
+            Type::List(element) => format!("[{}]", self.ty(element)),
+            Type::Map(key, value) => format!("map<{}, {}>", self.ty(key), self.ty(value)),
+            Type::Record(fields) => named(self.types(fields)),
+            Type::Named(id, arguments) if arguments.is_empty() => format!("D{}", id.0),
+            Type::Named(id, arguments) => format!("D{}<{}>", id.0, self.types(arguments).join(", ")),
+            Type::Union(members) => format!("({})", self.types(members).join(" | ")),
+            Type::Function(inputs, result) => format!("(fn({}) -> {})", self.types(inputs).join(", "), self.ty(result)),
+            Type::Parameter => match self.function {
+                Some(function) if function.style == Style::Inferred => format!("typeof(v{})", function.parameters[0].0.0),
+                _ => "T".into(),
+            },
+        }
+    }
+
+    fn types(&self, types: &[Type]) -> Vec<String> {
+        types.iter().map(|ty| self.ty(ty)).collect()
+    }
+}
+
+fn tuple(parts: Vec<String>) -> String {
+    format!("({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
+}
+
+fn named(fields: Vec<String>) -> String {
+    let fields: Vec<_> = fields.iter().enumerate().map(|(index, field)| format!("f{index}: {field}")).collect();
+    format!("{{{}}}", fields.join(", "))
+}
+
+fn variant(index: usize, fields: Vec<String>) -> String {
+    match fields.len() {
+        0 => format!("V{index}"),
+        _ if has_named_fields(index) => format!("V{index} {}", named(fields)),
+        _ => format!("V{index}({})", fields.join(", ")),
+    }
+}
