@@ -11,7 +11,7 @@ use assert_cmd::Command;
 use crate::evaluate::{Expected, evaluate};
 use crate::model::Program;
 use crate::shrink::shrink;
-use crate::source::{self, ROOT_PACKAGE};
+use crate::source::{self, Files, ROOT_PACKAGE};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const RUN_TIME: Duration = Duration::from_secs(60);
@@ -21,6 +21,7 @@ const PANIC_STATUS: i32 = 101;
 const COLLECTOR_MODES: [(&str, &str); 2] = [("0", "20000"), ("1", "3")];
 
 /// A compiler, and a folder for it to work in.
+#[derive(Clone)]
 pub struct Bench {
     pub dinoc: PathBuf,
     pub folder: PathBuf,
@@ -52,20 +53,12 @@ pub struct Failure {
 impl Bench {
     /// A scenario whose result the evaluator does not know is not run.
     pub fn test(&self, program: &Program, build: &Build) -> Result<(), Failure> {
-        self.write(program);
+        self.write(&source::files(program));
         let executable = self.build(build)?;
         for (index, scenario) in program.scenarios.iter().enumerate() {
             let Some(expected) = evaluate(program, scenario) else { continue };
             for (stress, garbage) in COLLECTOR_MODES {
-                let runner = build.target.iter().flat_map(|target| target.runner.split_whitespace());
-                let mut words = runner.map(Path::new).chain([executable.as_path()]);
-                let mut command = Command::new(words.next().expect("there is at least the program"));
-                command.args(words).args([&index.to_string(), garbage]).env("DINO_GC_STRESS", stress);
-                let ran = command.timeout(RUN_TIME).output().expect("the program can be started");
-                if let Some(difference) = difference(&expected, &ran) {
-                    let detail = format!("with DINO_GC_STRESS={stress} and the arguments `{index} {garbage}`: {difference}");
-                    return Err(Failure { build: build.clone(), kind: "wrong result".into(), detail });
-                }
+                build.run(&executable, &[&index.to_string(), garbage], stress, &expected)?;
             }
         }
         Ok(())
@@ -78,13 +71,13 @@ impl Bench {
             let found = (start.elapsed() < time).then(|| self.test(candidate, &failure.build).err()).flatten();
             found.filter(|found| found.kind == failure.kind).map(|found| failure = found).is_some()
         });
-        self.write(&smallest);
+        self.write(&source::files(&smallest));
         failure
     }
 
     /// Over what the folder holds, so that a build after it is incremental.
-    pub fn write(&self, program: &Program) {
-        for (path, text) in source::files(program) {
+    pub(crate) fn write(&self, files: &Files) {
+        for (path, text) in files {
             let path = self.folder.join(path);
             let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
             written.unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
@@ -92,7 +85,7 @@ impl Bench {
     }
 
     /// Gives the path of the program.
-    pub fn build(&self, build: &Build) -> Result<PathBuf, Failure> {
+    pub(crate) fn build(&self, build: &Build) -> Result<PathBuf, Failure> {
         let executable = self.folder.join("program");
         let mut command = Command::new(&self.dinoc);
         command.args(["build", "--quiet"]).arg(self.folder.join(ROOT_PACKAGE)).arg("-o").arg(&executable);
@@ -106,6 +99,20 @@ impl Bench {
         let heading = detail.lines().next().unwrap_or_default();
         let kind = heading.split_inclusive(']').next().unwrap_or("dinoc was killed").to_owned();
         Err(Failure { build: build.clone(), kind, detail })
+    }
+}
+
+impl Build {
+    /// `stress` is the value of `DINO_GC_STRESS`.
+    pub(crate) fn run(&self, executable: &Path, arguments: &[&str], stress: &str, expected: &Expected) -> Result<(), Failure> {
+        let runner = self.target.iter().flat_map(|target| target.runner.split_whitespace());
+        let mut words = runner.map(Path::new).chain([executable]);
+        let mut command = Command::new(words.next().expect("there is at least the program"));
+        command.args(words).args(arguments).env("DINO_GC_STRESS", stress);
+        let ran = command.timeout(RUN_TIME).output().expect("the program can be started");
+        let Some(difference) = difference(expected, &ran) else { return Ok(()) };
+        let detail = format!("with DINO_GC_STRESS={stress} and the arguments {arguments:?}: {difference}");
+        Err(Failure { build: self.clone(), kind: "wrong result".into(), detail })
     }
 }
 

@@ -1,8 +1,12 @@
 //! Tools that look for faults in `dinoc`; `docs/testing.md` says how to run them. They are no part of it.
 
 pub mod differential;
-pub mod evaluate;
+pub mod edits;
+mod evaluate;
 pub mod generate;
+pub mod large;
 pub mod model;
+mod mutate;
+pub mod pipeline;
 mod shrink;
-pub mod source;
+mod source;

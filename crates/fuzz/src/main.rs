@@ -4,11 +4,14 @@ use std::fs;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::{Args, Parser, Subcommand};
-use dino_fuzz::differential::{Bench, Build, Target};
+use dino_fuzz::differential::{Bench, Build, Failure, Target};
+use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::generate;
+use dino_fuzz::large::{SHAPES, past_the_limits};
+use dino_fuzz::pipeline;
 
 /// Looks for faults in dinoc.
 #[derive(Parser)]
@@ -33,6 +36,19 @@ struct Cli {
 enum Campaign {
     /// Compares generated programs with their known results, in both profiles and both modes of the collector
     Programs(Programs),
+    /// Takes mutations of the programs in these folders to LLVM IR, with the compiler that is built into this command
+    Mutants {
+        #[arg(default_values = ["tests/conformance", "tests/programs"])]
+        folders: Vec<PathBuf>,
+    },
+    /// Compares incremental and clean builds over `--count` edits of one project
+    Edits,
+    /// Times the builds of large programs, and the refusal of those past the limits
+    Large {
+        /// Only those whose names contain this
+        #[arg(default_value = "")]
+        filter: String,
+    },
 }
 
 #[derive(Args)]
@@ -52,8 +68,17 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let failures = match &cli.campaign {
         Campaign::Programs(options) => cli.programs(options),
+        Campaign::Mutants { folders } => {
+            let tally = pipeline::try_mutants(pipeline::corpus(folders), cli.seeds(), &cli.out);
+            println!("{} compiled, {} were refused", tally.compiled, tally.refused);
+            tally.failures.len()
+        }
+        Campaign::Edits => {
+            try_edits(&cli.bench("edits"), cli.seed, cli.count).inspect_err(|it| println!("{it}")).is_err().into()
+        }
+        Campaign::Large { filter } => cli.large(filter),
     };
-    println!("{failures} of {} failed", cli.count);
+    println!("{failures} failed");
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -82,5 +107,28 @@ impl Cli {
             true
         };
         self.seeds().filter(fails).count()
+    }
+
+    fn large(&self, filter: &str) -> usize {
+        let (bench, mut failures) = (self.bench("large"), 0);
+        let mut timed = |name: String, work: &dyn Fn() -> Result<(), Failure>| {
+            if name.contains(filter) {
+                _ = fs::remove_dir_all(&bench.folder);
+                let start = Instant::now();
+                let failure = work().err();
+                println!("{:6.2} s  {name}", start.elapsed().as_secs_f64());
+                failures += usize::from(failure.inspect(|it| println!("{it}")).is_some());
+            }
+        };
+        for (release, profile) in [(false, "debug"), (true, "release")] {
+            for shape in &SHAPES {
+                let name = format!("{}: {}, {profile}", shape.name, shape.full_size);
+                timed(name, &|| shape.test(shape.full_size, &bench, &Build { release, target: None }));
+            }
+        }
+        for excess in past_the_limits() {
+            timed(format!("refused: {}", excess.name), &|| excess.test(&bench));
+        }
+        failures
     }
 }

@@ -34,7 +34,7 @@ pub fn files(program: &Program) -> Files {
     homes[0].insert_str(0, &writer.declarations());
     let [base, middle, module, root] = &homes;
     if !program.is_split {
-        return Files::from([("app/dino.toml", manifest("app", &[])), ("app/src/main.dino", homes.concat())]);
+        return single_package(homes.concat());
     }
     Files::from([
         ("base/dino.toml", manifest("base", &[])),
@@ -45,6 +45,10 @@ pub fn files(program: &Program) -> Files {
         ("app/src/parts.dino", format!("use base::*;\nuse middle::*;\n{module}")),
         ("app/src/main.dino", format!("use base::*;\nuse middle::*;\nuse parts::*;\n{root}")),
     ])
+}
+
+pub fn single_package(main: String) -> Files {
+    Files::from([("app/dino.toml", manifest("app", &[])), ("app/src/main.dino", main)])
 }
 
 fn manifest(name: &str, dependencies: &[&str]) -> String {

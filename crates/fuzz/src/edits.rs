@@ -1,0 +1,58 @@
+//! Edits a project of several packages at random, and compares each incremental build with a clean one.
+
+use std::fs;
+
+use fastrand::Rng;
+
+use crate::differential::{Bench, Build, Failure};
+use crate::generate::generate;
+use crate::model::{Expr, Function, Literal, Op, Program, Style};
+use crate::source;
+
+/// The first failure ends the run, and leaves both projects in the bench's folder.
+pub fn try_edits(bench: &Bench, seed: u64, edits: u64) -> Result<(), Failure> {
+    let inside = |name| Bench { folder: bench.folder.join(name), ..bench.clone() };
+    let (incremental, clean, build) = (inside("incremental"), inside("clean"), Build::default());
+    let (mut rng, mut history) = (Rng::with_seed(seed), vec![Program { is_split: true, ..generate(seed) }]);
+    incremental.test(&history[0], &build)?;
+    for number in 1..=edits {
+        // Going back to an earlier text meets entries that the cache still holds.
+        let mut program = history[if rng.u8(..5) == 0 { rng.usize(..history.len()) } else { history.len() - 1 }].clone();
+        edit(&mut program, &mut rng);
+        incremental.test(&program, &build)?;
+        _ = fs::remove_dir_all(&clean.folder);
+        clean.write(&source::files(&program));
+        let [kept, fresh] = [incremental.build(&build)?, clean.build(&build)?].map(|path| fs::read(path).ok());
+        if kept.is_none() || kept != fresh {
+            let detail = format!("after edit {number}, the incremental build differs from the clean one");
+            return Err(Failure { build, kind: "stale build".into(), detail });
+        }
+        history.push(program);
+    }
+    Ok(())
+}
+
+fn edit(program: &mut Program, rng: &mut Rng) {
+    let function = rng.choice(program.reached_functions()).map(|id| &mut program.functions[id.0]);
+    match (rng.u8(..6), function) {
+        (0, Some(Function { style: style @ Style::Inferred, .. })) => *style = Style::Annotated,
+        (1, Some(function)) => {
+            let trace = Op::Print.statement([Expr::int(rng.i128(0..100))]);
+            function.body = Expr::block(vec![trace], function.body.clone());
+        }
+        (2 | 3, Some(function)) => change_literals(&mut function.body, rng),
+        (4, _) => program.globals.iter_mut().for_each(|(_, value)| change_literals(value, rng)),
+        _ => {
+            rng.shuffle(&mut program.scenarios);
+            change_literals(&mut program.scenarios[0], rng);
+        }
+    }
+}
+
+/// Often keeps the length of the text.
+fn change_literals(expr: &mut Expr, rng: &mut Rng) {
+    if let Op::Literal(Literal::Int(number @ 2..8, _)) = &mut expr.op {
+        *number = rng.i128(2..8);
+    }
+    expr.operands.iter_mut().for_each(|operand| change_literals(operand, rng));
+}

@@ -1,0 +1,116 @@
+//! Takes mutated programs through the compiler in this process, as far as LLVM IR.
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use dino_codegen_llvm::{Optimization, Options, Output, Target};
+use dino_diagnostics::Colors;
+use dino_mir::Linking;
+use dino_nir::PkgId;
+use dino_package::Archive;
+use dino_typeck::Checker;
+use dinoc::build::Backend;
+use dinoc::project::Project;
+use dinoc::report::Result;
+use dinoc::session::{Archives, Session};
+use fastrand::Rng;
+use walkdir::WalkDir;
+
+use crate::mutate::mutate;
+
+/// What takes longer counts as a hang.
+const PATIENCE: Duration = Duration::from_secs(120);
+const LONGEST_ORIGINAL: usize = 4000;
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub compiled: usize,
+    pub refused: usize,
+    /// The files on which the compiler panicked or hung.
+    pub failures: Vec<PathBuf>,
+}
+
+/// The small programs in these folders, in a fixed order.
+pub fn corpus(folders: &[PathBuf]) -> Vec<String> {
+    let files = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()).flatten();
+    let sources = files.filter(|file| file.path().extension().is_some_and(|it| it == "dino"));
+    let texts = sources.filter_map(|file| fs::read_to_string(file.path()).ok());
+    texts.filter(|text| text.contains("fn main") && text.len() <= LONGEST_ORIGINAL).collect()
+}
+
+/// Each mutant is a file in `folder` until it has passed, so even a crash of this process leaves its cause behind.
+/// A hang ends the campaign.
+pub fn try_mutants(corpus: Vec<String>, seeds: impl Iterator<Item = u64> + Send + 'static, folder: &Path) -> Tally {
+    fs::create_dir_all(folder).expect("the folder can be made");
+    let (started, files) = channel();
+    let (finished, outcomes) = channel();
+    let folder = folder.to_owned();
+    std::thread::spawn(move || {
+        let mut archives = None;
+        for seed in seeds {
+            let (mut rng, file) = (Rng::with_seed(seed), folder.join(format!("mutant-{seed}.dino")));
+            let original = &corpus[rng.usize(..corpus.len())];
+            fs::write(&file, mutate(original, &corpus, &mut rng)).expect("the mutant can be written");
+            let project = Project::load(&file).expect("a lone file is a project");
+            let archives = archives.get_or_insert_with(|| builtins(&project));
+            let optimization = if rng.bool() { Optimization::Full } else { Optimization::None };
+            _ = started.send(file);
+            _ = finished.send(catch_unwind(AssertUnwindSafe(|| compiles(&project, archives, optimization))).ok());
+        }
+    });
+    let mut tally = Tally::default();
+    for file in files {
+        match outcomes.recv_timeout(PATIENCE) {
+            Ok(Some(compiled)) => {
+                *if compiled { &mut tally.compiled } else { &mut tally.refused } += 1;
+                _ = fs::remove_file(file);
+            }
+            outcome => {
+                eprintln!("failed on {}", file.display());
+                tally.failures.push(file);
+                if outcome == Err(RecvTimeoutError::Timeout) {
+                    break;
+                }
+            }
+        }
+    }
+    tally
+}
+
+/// `prim` and `std`, resolved once.
+fn builtins(project: &Project) -> Archives {
+    let session = Session::of_builtins(project);
+    let archive = |package| {
+        let bytes = dino_package::write(&session.resolver.export(package), &[], None);
+        Rc::new(Archive::open(bytes, "std").expect("an archive that was just written can be read"))
+    };
+    Archives { builtins: Some([PkgId::PRIM, PkgId::STD].map(archive)), ..Archives::default() }
+}
+
+fn compiles(project: &Project, archives: &Archives, optimization: Optimization) -> bool {
+    let Err(report) = compile(project, archives, optimization) else { return true };
+    assert!(report.has_errors(), "a program was refused with no error");
+    for diagnostic in &report.diagnostics {
+        dino_diagnostics::render(diagnostic, &report.sources, Colors::Plain);
+        dino_diagnostics::to_json(diagnostic, &report.sources);
+    }
+    false
+}
+
+/// Does the work of both `dinoc check` and `dinoc build`. The passes of MIR run as `optimization` says, and LLVM's never.
+fn compile(project: &Project, archives: &Archives, optimization: Optimization) -> Result<()> {
+    let session = Session::new(project, project.root(), archives);
+    let checker = Checker::new(&session.resolver, dino_typeck::Options::default());
+    session.check_all(&checker, &session.all_items());
+    session.resolver.lint(session.package);
+    let checked = session.check_reached(&checker)?;
+    let target = Target::host().expect("dinoc runs on this machine");
+    let backend = |optimization| Backend { target, options: Options { optimization, ..Options::default() } };
+    let lowered = backend(optimization).lower(&session, &checker, &checked, Linking::WholeProgram)?;
+    lowered.units.iter().for_each(|unit| _ = backend(Optimization::None).emit(unit, Output::LlvmIr));
+    Ok(())
+}
