@@ -166,6 +166,8 @@ impl Store {
         }
         match &self.nodes[term.index()] {
             Node::Con(head, args) => Some((*head, args)),
+            // Unifying two constructed terms forwards one, perhaps while it is still held as resolved.
+            Node::Same(_) => self.parts(self.find(term)),
             _ => None,
         }
     }
