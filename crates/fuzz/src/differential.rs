@@ -91,7 +91,8 @@ impl Bench {
         command.args(["build", "--quiet"]).arg(self.folder.join(ROOT_PACKAGE)).arg("-o").arg(&executable);
         command.args(build.release.then_some("--release"));
         command.args(build.target.iter().flat_map(|target| ["--target", &target.triple]));
-        let built = command.env("DINO_CACHE_DIR", &self.cache).timeout(BUILD_TIME).output().expect("dinoc can be started");
+        let built =
+            command.env("DINO_CACHE_DIR", &self.cache).timeout(BUILD_TIME).output().expect("dinoc can be started");
         if built.status.success() {
             return Ok(executable);
         }
@@ -104,7 +105,13 @@ impl Bench {
 
 impl Build {
     /// `stress` is the value of `DINO_GC_STRESS`.
-    pub(crate) fn run(&self, executable: &Path, arguments: &[&str], stress: &str, expected: &Expected) -> Result<(), Failure> {
+    pub(crate) fn run(
+        &self,
+        executable: &Path,
+        arguments: &[&str],
+        stress: &str,
+        expected: &Expected,
+    ) -> Result<(), Failure> {
         let runner = self.target.iter().flat_map(|target| target.runner.split_whitespace());
         let mut words = runner.map(Path::new).chain([executable]);
         let mut command = Command::new(words.next().expect("there is at least the program"));
@@ -136,5 +143,9 @@ fn difference(expected: &Expected, ran: &Output) -> Option<String> {
     let same = output.lines().zip(expected.output.lines()).take_while(|(a, b)| a == b).count();
     let [wanted, found] = [&*expected.output, &*output].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
     let ending = expected.panic.map_or("success", |panic| panic.words());
-    Some(format!("at line {}\nexpected {wanted}\n   found {found}\nexpected {ending}, found {}\n{errors}", same + 1, ran.status))
+    Some(format!(
+        "at line {}\nexpected {wanted}\n   found {found}\nexpected {ending}, found {}\n{errors}",
+        same + 1,
+        ran.status
+    ))
 }

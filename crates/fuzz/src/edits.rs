@@ -17,7 +17,8 @@ pub fn try_edits(bench: &Bench, seed: u64, edits: u64) -> Result<(), Failure> {
     incremental.test(&history[0], &build)?;
     for number in 1..=edits {
         // Going back to an earlier text meets entries that the cache still holds.
-        let mut program = history[if rng.u8(..5) == 0 { rng.usize(..history.len()) } else { history.len() - 1 }].clone();
+        let mut program =
+            history[if rng.u8(..5) == 0 { rng.usize(..history.len()) } else { history.len() - 1 }].clone();
         edit(&mut program, &mut rng);
         incremental.test(&program, &build)?;
         _ = fs::remove_dir_all(&clean.folder);

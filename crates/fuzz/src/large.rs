@@ -41,8 +41,16 @@ impl Excess {
 }
 
 pub const SHAPES: [Shape; 16] = [
-    Shape { name: "sum", full_size: 10_000, source: |n| with_one(&format!("print({});", joined(n, " + ", |_| "one".into()))) },
-    Shape { name: "sum of literals", full_size: 10_000, source: |n| with_one(&format!("print({});", joined(n, " + ", |_| "1".into()))) },
+    Shape {
+        name: "sum",
+        full_size: 10_000,
+        source: |n| with_one(&format!("print({});", joined(n, " + ", |_| "one".into()))),
+    },
+    Shape {
+        name: "sum of literals",
+        full_size: 10_000,
+        source: |n| with_one(&format!("print({});", joined(n, " + ", |_| "1".into()))),
+    },
     Shape {
         name: "sum in a generic function",
         full_size: 10_000,
@@ -61,7 +69,12 @@ pub const SHAPES: [Shape; 16] = [
     Shape {
         name: "else if",
         full_size: 5_000,
-        source: |n| with_one(&format!("let x = one * {n}; {}", joined(n, " else ", |i| format!("if x == {i} {{ print({i}); }}\n")))),
+        source: |n| {
+            with_one(&format!(
+                "let x = one * {n}; {}",
+                joined(n, " else ", |i| format!("if x == {i} {{ print({i}); }}\n"))
+            ))
+        },
     },
     Shape {
         name: "method chain",
@@ -74,18 +87,26 @@ pub const SHAPES: [Shape; 16] = [
     Shape {
         name: "match on numbers",
         full_size: 5_000,
-        source: |n| with_one(&format!("print(match one * {n} {{ {} _ => 0 }});", joined(n, "", |i| format!("{i} => {i},\n")))),
+        source: |n| {
+            with_one(&format!("print(match one * {n} {{ {} _ => 0 }});", joined(n, "", |i| format!("{i} => {i},\n"))))
+        },
     },
     Shape {
         name: "match on strings",
         full_size: 5_000,
-        source: |n| with_one(&format!("print(match \"${{one * {n}}}\" {{ {} _ => 0 }});", joined(n, "", |i| format!("\"{i}\" => {i},\n")))),
+        source: |n| {
+            with_one(&format!(
+                "print(match \"${{one * {n}}}\" {{ {} _ => 0 }});",
+                joined(n, "", |i| format!("\"{i}\" => {i},\n"))
+            ))
+        },
     },
     Shape {
         name: "match on variants",
         full_size: 5_000,
         source: |n| {
-            let (variants, arms) = (joined(n, ", ", |i| format!("V{i}")), joined(n, "", |i| format!("E::V{i} => {i},\n")));
+            let (variants, arms) =
+                (joined(n, ", ", |i| format!("V{i}")), joined(n, "", |i| format!("E::V{i} => {i},\n")));
             format!("enum E {{ {variants} }}\n") + &with_one(&format!("print(match [E::V{n}][one - 1] {{ {arms} }});"))
         },
     },
@@ -102,17 +123,27 @@ pub const SHAPES: [Shape; 16] = [
     Shape {
         name: "table of records",
         full_size: 5_000,
-        source: |n| with_one(&format!("print([{}][{n} - one].n);", joined(n, ",\n", |i| format!("{{n: {i}, name: \"{i}\"}}")))),
+        source: |n| {
+            with_one(&format!("print([{}][{n} - one].n);", joined(n, ",\n", |i| format!("{{n: {i}, name: \"{i}\"}}"))))
+        },
     },
     Shape {
         name: "nested calls",
         full_size: 250,
-        source: |n| "fn next(x) { x + 1 }\n".to_owned() + &with_one(&format!("print({}one - 1{});", "next(".repeat(n), ")".repeat(n))),
+        source: |n| {
+            "fn next(x) { x + 1 }\n".to_owned()
+                + &with_one(&format!("print({}one - 1{});", "next(".repeat(n), ")".repeat(n)))
+        },
     },
     Shape {
         name: "statements",
         full_size: 5_000,
-        source: |n| with_one(&format!("let v0 = [0]; {} print(v{n}[0]);", joined(n, "", |i| format!("let v{i} = [v{}[0] + one];\n", i - 1)))),
+        source: |n| {
+            with_one(&format!(
+                "let v0 = [0]; {} print(v{n}[0]);",
+                joined(n, "", |i| format!("let v{i} = [v{}[0] + one];\n", i - 1))
+            ))
+        },
     },
     Shape {
         name: "chain of functions",
@@ -134,8 +165,13 @@ pub fn past_the_limits() -> [Excess; 7] {
         ("nested interpolations", "limit", with_one(&"\"${".repeat(100_000))),
         ("a value that doubles", "limit", with_one(&format!("let v0 = one;\n{doubled}print(v40);"))),
         ("a type of many parts", "limit", with_one(&format!("print(({distinct}));"))),
-        ("endless instances", "instantiation-limit", "fn f<T>(x: T) -> () { f([x]); f((x,)); }\n".to_owned() + &with_one("f(one);")),
-    ].map(|(name, code, source)| Excess { name, code, source })
+        (
+            "endless instances",
+            "instantiation-limit",
+            "fn f<T>(x: T) -> () { f([x]); f((x,)); }\n".to_owned() + &with_one("f(one);"),
+        ),
+    ]
+    .map(|(name, code, source)| Excess { name, code, source })
 }
 
 /// A `main` in which `one` is 1, which the optimiser cannot know.

@@ -92,7 +92,8 @@ impl Cli {
     }
 
     fn programs(&self, options: &Programs) -> usize {
-        let target = options.target.clone().zip(options.runner.clone()).map(|(triple, runner)| Target { triple, runner });
+        let target =
+            options.target.clone().zip(options.runner.clone()).map(|(triple, runner)| Target { triple, runner });
         let fails = |&seed: &u64| {
             let mut builds = vec![Build::default(), Build { release: true, target: None }];
             builds.extend(target.clone().map(|target| Build { release: seed % 2 == 0, target: Some(target) }));

@@ -26,7 +26,8 @@ pub fn mutate(text: &str, corpus: &[String], rng: &mut Rng) -> String {
             change(&mut tokens, &donor, rng);
         }
     }
-    let ended = |token: &&str| if matches!(*token, ";" | "{" | "}") { format!("{token}\n") } else { format!("{token} ") };
+    let ended =
+        |token: &&str| if matches!(*token, ";" | "{" | "}") { format!("{token}\n") } else { format!("{token} ") };
     tokens.iter().map(ended).collect()
 }
 
@@ -62,11 +63,15 @@ fn word(words: &'static str, rng: &mut Rng) -> &'static str {
 
 fn family(token: &str) -> Option<&'static str> {
     let is_literal = token.starts_with(|it: char| it.is_ascii_digit() || it == '"');
-    FAMILIES.into_iter().find(|family| family.split(' ').any(|it| it == token)).or(is_literal.then_some(FAMILIES[VALUES]))
+    FAMILIES
+        .into_iter()
+        .find(|family| family.split(' ').any(|it| it == token))
+        .or(is_literal.then_some(FAMILIES[VALUES]))
 }
 
 fn is_operand(token: &str) -> bool {
-    let is_keyword = "as const else enum extern fn for if impl in is let loop main match mod print pub struct use while";
+    let is_keyword =
+        "as const else enum extern fn for if impl in is let loop main match mod print pub struct use while";
     token.starts_with(|it: char| it.is_alphanumeric() || it == '"') && !is_keyword.split(' ').any(|it| it == token)
 }
 
@@ -88,7 +93,8 @@ fn statement(tokens: &[&str], at: usize) -> Range<usize> {
 fn tokens(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(first) = text.chars().next() {
-        let length = if text.starts_with("//") { text.find('\n').unwrap_or(text.len()) } else { token_length(text, first) };
+        let length =
+            if text.starts_with("//") { text.find('\n').unwrap_or(text.len()) } else { token_length(text, first) };
         let (token, rest) = text.split_at(length);
         tokens.extend((!first.is_whitespace() && !token.starts_with("//")).then_some(token));
         text = rest;
@@ -101,7 +107,12 @@ fn token_length(text: &str, first: char) -> usize {
     let rest = &text[first.len_utf8()..];
     let quoted = |quote: char| {
         let mut is_escaped = false;
-        let end = rest.find(|it| !std::mem::replace(&mut is_escaped, false) && { is_escaped = it == '\\'; it == quote });
+        let end = rest.find(|it| {
+            !std::mem::replace(&mut is_escaped, false) && {
+                is_escaped = it == '\\';
+                it == quote
+            }
+        });
         end.map_or(text.len(), |end| end + 2)
     };
     match first {
@@ -115,7 +126,8 @@ fn token_length(text: &str, first: char) -> usize {
         },
         _ if word(text) > 0 => word(text),
         _ => {
-            let symbols = FAMILIES[..2].iter().chain(&["-> => :: @{ #[ /= %= |= &= ^= >>= /* */"]).flat_map(|it| it.split(' '));
+            let symbols =
+                FAMILIES[..2].iter().chain(&["-> => :: @{ #[ /= %= |= &= ^= >>= /* */"]).flat_map(|it| it.split(' '));
             symbols.filter(|it| text.starts_with(it)).map(str::len).max().unwrap_or(first.len_utf8())
         }
     }

@@ -44,8 +44,16 @@ enum Body {
 }
 
 /// `path` leads from the body through operands.
-fn shrink_at(program: &mut Program, body: Body, path: &[usize], attempt: &mut impl FnMut(&mut Program, &dyn Fn(&mut Program)) -> bool) {
-    while replacements(node(program, body, path)).iter().any(|new| attempt(program, &|it| *node(it, body, path) = new.clone())) {}
+fn shrink_at(
+    program: &mut Program,
+    body: Body,
+    path: &[usize],
+    attempt: &mut impl FnMut(&mut Program, &dyn Fn(&mut Program)) -> bool,
+) {
+    while replacements(node(program, body, path))
+        .iter()
+        .any(|new| attempt(program, &|it| *node(it, body, path) = new.clone()))
+    {}
     let expr = node(program, body, path).clone();
     if matches!(expr.op, Op::Block) {
         for index in (0..expr.operands.len() - 1).rev() {
@@ -77,8 +85,10 @@ fn replacements(expr: &Expr) -> Vec<Expr> {
         Type::Str => Some(Literal::Str("a")),
         _ => None,
     };
-    let is_whole = |it: &&Expr| !matches!(it.op, Op::Let(..) | Op::Literal(Literal::Unit) | Op::Return | Op::Closure(..));
-    let mut inner: Vec<_> = expr.descendants().into_iter().skip(1).filter(|it| it.ty == expr.ty).filter(is_whole).collect();
+    let is_whole =
+        |it: &&Expr| !matches!(it.op, Op::Let(..) | Op::Literal(Literal::Unit) | Op::Return | Op::Closure(..));
+    let mut inner: Vec<_> =
+        expr.descendants().into_iter().skip(1).filter(|it| it.ty == expr.ty).filter(is_whole).collect();
     inner.sort_by_key(|it| it.descendants().len());
     if inner.len() > 3 {
         inner.drain(1..inner.len() - 2);

@@ -27,7 +27,9 @@ impl<'a> Machine<'a> {
             (Method::Get, [from, key]) => Value::optional(Place::element(from.clone(), key.clone()).read().ok(), ty),
             (Method::Clone, [Value::Map(entries)]) => Value::Map(shared(entries.borrow().clone())),
             (Method::Contains, [Value::Map(entries), key]) => Value::Bool(position(&entries.borrow(), key).is_some()),
-            (Method::Keys, [Value::Map(entries)]) => Value::list(entries.borrow().iter().map(|e| e.0.clone()).collect()),
+            (Method::Keys, [Value::Map(entries)]) => {
+                Value::list(entries.borrow().iter().map(|e| e.0.clone()).collect())
+            }
             (Method::Values, [Value::Map(map)]) => Value::list(map.borrow().iter().map(|e| e.1.clone()).collect()),
             (Method::Remove, [Value::Map(entries), key]) => {
                 let found = position(&entries.borrow(), key);

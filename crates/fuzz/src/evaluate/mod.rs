@@ -32,7 +32,8 @@ pub enum Panic {
 
 /// `None` if the scenario runs too long, or prints a cycle or a string that needs escapes.
 pub fn evaluate(program: &Program, scenario: &Expr) -> Option<Expected> {
-    let mut machine = Machine { program, globals: Vec::new(), scope: Vec::new(), output: String::new(), steps: STEPS, depth: 0 };
+    let mut machine =
+        Machine { program, globals: Vec::new(), scope: Vec::new(), output: String::new(), steps: STEPS, depth: 0 };
     for (id, value) in &program.globals {
         let value = machine.expr(value).ok()?;
         machine.globals.push((*id, shared(value)));
@@ -141,7 +142,9 @@ impl<'a> Machine<'a> {
             Op::List => Value::list(values),
             Op::Map => {
                 let entries = shared(Vec::new());
-                values.chunks(2).try_for_each(|it| Place::Entry(entries.clone(), it[0].clone()).write(it[1].clone()))?;
+                values
+                    .chunks(2)
+                    .try_for_each(|it| Place::Entry(entries.clone(), it[0].clone()).write(it[1].clone()))?;
                 Value::Map(entries)
             }
             Op::Fields(order) => self.construct(&expr.ty, order, values),
@@ -226,7 +229,9 @@ impl<'a> Machine<'a> {
             (Pattern::Literal(Literal::Nil), _) => matches!(value, Value::Member(Type::Nil, _)),
             (Pattern::Literal(literal), _) => value.order(&literal.into()).is_some_and(|order| order.is_eq()),
             (Pattern::Range(first, last), Value::Int(number, _)) => (first..=last).contains(&number),
-            (Pattern::Member(id, wanted), Value::Member(ty, inner)) => *ty == wanted && self.bind(*id, (**inner).clone()),
+            (Pattern::Member(id, wanted), Value::Member(ty, inner)) => {
+                *ty == wanted && self.bind(*id, (**inner).clone())
+            }
             (Pattern::Or(choices), _) => choices.iter().any(|choice| self.matches(choice, value.clone())),
             (Pattern::Variant(_, index, _), Value::Inline(shape, _)) if *shape != Shape::Variant(*index) => false,
             (Pattern::Tuple(parts) | Pattern::Fields(_, parts) | Pattern::Variant(_, _, parts), _) => {

@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::fmt::LowerExp;
 use std::rc::Rc;
+use std::str::FromStr;
 
 use super::{Outcome, Scope, Stop};
 use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Type, VarId, has_named_fields};
@@ -148,8 +150,8 @@ impl<'a> Value<'a> {
             Value::Bool(truth) => truth.to_string(),
             Value::Char(character) => format!("'{character}'"),
             Value::Int(number, _) => number.to_string(),
-            Value::Real(number) => real_text(&format!("{number:e}")),
-            Value::F32(number) => real_text(&format!("{number:e}")),
+            Value::Real(number) => real_text(&shortest(*number)),
+            Value::F32(number) => real_text(&shortest(*number)),
             Value::Str(text) if text.contains(['"', '\'', '\\', '$']) => return Err(Stop::TooLarge),
             Value::Str(text) => format!("\"{text}\""),
             Value::Inline(shape, _) | Value::Object(shape, _) => shape.text(&parts()?),
@@ -197,7 +199,15 @@ impl Shape {
     }
 }
 
-/// From Rust's shortest digits, such as `-1.5e3`, to the form of Python's `repr`.
+/// The fewest digits that read back as the number. Of two that are equally near, Python takes the even one.
+fn shortest<F: LowerExp + FromStr + PartialEq + Copy>(number: F) -> String {
+    let fewest = format!("{number:e}");
+    let digits = fewest.chars().take_while(|&it| it != 'e').filter(char::is_ascii_digit).count();
+    let nearest = format!("{number:.*e}", digits.saturating_sub(1));
+    if nearest.parse().ok() == Some(number) { nearest } else { fewest }
+}
+
+/// From digits and an exponent, such as `-1.5e3`, to the form of Python's `repr`.
 fn real_text(scientific: &str) -> String {
     let Some((mantissa, exponent)) = scientific.split_once('e') else { return scientific.to_lowercase() };
     let exponent: i32 = exponent.parse().expect("Rust writes an integer");
@@ -216,11 +226,11 @@ fn real_text(scientific: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::real_text;
+    use super::{real_text, shortest};
 
     #[test]
     fn reals_are_written_as_python_writes_them() {
-        let texts = [2.0, -0.0, 0.0001, 1e-5, 1500.25, 1e16, f64::NAN].map(|it| real_text(&format!("{it:e}")));
+        let texts = [2.0, -0.0, 0.0001, 1e-5, 1500.25, 1e16, f64::NAN].map(|it| real_text(&shortest(it)));
         assert_eq!(texts, ["2.0", "-0.0", "0.0001", "1e-05", "1500.25", "1e+16", "nan"]);
     }
 }

@@ -76,7 +76,8 @@ impl Generator {
     }
 
     fn matching(&mut self, ty: &Type, depth: usize) -> Expr {
-        let subject = self.type_where(|it| it.is_printable() && !matches!(it, Type::List(_) | Type::Map(..) | Type::Parameter));
+        let subject =
+            self.type_where(|it| it.is_printable() && !matches!(it, Type::List(_) | Type::Map(..) | Type::Parameter));
         let (mut patterns, mut operands) = (Vec::new(), vec![self.expr(&subject, depth)]);
         let is_enum = self.program.kind(&subject) == Some(DataKind::Enum);
         let cases = if is_enum { self.program.variants(&subject).len() } else { subject.members().len() };
@@ -111,7 +112,9 @@ impl Generator {
             }
             Type::Tuple(_) => Pattern::Tuple(self.patterns(&fields, refutable, depth)),
             Type::Record(_) => Pattern::Fields(None, self.patterns(&fields, refutable, depth)),
-            Type::Named(id, _) if !fields.is_empty() => Pattern::Fields(Some(*id), self.patterns(&fields, refutable, depth)),
+            Type::Named(id, _) if !fields.is_empty() => {
+                Pattern::Fields(Some(*id), self.patterns(&fields, refutable, depth))
+            }
             Type::Named(..) | Type::Union(_) if can_fail => {
                 let case = self.rng.usize(..self.program.variants(ty).len().max(ty.members().len()));
                 self.case(ty, case, refutable, depth)
@@ -177,7 +180,10 @@ impl Generator {
                 let start = Op::Let(Pattern::Bind(id), Annotation::Omitted).statement([Expr::int(0)]);
                 let step = Op::Assign(Some(Binary::Add)).statement([counter.clone(), Expr::int(1)]);
                 let condition = Op::Binary(Binary::Lt).of(&Type::Bool, [counter, rounds]);
-                return Expr::block(vec![start], Op::While(label).statement([condition, Expr::block(vec![step], body(this))]));
+                return Expr::block(
+                    vec![start],
+                    Op::While(label).statement([condition, Expr::block(vec![step], body(this))]),
+                );
             }
             let list = this.chance(50).then(|| this.read(|it| matches!(it, Type::List(_)), depth)).flatten();
             let walked = list.unwrap_or(Op::Range.of(&Type::list(INT), [rounds]));

@@ -57,7 +57,9 @@ impl Generator {
                 let count = Type::Int(self.int_type());
                 self.expr(&count, depth)
             }
-            (Binary::Div | Binary::Rem, Type::Int(int)) if self.chance(60) => Literal::Int(self.rng.i128(1..9), *int).into(),
+            (Binary::Div | Binary::Rem, Type::Int(int)) if self.chance(60) => {
+                Literal::Int(self.rng.i128(1..9), *int).into()
+            }
             (_, Type::Real) if self.chance(20) => self.expr(&INT, depth),
             _ => self.expr(ty, depth),
         };
@@ -77,7 +79,8 @@ impl Generator {
 
     fn call_giving(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
         let other = self.type_where(Type::is_printable);
-        let arguments: Vec<_> = [&other, ty].into_iter().chain(ty.parts()).filter(|it| it.is_printable() && **it != Type::Nil).collect();
+        let arguments: Vec<_> =
+            [&other, ty].into_iter().chain(ty.parts()).filter(|it| it.is_printable() && **it != Type::Nil).collect();
         let fitting = self.program.functions.iter().enumerate().filter_map(|(index, function)| {
             Some((FunctionId(index), *arguments.iter().find(|it| function.body.ty.substitute(it) == *ty)?))
         });
@@ -144,7 +147,9 @@ impl Generator {
         let bool = &Type::Bool;
         match self.rng.u8(..8) {
             0 => Op::Not.of(bool, [self.expr(bool, depth)]),
-            1 | 2 => Op::Binary(self.pick(&[Binary::And, Binary::Or])).of(bool, self.exprs(&[Type::Bool, Type::Bool], depth)),
+            1 | 2 => {
+                Op::Binary(self.pick(&[Binary::And, Binary::Or])).of(bool, self.exprs(&[Type::Bool, Type::Bool], depth))
+            }
             3 => {
                 let element = self.type_where(Type::is_printable);
                 let container = self.container_of(&element, depth);
@@ -186,7 +191,9 @@ impl Generator {
 
     fn list_operation(&mut self, ty: &Type, element: &Type, depth: usize) -> Expr {
         let roll = self.rng.u8(..6);
-        if let Some(map) = self.read(|it| roll == 0 && matches!(it, Type::Map(..)) && it.parts().contains(&element), depth) {
+        if let Some(map) =
+            self.read(|it| roll == 0 && matches!(it, Type::Map(..)) && it.parts().contains(&element), depth)
+        {
             let method = if map.ty.parts()[0] == element { Method::Keys } else { Method::Values };
             return Op::Method(method).of(ty, [map]);
         }

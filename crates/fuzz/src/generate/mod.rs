@@ -8,7 +8,9 @@ mod values;
 use fastrand::Rng;
 
 use crate::evaluate::evaluate;
-use crate::model::{Annotation, Binary, Expr, Function, FunctionId, Home, INT, Op, Pattern, Program, Style, Type, VarId};
+use crate::model::{
+    Annotation, Binary, Expr, Function, FunctionId, Home, INT, Op, Pattern, Program, Style, Type, VarId,
+};
 
 const FUNCTIONS: usize = 12;
 const SCENARIOS: usize = 5;
@@ -91,7 +93,8 @@ impl Generator {
     /// The name, the style and the type of the first parameter.
     fn function_head(&mut self, id: FunctionId, home: Home) -> (FunctionId, Style, Type) {
         let first = self.type_where(|ty| ty.can_be_member());
-        let set: Vec<_> = self.program.functions.iter().filter(|it| it.home == home && it.style == Style::Overloaded).collect();
+        let set: Vec<_> =
+            self.program.functions.iter().filter(|it| it.home == home && it.style == Style::Overloaded).collect();
         if let Some(name) = set.first().map(|it| it.name) {
             if set.iter().all(|it| it.parameters[0].1 != first) {
                 return (name, Style::Overloaded, first);
@@ -111,7 +114,8 @@ impl Generator {
         let count = Op::Var(parameters[0].0).of(&INT, []);
         let is_done = Op::Binary(Binary::Le).of(&Type::Bool, [count.clone(), Expr::int(0)]);
         let leave = Expr::block(vec![Op::Return.statement([self.expr(result, 1)])], Expr::unit());
-        let mut statements = vec![Op::If.statement([is_done, leave, Expr::unit()]), self.statement(2), self.statement(2)];
+        let mut statements =
+            vec![Op::If.statement([is_done, leave, Expr::unit()]), self.statement(2), self.statement(2)];
         let mut arguments = vec![Op::Binary(Binary::Sub).of(&INT, [count, Expr::int(1)])];
         arguments.extend(parameters[1..].iter().map(|(_, ty)| self.expr(ty, 1)));
         let call = Op::Call(id).of(result, arguments);

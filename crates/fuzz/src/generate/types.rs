@@ -114,7 +114,12 @@ impl Generator {
             _ if is_generic => last.push(Type::Parameter),
             DataKind::Struct if self.chance(50) => last.push(own.optional()),
             DataKind::Enum if count > 1 && self.chance(50) => {
-                last.push(self.pick(&[own.clone(), own.optional(), Type::Tuple(vec![own.clone(), INT]), Type::list(own)]));
+                last.push(self.pick(&[
+                    own.clone(),
+                    own.optional(),
+                    Type::Tuple(vec![own.clone(), INT]),
+                    Type::list(own),
+                ]));
             }
             _ => {}
         }

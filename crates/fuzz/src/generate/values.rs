@@ -60,7 +60,8 @@ impl Generator {
     pub(super) fn closure(&mut self, parameters: &[Type], result: &Type, annotation: Annotation, depth: usize) -> Expr {
         self.scoped(|this| {
             let names = parameters.iter().map(|ty| this.declare(ty, Access::Assignable)).collect();
-            let body = this.in_body(result, |this| if depth == 0 { this.expr(result, 0) } else { this.block(result, depth) });
+            let body =
+                this.in_body(result, |this| if depth == 0 { this.expr(result, 0) } else { this.block(result, depth) });
             Op::Closure(names, annotation).of(&Type::Function(parameters.to_vec(), Box::new(result.clone())), [body])
         })
     }
@@ -144,7 +145,10 @@ impl Generator {
 
     fn function_value(&self, parameters: &[Type], result: &Type) -> Option<FunctionId> {
         let found = self.program.functions.iter().position(|it| {
-            it.style == Style::Annotated && !it.is_generic() && it.body.ty == *result && it.parameter_types() == parameters
+            it.style == Style::Annotated
+                && !it.is_generic()
+                && it.body.ty == *result
+                && it.parameter_types() == parameters
         });
         found.map(FunctionId)
     }

@@ -64,7 +64,9 @@ impl Writer<'_> {
             (Op::Not, [value]) => format!("!{}", self.operand(value)),
             (Op::Binary(op), [left, right]) => self.binary(symbol(*op), left, right, Self::operand),
             (Op::Cast, [value]) => format!("{} as {}", self.suffixed(|this| this.operand(value)), self.ty(&expr.ty)),
-            (Op::Field(index), [outer]) if matches!(outer.ty, Type::Tuple(_)) => format!("{}.{index}", self.operand(outer)),
+            (Op::Field(index), [outer]) if matches!(outer.ty, Type::Tuple(_)) => {
+                format!("{}.{index}", self.operand(outer))
+            }
             (Op::Field(index), [outer]) => format!("{}.f{index}", self.operand(outer)),
             (Op::Index, [from, key]) => format!("{}[{}]", self.operand(from), self.unwrapped(key)),
             (Op::IndexOr, [from, key, default]) => {
@@ -76,12 +78,16 @@ impl Writer<'_> {
                 format!("\"{}\"", parts.iter().map(|part| format!("${{{}}}/", self.operand(part))).collect::<String>())
             }
             (Op::Call(id), arguments) => self.call(*id, arguments),
-            (Op::Apply, [callee, arguments @ ..]) => format!("{}({})", self.operand(callee), self.all(arguments).join(", ")),
+            (Op::Apply, [callee, arguments @ ..]) => {
+                format!("{}({})", self.operand(callee), self.all(arguments).join(", "))
+            }
             (Op::Method(method), [receiver, arguments @ ..]) => {
                 format!("{}.{}({})", self.operand(receiver), method_name(*method), self.all(arguments).join(", "))
             }
             (Op::Closure(names, annotation), [body]) => self.closure(names, *annotation, &expr.ty, body),
-            (Op::Tuple | Op::List | Op::Repeat(_) | Op::Map | Op::Fields(_) | Op::Variant(_), _) => self.constructor(expr),
+            (Op::Tuple | Op::List | Op::Repeat(_) | Op::Map | Op::Fields(_) | Op::Variant(_), _) => {
+                self.constructor(expr)
+            }
             _ => self.control(expr),
         }
     }
@@ -91,7 +97,11 @@ impl Writer<'_> {
             Type::Named(id, arguments) => (format!("D{}", id.0), !arguments.is_empty()),
             _ => (String::new(), true),
         };
-        let parts = if is_generic { self.all(&expr.operands) } else { expr.operands.iter().map(|it| self.converted(it)).collect() };
+        let parts = if is_generic {
+            self.all(&expr.operands)
+        } else {
+            expr.operands.iter().map(|it| self.converted(it)).collect()
+        };
         let ascribed = |text: String| format!("{{ let it: {} = {text}; it }}", self.ty(&expr.ty));
         match &expr.op {
             Op::Tuple => tuple(parts),
@@ -111,21 +121,39 @@ impl Writer<'_> {
     fn control(&mut self, expr: &Expr) -> String {
         match (&expr.op, &expr.operands[..]) {
             (Op::Block, _) => self.braced(expr),
-            (Op::Let(pattern, Annotation::Omitted), [value]) => format!("let {} = {}", self.pattern(pattern), self.bare(value)),
+            (Op::Let(pattern, Annotation::Omitted), [value]) => {
+                format!("let {} = {}", self.pattern(pattern), self.bare(value))
+            }
             (Op::Let(pattern, Annotation::Written), [value]) => {
                 format!("let {}: {} = {}", self.pattern(pattern), self.ty(&value.ty), self.converted(value))
             }
-            (Op::Assign(op), [place, value]) => self.binary(&format!("{}=", op.map_or("", symbol)), place, value, Self::place),
+            (Op::Assign(op), [place, value]) => {
+                self.binary(&format!("{}=", op.map_or("", symbol)), place, value, Self::place)
+            }
             (Op::If, [condition, then, otherwise]) => {
                 let start = format!("if {} {}", self.operand(condition), self.braced(then));
-                if matches!(otherwise.op, Op::Literal(Literal::Unit)) { start } else { start + " else " + &self.braced(otherwise) }
+                if matches!(otherwise.op, Op::Literal(Literal::Unit)) {
+                    start
+                } else {
+                    start + " else " + &self.braced(otherwise)
+                }
             }
-            (Op::Narrow(id, member), [subject, then, otherwise]) => self.narrowing(*id, member, subject, [then, otherwise]),
+            (Op::Narrow(id, member), [subject, then, otherwise]) => {
+                self.narrowing(*id, member, subject, [then, otherwise])
+            }
             (Op::Match(patterns), [subject, arms @ ..]) => self.matching(subject, patterns, arms),
             (Op::For(label, pattern), [walked, body]) => {
-                format!("'l{}: for {} in {} {}", label.0, self.pattern(pattern), self.operand(walked), self.braced(body))
+                format!(
+                    "'l{}: for {} in {} {}",
+                    label.0,
+                    self.pattern(pattern),
+                    self.operand(walked),
+                    self.braced(body)
+                )
             }
-            (Op::While(label), [test, body]) => format!("'l{}: while {} {}", label.0, self.operand(test), self.braced(body)),
+            (Op::While(label), [test, body]) => {
+                format!("'l{}: while {} {}", label.0, self.operand(test), self.braced(body))
+            }
             (Op::Range, [end]) => format!("0..{}", self.operand(end)),
             (Op::Break(label), _) => format!("break 'l{}", label.0),
             (Op::Continue(label), _) => format!("continue 'l{}", label.0),
@@ -140,7 +168,13 @@ impl Writer<'_> {
         if let Op::Var(id) = place.op { self.variable(id) } else { self.unwrapped(place) }
     }
 
-    fn binary(&mut self, symbol: &str, left: &Expr, right: &Expr, write_left: fn(&mut Self, &Expr) -> String) -> String {
+    fn binary(
+        &mut self,
+        symbol: &str,
+        left: &Expr,
+        right: &Expr,
+        write_left: fn(&mut Self, &Expr) -> String,
+    ) -> String {
         let write = |this: &mut Self| format!("{} {symbol} {}", write_left(this, left), this.operand(right));
         if left.ty == right.ty { write(self) } else { self.suffixed(write) }
     }
@@ -149,7 +183,9 @@ impl Writer<'_> {
         let function = &self.program.functions[id.0];
         let name = format!("g{}", function.name.0);
         let texts = match function.style {
-            Style::Method => return format!("{}.{name}({})", self.operand(&arguments[0]), self.all(&arguments[1..]).join(", ")),
+            Style::Method => {
+                return format!("{}.{name}({})", self.operand(&arguments[0]), self.all(&arguments[1..]).join(", "));
+            }
             Style::Annotated if !function.is_generic() => arguments.iter().map(|it| self.converted(it)).collect(),
             Style::Overloaded => self.suffixed(|this| this.all(arguments)),
             _ => self.all(arguments),
@@ -216,7 +252,8 @@ impl Writer<'_> {
             (Literal::Nil, _) => "nil".into(),
             (Literal::Bool(truth), _) => truth.to_string(),
             (Literal::Char(character), _) => format!("'{character}'"),
-            (Literal::Int(number, IntType::INT), Literals::Plain) => number.to_string(),
+            // Arithmetic on plain literals overflows at compile time.
+            (Literal::Int(number @ -99..=99, IntType::INT), Literals::Plain) => number.to_string(),
             (Literal::Int(number, int), _) => format!("{number}{}", int.name()),
             (Literal::Real(number), Literals::Plain) => format!("{number:?}"),
             (Literal::Real(number), _) => format!("{number:?}real"),

@@ -145,7 +145,9 @@ impl<'a> Writer<'a> {
             Type::Union(members) => format!("({})", self.types(members).join(" | ")),
             Type::Function(inputs, result) => format!("(fn({}) -> {})", self.types(inputs).join(", "), self.ty(result)),
             Type::Parameter => match self.function {
-                Some(function) if function.style == Style::Inferred => format!("typeof(v{})", function.parameters[0].0.0),
+                Some(function) if function.style == Style::Inferred => {
+                    format!("typeof(v{})", function.parameters[0].0.0)
+                }
                 _ => "T".into(),
             },
         }

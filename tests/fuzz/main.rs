@@ -1,0 +1,55 @@
+//! Short, seeded runs of the tools in `crates/fuzz`.
+
+use std::path::Path;
+
+use dino_fuzz::differential::{Bench, Build};
+use dino_fuzz::edits::try_edits;
+use dino_fuzz::generate::generate;
+use dino_fuzz::large::{SHAPES, past_the_limits};
+use dino_fuzz::pipeline::{corpus, try_mutants};
+
+#[test]
+fn generated_programs_do_what_the_evaluator_says() {
+    let bench = bench("programs");
+    for seed in 0..8 {
+        let build = Build { release: seed % 4 == 3, target: None };
+        bench.test(&generate(seed), &build).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    }
+}
+
+#[test]
+fn a_mutated_program_gets_a_diagnostic_or_valid_code() {
+    let conformance = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
+    let tally = try_mutants(corpus(&[conformance]), 0..100, &bench("mutants").folder);
+    assert!(tally.failures.is_empty() && tally.compiled > 0 && tally.compiled + tally.refused == 100, "{tally:?}");
+}
+
+#[test]
+fn an_incremental_build_equals_a_clean_one() {
+    try_edits(&bench("edits"), 0, 6).unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+#[test]
+fn large_programs_compile() {
+    let bench = bench("large");
+    for shape in &SHAPES {
+        let size = (shape.full_size / 25).max(250);
+        shape.test(size, &bench, &Build::default()).unwrap_or_else(|failure| panic!("{}: {failure}", shape.name));
+    }
+}
+
+#[test]
+fn programs_past_the_limits_are_refused() {
+    let bench = bench("limits");
+    for excess in past_the_limits() {
+        excess.test(&bench).unwrap_or_else(|failure| panic!("{}: {failure}", excess.name));
+    }
+}
+
+/// Its folder is kept, so that a failure can be looked into.
+fn bench(name: &str) -> Bench {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let folder = scratch.join("fuzz").join(name);
+    _ = std::fs::remove_dir_all(&folder);
+    Bench { dinoc: env!("CARGO_BIN_EXE_dinoc").into(), folder, cache: scratch.join("cache") }
+}
