@@ -14,6 +14,7 @@ use inkwell::{AddressSpace, GlobalVisibility};
 use rustc_hash::FxHashMap;
 
 use crate::debug::DebugInfo;
+use crate::effort::is_too_long_to_optimize;
 use crate::memory::Facts;
 use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support};
 
@@ -171,6 +172,7 @@ impl<'ctx> Generator<'ctx> {
         self.link(function.symbol, value.as_global_value(), function.linkage, is_c);
 
         let inlining: &[&str] = match function.inlining {
+            _ if function.body.as_ref().is_some_and(is_too_long_to_optimize) => &["optnone", "noinline"],
             Inlining::Auto => &[],
             Inlining::Always => &["alwaysinline"],
             Inlining::Cold => &["cold", "noinline"],

@@ -3,6 +3,7 @@
 mod body;
 mod debug;
 mod declare;
+mod effort;
 mod machine;
 mod memory;
 mod operation;
