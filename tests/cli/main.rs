@@ -4,6 +4,8 @@ mod archives;
 mod cache;
 mod commands;
 mod diagnostics;
+mod interruptions;
 mod linking;
 mod manifests;
+mod resources;
 mod sandbox;

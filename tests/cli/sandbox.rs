@@ -86,6 +86,14 @@ impl Sandbox {
         run(command)
     }
 
+    /// Runs the command after a line of `sh` that sets its limits.
+    pub fn limited(&self, limits: &str, command: &Command) -> Ran {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limits}; exec \"$@\""), "sh"]).arg(command.get_program()).args(command.get_args());
+        shell.current_dir(self.0.path()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        run(shell)
+    }
+
     pub fn execute(&self, program: &str) -> Ran {
         run(Command::new(self.path(program)))
     }
