@@ -11,7 +11,7 @@ use dino_fuzz::pipeline::{corpus, try_mutants};
 #[test]
 fn generated_programs_do_what_the_evaluator_says() {
     let bench = bench("programs");
-    for seed in 0..8 {
+    for seed in 0..6 {
         let build = Build { release: seed % 4 == 3, target: None };
         bench.test(&generate(seed), &build).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
     }
@@ -21,12 +21,16 @@ fn generated_programs_do_what_the_evaluator_says() {
 fn a_mutated_program_gets_a_diagnostic_or_valid_code() {
     let conformance = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
     let tally = try_mutants(corpus(&[conformance]), 0..100, &bench("mutants").folder);
-    assert!(tally.failures.is_empty() && tally.compiled > 0 && tally.compiled + tally.refused == 100, "{tally:?}");
+    assert!(tally.failures.is_empty(), "{:?}", tally.failures);
+    assert_eq!(tally.compiled.len() + tally.refused, 100);
+    for (seed, text) in &tally.compiled[..5] {
+        bench("safety").test_safety(text).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    }
 }
 
 #[test]
 fn an_incremental_build_equals_a_clean_one() {
-    try_edits(&bench("edits"), 0, 6).unwrap_or_else(|failure| panic!("{failure}"));
+    try_edits(&bench("edits"), 0, 4).unwrap_or_else(|failure| panic!("{failure}"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::time::{Duration, Instant};
@@ -15,6 +16,9 @@ use crate::source::{self, Files, ROOT_PACKAGE};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const RUN_TIME: Duration = Duration::from_secs(60);
+const UNKNOWN_RUN_TIME: Duration = Duration::from_secs(1);
+/// How a run ends that has used up its time.
+const SIGKILL: i32 = 9;
 const PANIC_STATUS: i32 = 101;
 
 /// For each value of `DINO_GC_STRESS`, how many lists a `churn` makes: enough to bring on a collection.
@@ -73,6 +77,22 @@ impl Bench {
         });
         self.write(&source::files(&smallest));
         failure
+    }
+
+    /// For a program whose result is not known: it may panic or run on, but no signal may end it.
+    /// One that could reach outside itself is not run.
+    pub fn test_safety(&self, text: &str) -> Result<(), Failure> {
+        if ["extern", "ffi", "fs", "prim", "process"].iter().any(|name| text.contains(name)) {
+            return Ok(());
+        }
+        self.write(&source::single_package(text.into()));
+        let (build, mut command) = (Build::default(), Command::new("sh"));
+        command.args(["-c", "ulimit -c 0; ulimit -v 2000000; exec \"$0\" >/dev/null 2>&1"]).arg(self.build(&build)?);
+        let status = command.timeout(UNKNOWN_RUN_TIME).output().expect("sh can be started").status;
+        match status.signal() {
+            None | Some(SIGKILL) => Ok(()),
+            Some(_) => Err(Failure { build, kind: "crash".into(), detail: status.to_string() }),
+        }
     }
 
     /// Over what the folder holds, so that a build after it is incremental.

@@ -162,7 +162,7 @@ pub fn past_the_limits() -> [Excess; 7] {
         ("open parentheses", "limit", with_one(&"(".repeat(1_000_000))),
         ("nested blocks", "limit", with_one(&("{".repeat(100_000) + &"}".repeat(100_000)))),
         ("prefix operators", "limit", with_one(&format!("print({}one);", "!".repeat(100_000)))),
-        ("nested interpolations", "limit", with_one(&"\"${".repeat(100_000))),
+        ("nested interpolations", "limit", with_one(&("\"${".repeat(100_000) + "one" + &"}\"".repeat(100_000) + ";"))),
         ("a value that doubles", "limit", with_one(&format!("let v0 = one;\n{doubled}print(v40);"))),
         ("a type of many parts", "limit", with_one(&format!("print(({distinct}));"))),
         (

@@ -40,6 +40,9 @@ enum Campaign {
     Mutants {
         #[arg(default_values = ["tests/conformance", "tests/programs"])]
         folders: Vec<PathBuf>,
+        /// Also builds and runs those that compile, which must not crash
+        #[arg(long)]
+        run: bool,
     },
     /// Compares incremental and clean builds over `--count` edits of one project
     Edits,
@@ -68,11 +71,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let failures = match &cli.campaign {
         Campaign::Programs(options) => cli.programs(options),
-        Campaign::Mutants { folders } => {
-            let tally = pipeline::try_mutants(pipeline::corpus(folders), cli.seeds(), &cli.out);
-            println!("{} compiled, {} were refused", tally.compiled, tally.refused);
-            tally.failures.len()
-        }
+        Campaign::Mutants { folders, run } => cli.mutants(folders, *run),
         Campaign::Edits => {
             try_edits(&cli.bench("edits"), cli.seed, cli.count).inspect_err(|it| println!("{it}")).is_err().into()
         }
@@ -108,6 +107,17 @@ impl Cli {
             true
         };
         self.seeds().filter(fails).count()
+    }
+
+    fn mutants(&self, folders: &[PathBuf], run: bool) -> usize {
+        let tally = pipeline::try_mutants(pipeline::corpus(folders), self.seeds(), &self.out);
+        println!("{} compiled, {} were refused", tally.compiled.len(), tally.refused);
+        let crashes = |(seed, text): &&(u64, String)| {
+            let bench = self.bench(&format!("mutant-{seed}"));
+            let outcome = bench.test_safety(text).inspect(|()| _ = fs::remove_dir_all(&bench.folder));
+            outcome.inspect_err(|failure| println!("kept in {}: {failure}", bench.folder.display())).is_err()
+        };
+        tally.failures.len() + tally.compiled.iter().filter(|_| run).filter(crashes).count()
     }
 
     fn large(&self, filter: &str) -> usize {

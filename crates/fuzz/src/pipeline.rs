@@ -28,7 +28,8 @@ const LONGEST_ORIGINAL: usize = 4000;
 
 #[derive(Debug, Default)]
 pub struct Tally {
-    pub compiled: usize,
+    /// The seed and the text of each that gave valid code.
+    pub compiled: Vec<(u64, String)>,
     pub refused: usize,
     /// The files on which the compiler panicked or hung.
     pub failures: Vec<PathBuf>,
@@ -54,19 +55,21 @@ pub fn try_mutants(corpus: Vec<String>, seeds: impl Iterator<Item = u64> + Send 
         for seed in seeds {
             let (mut rng, file) = (Rng::with_seed(seed), folder.join(format!("mutant-{seed}.dino")));
             let original = &corpus[rng.usize(..corpus.len())];
-            fs::write(&file, mutate(original, &corpus, &mut rng)).expect("the mutant can be written");
+            let text = mutate(original, &corpus, &mut rng);
+            fs::write(&file, &text).expect("the mutant can be written");
             let project = Project::load(&file).expect("a lone file is a project");
             let archives = archives.get_or_insert_with(|| builtins(&project));
             let optimization = if rng.bool() { Optimization::Full } else { Optimization::None };
-            _ = started.send(file);
+            _ = started.send((seed, file, text));
             _ = finished.send(catch_unwind(AssertUnwindSafe(|| compiles(&project, archives, optimization))).ok());
         }
     });
     let mut tally = Tally::default();
-    for file in files {
+    for (seed, file, text) in files {
         match outcomes.recv_timeout(PATIENCE) {
             Ok(Some(compiled)) => {
-                *if compiled { &mut tally.compiled } else { &mut tally.refused } += 1;
+                tally.compiled.extend(compiled.then_some((seed, text)));
+                tally.refused += usize::from(!compiled);
                 _ = fs::remove_file(file);
             }
             outcome => {
