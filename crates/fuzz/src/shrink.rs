@@ -60,8 +60,8 @@ fn shrink_at(
             attempt(program, &|it| _ = node(it, body, path).operands.remove(index));
         }
     }
-    // The target of an assignment has to stay a place.
-    let first = usize::from(matches!(expr.op, Op::Assign(_)));
+    // The target of an assignment has to stay a place, and a jump a jump.
+    let first = usize::from(matches!(expr.op, Op::Assign(_) | Op::Leave));
     for index in first..node(program, body, path).operands.len() {
         shrink_at(program, body, &[path, &[index]].concat(), attempt);
     }
@@ -114,7 +114,7 @@ fn declares_all_names(program: &Program) -> bool {
             Op::Var(id) | Op::Break(id) | Op::Continue(id) => return declared.contains(id),
             Op::Let(pattern, _) => declared.extend(pattern.variables()),
             Op::For(label, pattern) => declared.extend(pattern.variables().into_iter().chain([*label])),
-            Op::While(id) | Op::Narrow(id, _) => declared.extend([*id]),
+            Op::While(id) | Op::Loop(id) | Op::Narrow(id, _) => declared.extend([*id]),
             Op::Match(patterns) => declared.extend(patterns.iter().flat_map(|it| it.variables())),
             Op::Closure(names, _) => declared.extend(names),
             _ => {}

@@ -62,7 +62,7 @@ type Outcome<'a, T = Value<'a>> = Result<T, Stop<'a>>;
 type Scope<'a> = Vec<(VarId, Shared<Value<'a>>)>;
 
 enum Stop<'a> {
-    Break(VarId),
+    Break(VarId, Value<'a>),
     Continue(VarId),
     Return(Value<'a>),
     Panic(Panic),
@@ -91,8 +91,9 @@ impl<'a> Machine<'a> {
             (Op::IndexOr, [from, key, default]) => {
                 Place::element(self.expr(from)?, self.expr(key)?).read().or_else(|_| self.expr(default))
             }
-            (Op::Coalesce | Op::Unwrap, [optional, default @ ..]) => match (self.expr(optional)?, default) {
+            (Op::Coalesce | Op::Unwrap | Op::Try, [optional, default @ ..]) => match (self.expr(optional)?, default) {
                 (Value::Member(Type::Nil, _), [default]) => self.expr(default),
+                (nil @ Value::Member(Type::Nil, _), _) if matches!(expr.op, Op::Try) => Err(Stop::Return(nil)),
                 (Value::Member(Type::Nil, _), _) => Err(Stop::Panic(Panic::Nil)),
                 (value, _) => Ok(value.convert(&optional.ty, &expr.ty)),
             },
@@ -119,6 +120,10 @@ impl<'a> Machine<'a> {
                 while self.expr(condition)?.is_true() && self.round(*label, body)? {}
                 Ok(Value::Unit)
             }
+            (Op::Loop(label), [body]) => match self.expr(body) {
+                Err(Stop::Break(target, value)) if target == *label => Ok(value),
+                outcome => outcome,
+            },
             (_, operands) => {
                 let values = self.all(operands)?;
                 self.strict(expr, values)
@@ -162,7 +167,7 @@ impl<'a> Machine<'a> {
                 assert!(self.matches(pattern, operand(0)), "a `let` cannot fail");
                 Value::Unit
             }
-            Op::Break(label) => return Err(Stop::Break(*label)),
+            Op::Break(label) => return Err(Stop::Break(*label, values.first().cloned().unwrap_or(Value::Unit))),
             Op::Continue(label) => return Err(Stop::Continue(*label)),
             Op::Return => return Err(Stop::Return(operand(0))),
             Op::Print => {
@@ -254,7 +259,7 @@ impl<'a> Machine<'a> {
     /// Whether the loop goes on.
     fn round(&mut self, label: VarId, body: &'a Expr) -> Outcome<'a, bool> {
         match self.expr(body) {
-            Err(Stop::Break(target)) if target == label => Ok(false),
+            Err(Stop::Break(target, _)) if target == label => Ok(false),
             Err(Stop::Continue(target)) if target == label => Ok(true),
             outcome => outcome.map(|_| true),
         }

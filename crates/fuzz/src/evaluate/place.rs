@@ -1,7 +1,5 @@
 //! What an assignment changes.
 
-use std::cmp::Ordering;
-
 use super::value::{Shared, Value};
 use super::{Outcome, Panic, Stop};
 
@@ -64,5 +62,5 @@ impl<'a> Place<'a> {
 }
 
 pub fn position<'a>(entries: &[(Value<'a>, Value<'a>)], key: &Value<'a>) -> Option<usize> {
-    entries.iter().position(|(other, _)| other.order(key) == Some(Ordering::Equal))
+    entries.iter().position(|(other, _)| matches!(other.equals(key), Ok(true)))
 }

@@ -6,6 +6,7 @@ use std::fmt::LowerExp;
 use std::rc::Rc;
 use std::str::FromStr;
 
+use super::place::position;
 use super::{Outcome, Scope, Stop};
 use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Type, VarId, has_named_fields};
 
@@ -103,12 +104,10 @@ impl<'a> Value<'a> {
                 a == b && all_equal(self.parts(), other.parts())?
             }
             (Value::Map(left), Value::Map(right)) => {
-                let sorted = |entries: &Shared<Vec<(Self, Self)>>| {
-                    let mut entries = entries.borrow().clone();
-                    entries.sort_by(|a, b| a.0.order(&b.0).expect("keys are ordered"));
-                    Value::Map(shared(entries)).parts()
-                };
-                all_equal(sorted(left), sorted(right))?
+                let (left, right) = (left.borrow(), right.borrow());
+                let counterparts = left.iter().filter_map(|(key, _)| Some(right[position(&right, key)?].1.clone()));
+                left.len() == right.len()
+                    && all_equal(left.iter().map(|it| it.1.clone()).collect(), counterparts.collect())?
             }
             _ => self.order(other) == Some(Ordering::Equal),
         })

@@ -29,7 +29,7 @@ impl Generator {
             14 => self.apply(|_| true, inner).map(shown),
             15 | 16 if inner > 0 => Some(self.branch(&Type::Unit, inner)),
             17 | 18 if inner > 0 => Some(self.repetition(inner)),
-            19 | 20 => self.jump(inner),
+            19 | 20 => self.conditional_jump(inner),
             21 => Some(Op::Churn.statement([])),
             _ => None,
         };
@@ -168,7 +168,7 @@ impl Generator {
     fn repetition(&mut self, depth: usize) -> Expr {
         let (label, rounds) = (self.fresh_name(), Expr::int(self.pick(&[0, 1, 2, 3, 3, 5, 40])));
         let body = |this: &mut Self| {
-            this.body.loops.push(label);
+            this.body.loops.push((label, None));
             let body = this.block(&Type::Unit, depth);
             this.body.loops.pop();
             body
@@ -192,12 +192,38 @@ impl Generator {
         })
     }
 
+    /// An expression that control may leave in the middle.
+    pub(super) fn early_exit(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
+        let may_return_nil =
+            self.body.result.as_ref().is_some_and(|it| it.is_union() && it.members().contains(&Type::Nil));
+        Some(match self.rng.u8(..4) {
+            _ if may_return_nil && ty.can_be_member() => Op::Try.of(ty, [self.expr(&ty.optional(), depth)]),
+            0 if ty.can_be_member() => {
+                let leave = Op::Leave.of(ty, [self.jump(depth)?]);
+                Op::Coalesce.of(ty, [self.expr(&ty.optional(), depth), leave])
+            }
+            1 => Op::Leave.of(ty, [self.jump(depth)?]),
+            _ => {
+                let label = self.fresh_name();
+                self.body.loops.push((label, Some(ty.clone())));
+                let body = self.block(ty, depth + 1);
+                self.body.loops.pop();
+                Op::Loop(label).of(ty, [body])
+            }
+        })
+    }
+
+    fn conditional_jump(&mut self, depth: usize) -> Option<Expr> {
+        let jump = Expr::block(vec![self.jump(depth)?], Expr::unit());
+        Some(Op::If.statement([self.comparison(depth), jump, Expr::unit()]))
+    }
+
     fn jump(&mut self, depth: usize) -> Option<Expr> {
-        let jump = match self.rng.choice(self.body.loops.clone()) {
-            Some(label) if self.chance(80) => self.pick(&[Op::Break(label), Op::Continue(label)]).statement([]),
-            _ => Op::Return.statement([self.expr(&self.body.result.clone()?, depth)]),
-        };
-        Some(Op::If.statement([self.comparison(depth), Expr::block(vec![jump], Expr::unit()), Expr::unit()]))
+        Some(match self.rng.choice(self.body.loops.clone()).filter(|_| self.chance(80)) {
+            Some((label, Some(ty))) => Op::Break(label).statement([self.expr(&ty, depth)]),
+            Some((label, None)) => self.pick(&[Op::Break(label), Op::Continue(label)]).statement([]),
+            None => Op::Return.statement([self.expr(&self.body.result.clone()?, depth)]),
+        })
     }
 }
 

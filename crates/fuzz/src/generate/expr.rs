@@ -19,6 +19,7 @@ impl Generator {
             14 | 15 => Some(self.block(ty, depth)),
             16..19 => Some(self.branch(ty, depth - 1)),
             19 | 20 => self.extraction(ty, depth - 1),
+            21 if self.chance(50) => self.early_exit(ty, depth - 1),
             _ => None,
         };
         made.unwrap_or_else(|| self.construct(ty, depth))

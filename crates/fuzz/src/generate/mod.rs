@@ -41,7 +41,8 @@ struct Generator {
 #[derive(Default)]
 struct Body {
     result: Option<Type>,
-    loops: Vec<VarId>,
+    /// Each with the type of its `break`s, if they have values.
+    loops: Vec<(VarId, Option<Type>)>,
 }
 
 #[derive(Clone)]
@@ -81,6 +82,7 @@ impl Generator {
                 parameters.push((this.declare(&ty, Access::Assignable), ty));
             }
             let result = this.any_type();
+            let result = if result.can_be_member() && this.chance(20) { result.optional() } else { result };
             let body = this.in_body(&result, |this| match is_recursive {
                 true => this.recursive_body(id, &parameters, &result),
                 false => this.block(&result, 3),

@@ -16,6 +16,13 @@ impl Generator {
                 self.pool.push(ty);
             }
         }
+        if self.chance(25) {
+            // Too many scalars to be kept in registers.
+            let row = Type::Tuple((0..9).map(|_| self.pool[self.rng.usize(..5)].clone()).collect());
+            let wide = Type::Tuple(vec![row; 8]);
+            let holder = self.pick(&[wide.optional(), Type::list(wide.clone()), Type::Record(vec![wide.clone()])]);
+            self.pool.extend([wide, holder]);
+        }
         for _ in 0..2 {
             let parameters = (0..self.rng.usize(..3)).map(|_| self.small_type()).collect();
             let function = Type::Function(parameters, Box::new(self.small_type()));
@@ -81,8 +88,8 @@ impl Generator {
             2 => Type::Record(parts),
             3 | 4 => Type::list(parts.remove(0)),
             5 => {
-                let int = Type::Int(self.int_type());
-                let key = self.pick(&[INT, Type::Str, Type::Char, Type::Tuple(vec![int.clone(), Type::Str]), int]);
+                let keys: Vec<_> = self.pool.iter().filter(|it| self.program.is_key(it)).cloned().collect();
+                let key = self.pick(&keys);
                 Type::Map(Box::new(key), Box::new(parts.remove(0)))
             }
             6 => parts[0].optional(),

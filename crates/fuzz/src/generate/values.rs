@@ -19,6 +19,7 @@ impl Generator {
     pub(super) fn construct(&mut self, ty: &Type, depth: usize) -> Expr {
         let inner = depth.saturating_sub(1);
         match ty {
+            Type::Tuple(parts) if parts.len() > 4 => Op::Tuple.of(ty, self.exprs(parts, 0)),
             Type::Tuple(parts) => Op::Tuple.of(ty, self.exprs(parts, inner)),
             Type::List(element) if depth > 0 && self.chance(15) => {
                 Op::Repeat(self.rng.usize(..5)).of(ty, [self.expr(element, inner)])

@@ -86,6 +86,10 @@ pub enum Op {
     IndexOr,
     Unwrap,
     Coalesce,
+    /// `e?`
+    Try,
+    /// Stands for a value of any type, and jumps away.
+    Leave,
     Interpolate,
     Call(FunctionId),
     /// Calls the first operand.
@@ -103,8 +107,11 @@ pub enum Op {
     Match(Vec<Pattern>),
     For(VarId, Pattern),
     While(VarId),
+    /// Ends in its first round, at the latest with the value of its body.
+    Loop(VarId),
     /// From 0, and only as what a `for` walks.
     Range,
+    /// With a value, out of a [`Op::Loop`].
     Break(VarId),
     Continue(VarId),
     Return,
@@ -223,6 +230,18 @@ impl Program {
     /// Whether the fields are part of the variable, field or element that holds the value.
     pub fn is_inline(&self, ty: &Type) -> bool {
         matches!(ty, Type::Tuple(_)) || self.kind(ty) == Some(DataKind::ValueStruct)
+    }
+
+    /// Whether values never change and equal themselves.
+    pub fn is_key(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Named(..) => {
+                let is_key = |field: &Type| !field.mentions(&|it| it == ty) && self.is_key(field);
+                self.kind(ty) != Some(DataKind::Struct) && self.variants(ty).iter().flatten().all(is_key)
+            }
+            Type::Tuple(parts) | Type::Union(parts) => parts.iter().all(|part| self.is_key(part)),
+            _ => matches!(ty, Type::Int(_) | Type::Bool | Type::Char | Type::Str | Type::Nil),
+        }
     }
 
     pub fn reached_functions(&self) -> BTreeSet<FunctionId> {

@@ -123,7 +123,7 @@ impl Type {
         !self.mentions(&|it| matches!(it, Type::Function(..)))
     }
 
-    /// Whether values are in a total order, and so make good keys too.
+    /// Whether values are in a total order.
     pub fn is_ordered(&self) -> bool {
         !self.mentions(&|it| !matches!(it, Type::Int(_) | Type::Char | Type::Str | Type::Tuple(_) | Type::List(_)))
     }

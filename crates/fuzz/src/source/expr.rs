@@ -73,6 +73,8 @@ impl Writer<'_> {
                 format!("{}[{}] ?? {}", self.operand(from), self.unwrapped(key), self.tested(default))
             }
             (Op::Unwrap, [value]) => format!("{}!", self.tested(value)),
+            (Op::Try, [value]) => format!("{}?", self.tested(value)),
+            (Op::Leave, [jump]) => format!("{{ let it: {} = {}; it }}", self.ty(&expr.ty), self.bare(jump)),
             (Op::Coalesce, [value, default]) => format!("{} ?? {}", self.tested(value), self.tested(default)),
             (Op::Interpolate, parts) => {
                 format!("\"{}\"", parts.iter().map(|part| format!("${{{}}}/", self.operand(part))).collect::<String>())
@@ -155,6 +157,8 @@ impl Writer<'_> {
                 format!("'l{}: while {} {}", label.0, self.operand(test), self.braced(body))
             }
             (Op::Range, [end]) => format!("0..{}", self.operand(end)),
+            (Op::Loop(label), [body]) => format!("'l{0}: loop {{ break 'l{0} ({1}) }}", label.0, self.bare(body)),
+            (Op::Break(label), [value]) => format!("break 'l{} ({})", label.0, self.bare(value)),
             (Op::Break(label), _) => format!("break 'l{}", label.0),
             (Op::Continue(label), _) => format!("continue 'l{}", label.0),
             (Op::Return, [value]) => format!("return {}", self.bare(value)),
