@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use dino_arena::Name;
-use dino_diagnostics::{Diagnostic, FileId, SourceFile, SourceMap};
+use dino_diagnostics::{Diagnostic, FileId, LineColumn, SourceFile, SourceMap, Span};
 use dino_nir::PkgId;
 use dino_resolve::{Parsed, Sources};
 use rustc_hash::FxHashMap;
@@ -90,6 +90,13 @@ impl Modules {
     /// The package whose source holds the file.
     pub fn owner(&self, file: FileId) -> Option<PkgId> {
         self.owners.borrow().get(&file).copied()
+    }
+
+    /// As `file:line:column`. It does not panic, whatever was interrupted.
+    pub fn place(&self, span: Span) -> Option<String> {
+        let file = self.sources.try_borrow().ok()?.values().nth(span.file.0 as usize)?.clone();
+        let LineColumn { line, column } = file.line_column(span.start);
+        Some(format!("{}:{line}:{column}", file.name))
     }
 
     pub fn inputs(&self) -> Inputs {

@@ -71,6 +71,7 @@ impl Session {
 
     fn start(modules: Modules, archives: Option<&[Rc<Archive>; 2]>) -> Self {
         let modules = Rc::new(modules);
+        crate::crash::find_places_in(&modules);
         let resolver = Resolver::new(modules.clone());
         for (index, name) in builtins::NAMES.into_iter().enumerate() {
             match archives {

@@ -139,6 +139,7 @@ impl Infer<'_> {
     }
 
     fn run(&mut self, constraint: &mut Constraint, allowed: Tier) -> Step {
+        dino_diagnostics::focus_on(constraint.at.span);
         match self.store.resolve(constraint.at.guard) {
             Term::LIVE => {}
             guard if guard.is_ground() => return self.drop_dead(constraint),

@@ -19,6 +19,7 @@ impl Walker<'_, '_> {
     /// `expected` is the type of the place that the value is sure to go to. The caller still converts it.
     pub(super) fn infer_expecting(&mut self, expr: ExprId, expected: Option<Term>) -> Term {
         let span = self.span(expr);
+        dino_diagnostics::focus_on(span);
         if is_branching(&self.code.exprs[expr].kind) {
             let ty = self.joined(span, |walker, sink| walker.send(expr, sink));
             return if self.tables.exprs[expr] == Term::NEVER { Term::NEVER } else { ty };

@@ -13,6 +13,7 @@ use crate::lower::emit::{ERR, OK, Panic, Value};
 impl Lowerer<'_, '_> {
     /// Its value, as the type that the checker gave it.
     pub fn expr(&mut self, expr: ExprId) -> Option<Value> {
+        dino_diagnostics::focus_on(self.typed.body.code.exprs[expr].span);
         if self.typed.dead.contains(&expr) {
             return self.emit.code.unreachable();
         }
