@@ -104,6 +104,14 @@ impl Infer<'_> {
         if self.store.is_unknown(to) {
             return self.raise(to, constraint, allowed);
         }
+        if let Some(record) = self.open_record(to).filter(|_| !is_pattern && self.store.is_unknown(from)) {
+            if allowed == Tier::Certain {
+                return Step::Wait(Some(Tier::Ready));
+            }
+            if self.tie_links(from, record, constraint.at) {
+                return Step::BLOCKED;
+            }
+        }
         if self.store.head(to) == Some(Head::Union) {
             return self.convert_into_union(constraint, from, to, allowed);
         }

@@ -29,7 +29,8 @@ impl Infer<'_> {
                 let (sources, _) = self.sources_of(var, None);
                 let is_ready = !sources.is_empty() && sources.iter().all(|(term, _)| !self.store.is_unknown(*term));
                 let kept = kept.get_or_insert_with(|| self.store.variables(generic.iter().copied()));
-                if is_ready && !kept.contains(&var) && !self.is_awaited(var) {
+                let is_link = self.is_link(var, sources.iter().map(|(term, _)| *term));
+                if is_ready && !is_link && !kept.contains(&var) && !self.is_awaited(var) {
                     closed_any |= self.bind_to_join(var, &sources, at);
                     self.propagate();
                 }
@@ -68,14 +69,17 @@ impl Infer<'_> {
         let is_input = self.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input);
         let all_known = sources.iter().all(|(term, _)| !self.store.is_unknown(*term));
         let tier = match () {
+            () if self.is_part_of_unknown(var) => Tier::Final,
             () if self.is_awaited(var) => Tier::Loose,
+            () if self.is_link(var, sources.iter().map(|(term, _)| *term)) => Tier::Backward,
             () if all_known && !is_input && !only_patterns => Tier::Ready,
             () => Tier::Likely,
         };
         if allowed < tier {
             return Step::Wait(Some(tier));
         }
-        let known = self.known_upstream(var, sources.clone());
+        let has_nil_already = self.store.members(constraint.inputs[1]).nil;
+        let known = self.known_upstream(var, sources.clone(), !has_nil_already);
         if !known.is_empty() {
             self.bind_to_join(var, &known, constraint.at);
         } else if allowed < Tier::Loose {
@@ -102,7 +106,7 @@ impl Infer<'_> {
             return Step::Wait(Some(Tier::Likely));
         }
         let sources = self.live_sources(constraint);
-        let known = self.known_upstream(target, sources.clone());
+        let known = self.known_upstream(target, sources.clone(), true);
         let (joined, because) = match (self.join(target, &known), sources.first()) {
             (Some(joined), _) => joined,
             (None, _) if all_known => return self.produce(constraint, Term::NEVER),
@@ -234,6 +238,12 @@ impl Infer<'_> {
         live.map(|(pair, span)| (self.store.resolve(pair[0]), *span)).collect()
     }
 
+    /// Whether the resolved variable is a field of something unknown, which values stored there must not shape.
+    fn is_part_of_unknown(&self, var: Term) -> bool {
+        self.sleepers(var)
+            .any(|(_, other)| matches!(other.goal, Goal::Field(..)) && self.store.resolve(other.output()) == var)
+    }
+
     /// A union that the value of `target` is converted into.
     fn expected_union(&self, target: Term) -> Option<Term> {
         self.sleepers(target).find_map(|(_, other)| {
@@ -270,10 +280,11 @@ impl Infer<'_> {
 
     /// The known sources, and those that flow into the unknown ones: in a cycle of functions, a nil that one returns
     /// reaches the results of all.
-    fn known_upstream(&mut self, target: Term, sources: Vec<Source>) -> Vec<Source> {
+    fn known_upstream(&mut self, target: Term, sources: Vec<Source>, takes_nil: bool) -> Vec<Source> {
         let mut seen = FxHashSet::from_iter([target]);
         let mut known = Vec::new();
-        let mut queue: std::collections::VecDeque<_> = sources.into_iter().map(|source| (source, true)).collect();
+        let start = |source: Source| (source, takes_nil || !self.store.is_unknown(source.0));
+        let mut queue: std::collections::VecDeque<_> = sources.into_iter().map(start).collect();
         while let Some(((term, span), keeps_nil)) = queue.pop_front() {
             let term = self.store.resolve(term);
             if !self.store.is_unknown(term) {

@@ -9,6 +9,7 @@ mod failure;
 mod frame;
 mod index;
 mod join;
+mod link;
 mod lookup;
 mod missing;
 mod operator;

@@ -58,6 +58,8 @@ pub struct Var {
     pub firm: bool,
     /// Something will say what it is, so a use of it checks that and does not decide it.
     pub patient: bool,
+    /// It is the type of a field of a record that is written out, with these fields.
+    pub field_of: Option<FieldsId>,
     pub foreign: Foreign,
     /// How many variables were merged into it, as a power of two; keeps chains of links short.
     pub rank: u8,

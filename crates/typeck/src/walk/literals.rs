@@ -74,6 +74,9 @@ impl Walker<'_, '_> {
         for ((name, ty), (_, value)) in types.iter_mut().zip(fields) {
             let expected = expected.and_then(|record| self.infer.field_type(record, *name));
             *ty = self.part(&[*value], expected);
+            if let Head::Record(fields) = head {
+                self.infer.store.mark(*ty, |field| field.field_of = Some(fields));
+            }
         }
         self.infer.store.record(Head::Record, types)
     }
