@@ -3,7 +3,7 @@
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, Span};
 use dino_nir::{DefId, Names};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
 use crate::explain::Trace;
@@ -34,6 +34,8 @@ pub struct Infer<'n> {
 
     /// The index expressions that may give nil for a miss, to blame when that nil is not handled.
     pub kept_misses: FxHashSet<Span>,
+    /// Where each parameter with no written type is first called, by the parameter's place.
+    pub called_params: FxHashMap<Span, Span>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -57,6 +59,7 @@ impl<'n> Infer<'n> {
             probes: Probes::default(),
             instances: Instances::default(),
             kept_misses: FxHashSet::default(),
+            called_params: FxHashMap::default(),
             diagnostics: Vec::new(),
         }
     }

@@ -229,8 +229,10 @@ impl Infer<'_> {
         if def.kind == DefKind::Function || self.store.ground(result).is_some() {
             return;
         }
-        // A cycle is reported as one, when the globals are put in order.
-        if !self.frame().recursive && self.frame().failures.is_empty() {
+        if self.frame().recursive && def.kind == DefKind::Global {
+            // With no type it has no instance, so the ordering of globals would not see the cycle.
+            self.report_cycle(&[member.def]);
+        } else if !self.frame().recursive && self.frame().failures.is_empty() {
             let name = self.spell(result);
             let diagnostic =
                 Diagnostic::error(Code::TypeMismatch, format!("the value of `{}` does not fix its type", def.name))

@@ -25,6 +25,7 @@ pub struct Written {
     /// It could not be read, so calls are not checked against it.
     pub broken: bool,
     pub has_error: bool,
+    has_row: bool,
     pub param_spans: Vec<Span>,
     pub(super) sole_uses: Rc<[bool]>,
 }
@@ -73,7 +74,7 @@ impl Written {
     /// The type of a parameter, if it is the same at every call.
     pub fn fixed_param(&self, position: usize) -> Option<Term> {
         let param = self.shape.roots.get(self.generics + 1 + position).filter(|_| position < self.arity);
-        param.copied().filter(|param| self.complete && param.is_ground())
+        param.copied().filter(|param| !self.has_row && param.is_ground())
     }
 }
 
@@ -95,15 +96,17 @@ impl Infer<'_> {
             infer.solve_header(signature.inputs());
             let complete =
                 !saw_row && infer.store.variables(signature.terms.iter().copied())[..] == *signature.generics();
-            (infer.store.shape(&signature.terms), complete, infer.sole_uses(&signature))
+            (infer.store.shape(&signature.terms), complete, saw_row, infer.sole_uses(&signature))
         });
         let broken = broken || lowered.is_none();
         let generics = header.generics.len();
-        let unreadable = || (self.store.shape(&vec![Term::ERROR; generics + params.len() + 2]), true, Rc::default());
-        let (shape, complete, sole_uses) = lowered.unwrap_or_else(unreadable);
+        let unreadable =
+            || (self.store.shape(&vec![Term::ERROR; generics + params.len() + 2]), true, false, Rc::default());
+        let (shape, complete, has_row, sole_uses) = lowered.unwrap_or_else(unreadable);
         let has_error = broken || shape.roots.iter().any(|root| root.is_ground() && self.store.has_error(*root));
         let written = Written {
             has_error,
+            has_row,
             shape,
             generics,
             own_generics: generics - self.owner_of(def).map_or(0, |owner| self.names.header(owner).generics.len()),

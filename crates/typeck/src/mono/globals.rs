@@ -84,7 +84,7 @@ impl Infer<'_> {
         (global.package, self.names.unique_path(def.module), def.span.start, global)
     }
 
-    fn report_cycle(&mut self, globals: &[DefId]) {
+    pub fn report_cycle(&mut self, globals: &[DefId]) {
         let first = self.names.def(globals[0]);
         let mut diagnostic =
             Diagnostic::error(Code::CyclicDefinition, format!("the value of `{}` depends on itself", first.name))

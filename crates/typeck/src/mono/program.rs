@@ -60,7 +60,10 @@ impl Infer<'_> {
     pub fn symbol(&mut self, id: InstanceId) -> String {
         let (def, terms, constants) = match self.instances.key(id).clone() {
             Key::Item(def, terms, constants) => (def, terms, constants),
-            Key::Derived(protocol, ty) => return format!("{}::{}", self.type_symbol(ty), protocol_name(protocol)),
+            // The type may have a method of this name too, for other arguments.
+            Key::Derived(protocol, ty) => {
+                return format!("{}::{}#derived", self.type_symbol(ty), protocol_name(protocol));
+            }
             Key::Constructor(ty, index) => return format!("{}::{index}", self.type_symbol(ty)),
         };
         let (path, written) = (self.names.unique_path(def), self.written(def));

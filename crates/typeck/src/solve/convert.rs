@@ -171,6 +171,9 @@ impl Infer<'_> {
             ([], false, _) => self.fail_conversion(constraint, Clash::Mismatch),
             ([var], false, _) | ([var], _, Some(_)) => self.raise(*var, constraint, allowed),
             ([], true, Some(&var)) => {
+                if allowed == Tier::Certain {
+                    self.wake_join(var);
+                }
                 if let Some(tier) = self.backward_tier(var, allowed) {
                     return Step::Wait(Some(tier));
                 }
@@ -202,7 +205,8 @@ impl Infer<'_> {
     fn fail_conversion(&mut self, constraint: &Constraint, clash: Clash) -> Step {
         let (from, to, span) = (constraint.inputs[0], constraint.inputs[1], constraint.at.span);
         let diagnostic = match constraint.goal {
-            Goal::Convert(because) => self.clash(clash, from, to, span, because),
+            Goal::Convert(because) => (because.and_then(|param| self.cannot_be_called(from, to, param, constraint.at)))
+                .unwrap_or_else(|| self.clash(clash, from, to, span, because)),
             _ => {
                 let (pattern, subject) = (self.spell(from), self.spell(to));
                 Diagnostic::error(Code::TypeMismatch, format!("a pattern of `{pattern}` cannot match `{subject}`"))

@@ -121,7 +121,7 @@ impl Infer<'_> {
             false => match self.expected_union(target) {
                 Some(union) => union,
                 // The place that the value goes to may yet turn out to be a union.
-                None if allowed < Tier::Likely => return Step::Wait(Some(Tier::Likely)),
+                None if allowed < Tier::Backward => return Step::Wait(Some(Tier::Backward)),
                 None => joined,
             },
         };
@@ -242,6 +242,14 @@ impl Infer<'_> {
     fn is_part_of_unknown(&self, var: Term) -> bool {
         self.sleepers(var)
             .any(|(_, other)| matches!(other.goal, Goal::Field(..)) && self.store.resolve(other.output()) == var)
+    }
+
+    /// Lets the join that decides the resolved variable see the union that it now goes to.
+    pub(super) fn wake_join(&mut self, target: Term) {
+        let decides =
+            |other: &Constraint| matches!(other.goal, Goal::Join(_)) && self.store.resolve(other.output()) == target;
+        let join = self.sleepers(target).find(|(_, other)| decides(other)).map(|(id, _)| id);
+        self.store.woken.extend(join);
     }
 
     /// A union that the value of `target` is converted into.

@@ -47,7 +47,11 @@ impl Infer<'_> {
             for (_, other) in self.sleepers(term) {
                 let passes_on = matches!(
                     other.goal,
-                    Goal::Join(_) | Goal::First { .. } | Goal::Unwrap | Goal::Try | Goal::Refine(Refinement::WithoutNil)
+                    Goal::Join(_)
+                        | Goal::First { .. }
+                        | Goal::Unwrap
+                        | Goal::Try
+                        | Goal::Refine(Refinement::WithoutNil)
                 );
                 if passes_on && self.store.resolve(other.output()) == term {
                     stack.extend(&other.inputs);

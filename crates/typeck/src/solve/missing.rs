@@ -132,6 +132,24 @@ impl Infer<'_> {
         self.with_receiver_origin(diagnostic, callee)
     }
 
+    /// For an argument that does not fit `needed`, if that is so because the body calls the parameter at `param`.
+    pub(super) fn cannot_be_called(&self, arg: Term, needed: Term, param: Span, at: Origin) -> Option<Diagnostic> {
+        let call = *self.called_params.get(&param)?;
+        let arity = |term: Term| match self.store.parts(self.store.resolve(term)) {
+            Some((Head::Function, parts)) => Some(parts.len() - 1),
+            _ => None,
+        };
+        let name = format!("`{}`", self.spell(arg));
+        let diagnostic = match (arity(arg), arity(needed)?) {
+            (None, _) if self.store.members(arg).nil => self.maybe_nil(arg, at.span, "called"),
+            (None, _) => Diagnostic::error(Code::NotCallable, format!("{name} is not a function"))
+                .label(at.span, format!("this is {name}")),
+            (Some(takes), given) if takes != given => super::wrong_count(&name, takes, given, at),
+            _ => return None,
+        };
+        Some(diagnostic.label(call, "it is called here"))
+    }
+
     pub(super) fn not_iterable(&self, iterable: Term, span: Span) -> Diagnostic {
         let ty = self.store.resolve(iterable);
         let help = match () {

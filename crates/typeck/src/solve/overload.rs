@@ -79,7 +79,12 @@ impl Infer<'_> {
         let preferred = self.settle_for_overloads(&sure);
         match self.narrowest(&preferred) {
             Some(winner) => Choice::Winner(winner),
-            None if preferred.is_empty() || result_may_decide => Choice::Wait(None),
+            None if result_may_decide => Choice::Wait(None),
+            None if preferred.is_empty() && allowed < Tier::Final => Choice::Wait(Some(Tier::Final)),
+            None if preferred.is_empty() => match self.has_only_unfilled_parts(request.args) {
+                true => Choice::Ambiguous(all),
+                false => Choice::Wait(None),
+            },
             None => Choice::Ambiguous(preferred),
         }
     }
@@ -143,6 +148,13 @@ impl Infer<'_> {
         let fitting = candidates.iter().filter(|def| self.attempt(**def, request).fit != Fit::No);
         let reasons = fitting.map(|def| (*def, "fits".to_owned())).collect();
         self.with_candidates(diagnostic, reasons)
+    }
+
+    /// Whether each argument is known but for parts that nothing will fill in, as `[]` is.
+    fn has_only_unfilled_parts(&self, args: &[Term]) -> bool {
+        let is_unfilled = |var: &Term| self.store.is_unknown(*var) && !self.may_be_learned(*var);
+        !args.iter().any(|arg| self.store.is_unknown(*arg))
+            && self.store.variables(args.iter().copied()).iter().all(is_unfilled)
     }
 
     /// Points at the user's candidates, and names the standard library's in the help.

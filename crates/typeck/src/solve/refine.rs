@@ -2,13 +2,13 @@
 
 use super::{Constraint, Refinement, Step, Tier};
 use crate::context::Infer;
-use crate::types::{Fit, Head, Members, Term, Terms, Trial};
+use crate::types::{Fit, Members, Term, Terms, Trial};
 
 impl Infer<'_> {
     pub(super) fn solve_refine(&mut self, constraint: &Constraint, refinement: Refinement) -> Step {
         let wider = self.store.resolve(constraint.inputs[0]);
         let members = self.store.members(wider);
-        let is_plain = !self.store.is_unknown(wider) && self.store.head(wider) != Some(Head::Union);
+        let is_plain = !self.store.is_unknown(wider) && !members.nil && members.len() < 2;
         let narrower = match refinement {
             _ if wider == Term::ERROR => wider,
             Refinement::OnlyNil if members.nil => Term::NIL,

@@ -33,6 +33,10 @@ impl Walker<'_, '_> {
             let (mut inputs, arguments) = self.arguments(args, None);
             inputs.insert(0, function);
             let at = self.site(expr);
+            let param = self.as_local(callee).filter(|local| self.params.contains(local));
+            if let Some(param) = param.filter(|_| self.infer.store.is_unknown(function)) {
+                self.infer.called_params.entry(self.code.locals[param].span).or_insert(at.span);
+            }
             let result = self.derive(Goal::Apply(arguments.into()), &inputs, at);
             return self.after_call(result);
         };

@@ -201,7 +201,7 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn as_local(&self, expr: ExprId) -> Option<LocalId> {
-        if let ExprKind::Local(local) = self.code.exprs[expr].kind { Some(local) } else { None }
+        super::usage::as_local(self.code, expr)
     }
 
     fn close_join(&mut self, guard: Term, span: Span) {

@@ -6,6 +6,7 @@ use dino_nir::{BinaryOp, ExprId, ExprKind, LocalId, PatId, PatKind, Statement, T
 
 use super::Walker;
 use super::control::Sink;
+use super::flow::Flow;
 use super::pattern::Binding;
 use crate::solve::{Access, Constants, Goal, Holder};
 use crate::types::{Term, Terms};
@@ -123,13 +124,20 @@ impl Walker<'_, '_> {
 
     fn define_or_leave(&mut self, pattern: PatId, ty: Option<TypeId>, value: ExprId, otherwise: ExprId) {
         let mut subject = self.infer_expr(value);
+        let mut guard = self.flow.guard;
         if let Some(ty) = ty {
-            let declared = self.lower(ty);
-            let nilable = self.infer.store.nilable(declared);
-            self.convert(subject, nilable, self.span(value), Some(self.code.types[ty].span));
-            subject = nilable;
+            let (declared, span) = (self.lower(ty), self.span(value));
+            if self.may_have_several_members(value, subject) {
+                // `name: Type` picks a member, as it does in any other pattern.
+                let test = self.test(subject, declared, span);
+                (subject, guard) = (test.yes, test.yes_guard);
+            } else {
+                let nilable = self.infer.store.nilable(declared);
+                self.convert(subject, nilable, span, Some(self.code.types[ty].span));
+                subject = nilable;
+            }
         }
-        let matched = self.flow.clone();
+        let matched = Flow { guard, ..self.flow.clone() };
         self.send(otherwise, Sink::Discard);
         if self.flow.reachable {
             let diagnostic = Diagnostic::error(Code::TypeMismatch, "the `else` of a `let` must leave")
@@ -143,12 +151,23 @@ impl Walker<'_, '_> {
         self.refutable(pattern, subject, value);
     }
 
+    /// A call of a named function whose result is unknown may be waiting for the written type to choose it.
+    fn may_have_several_members(&self, value: ExprId, ty: Term) -> bool {
+        let is_call = matches!(self.code.exprs[value].kind, ExprKind::Call { .. });
+        let members = self.infer.store.members(ty);
+        members.known.len() > 1 || (!members.open.is_empty() && !is_call)
+    }
+
     fn assign_local(&mut self, expr: ExprId, place: ExprId, local: LocalId, op: Option<BinaryOp>, value: ExprId) {
         let (declared, span) = (self.tables.locals[local], self.span(value));
         self.tables.exprs[place] = declared;
         let old = op.map(|op| (op, self.infer_expr(place)));
         let new = self.new_value(expr, old, value, Some(declared));
-        if self.untyped.remove(&local) {
+        if self.untyped.contains(&local) && !self.is_surely_live() {
+            // Which assignment is the first depends on the branches that a use leaves alive.
+            let first = self.first_value(new, self.is_walker(local), span);
+            self.convert(first, declared, span, None);
+        } else if self.untyped.remove(&local) {
             self.give_first_value(new, declared, self.is_walker(local), span);
         } else {
             self.convert(new, declared, span, Some(self.code.locals[local].span));

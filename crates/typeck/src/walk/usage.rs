@@ -31,6 +31,9 @@ struct Scan<'a> {
     usage: Usage,
     /// The variables that stand where an index would keep its miss.
     sought: FxHashSet<LocalId>,
+    /// The variables that stand left of `?`.
+    tried: FxHashSet<LocalId>,
+    makes_result: bool,
     /// Each `let name = a[i]` with no written type.
     named_indexes: Vec<(LocalId, ExprId)>,
     /// The value of each `return`.
@@ -44,15 +47,15 @@ impl Usage {
         if code.exprs.is_empty() {
             return Usage::default();
         }
-        let (usage, sought) = Default::default();
-        let mut scan =
-            Scan { names, code, usage, sought, named_indexes: Vec::new(), returned: Vec::new(), closures: Vec::new() };
+        let (usage, sought, tried, makes_result, named_indexes, returned, closures) = Default::default();
+        let mut scan = Scan { names, code, usage, sought, tried, makes_result, named_indexes, returned, closures };
         code.exprs.values().for_each(|expr| scan.expr(&expr.kind, expr.span));
         for ty in code.types.values() {
             if let TypeKind::TypeOf(operand) = ty.kind {
                 scan.seek(operand);
             }
         }
+        outcome.iter().for_each(|outcome| scan.tried_params(outcome));
         scan.results(outcome);
         let kept = scan.named_indexes.iter().filter(|(local, _)| scan.sought.contains(local));
         scan.usage.keeps_miss.extend(kept.map(|(_, index)| *index));
@@ -71,7 +74,14 @@ impl Scan<'_> {
         let code = self.code;
         match kind {
             ExprKind::Coalesce { value, .. } => self.test(*value, true),
-            ExprKind::Try(value) => self.seek(*value),
+            ExprKind::Try(value) => {
+                self.seek(*value);
+                self.tried.extend(as_local(code, *value));
+            }
+            ExprKind::Variant(path) => {
+                let parent = self.names.def(path.def).parent;
+                self.makes_result |= parent.is_some() && parent == self.names.lang("result");
+            }
             ExprKind::Is { value, ty } => self.test(*value, matches!(code.types[*ty].kind, TypeKind::Nil)),
             ExprKind::Binary { op, left, right } => {
                 if let Some(operand) = compared_with_nil(code, *op, *left, *right) {
@@ -79,8 +89,13 @@ impl Scan<'_> {
                 }
             }
             ExprKind::Let { pattern, value } => self.test(*value, is_irrefutable(code, *pattern)),
-            ExprKind::Match { subject, arms } if arms.iter().any(|arm| has_nil_alternative(code, arm.pattern)) => {
-                self.test(*subject, true);
+            ExprKind::Match { subject, arms } => {
+                if arms.iter().any(|arm| has_nil_alternative(code, arm.pattern)) {
+                    self.test(*subject, true);
+                }
+                if let ExprKind::Tuple(elements) = &code.exprs[*subject].kind {
+                    arms.iter().for_each(|arm| self.test_elements(elements, arm.pattern));
+                }
             }
             ExprKind::Call { callee, args } => {
                 if let (ExprKind::Functions { set, .. }, [operand]) = (&code.exprs[*callee].kind, &args[..])
@@ -161,6 +176,31 @@ impl Scan<'_> {
         }
     }
 
+    /// `match (a, b) { (nil, _) => … }` tests `a` for nil.
+    fn test_elements(&mut self, elements: &[ExprId], pattern: PatId) {
+        let code = self.code;
+        match &code.pats[pattern].kind {
+            PatKind::Or(alternatives) => {
+                alternatives.iter().for_each(|it| dino_arena::deep(|| self.test_elements(elements, *it)));
+            }
+            PatKind::Tuple(parts) => {
+                let tested = elements.iter().zip(parts).filter(|(_, part)| has_nil_alternative(code, **part));
+                self.usage.nil_tested.extend(tested.filter_map(|(element, _)| as_local(code, *element)));
+            }
+            _ => {}
+        }
+    }
+
+    /// `param?` tests for nil, unless the function deals in `Result`s.
+    fn tried_params(&mut self, outcome: &Outcome) {
+        let may_be_nil = outcome.result.is_none_or(|ty| admits_nil(self.names, &outcome.header.code, ty, 0));
+        for param in outcome.body.params.iter().filter(|_| may_be_nil && !self.makes_result) {
+            if let PatKind::Bind(local) = self.code.pats[*param].kind {
+                self.usage.nil_tested.extend(self.tried.get(&local));
+            }
+        }
+    }
+
     fn seek(&mut self, operand: ExprId) {
         match self.code.exprs[operand].kind {
             ExprKind::Index { .. } => self.usage.keeps_miss.insert(operand),
@@ -168,6 +208,10 @@ impl Scan<'_> {
             _ => false,
         };
     }
+}
+
+pub fn as_local(code: &Code, expr: ExprId) -> Option<LocalId> {
+    if let ExprKind::Local(local) = code.exprs[expr].kind { Some(local) } else { None }
 }
 
 /// The other operand of `== nil` or `!= nil`.
