@@ -72,6 +72,8 @@ impl Infer<'_> {
             () if self.is_part_of_unknown(var) => Tier::Final,
             () if self.is_awaited(var) => Tier::Loose,
             () if self.is_link(var, sources.iter().map(|(term, _)| *term)) => Tier::Backward,
+            // The caller may have a surer type to give than that of a literal.
+            () if is_input && sources.iter().all(|(term, _)| self.store.as_literal(*term).is_some()) => Tier::Backward,
             () if all_known && !is_input && !only_patterns => Tier::Ready,
             () => Tier::Likely,
         };
@@ -121,7 +123,7 @@ impl Infer<'_> {
             false => match self.expected_union(target) {
                 Some(union) => union,
                 // The place that the value goes to may yet turn out to be a union.
-                None if allowed < Tier::Backward => return Step::Wait(Some(Tier::Backward)),
+                None if allowed < Tier::Likely => return Step::Wait(Some(Tier::Likely)),
                 None => joined,
             },
         };
