@@ -6,23 +6,46 @@
 use dino_mir::Body;
 
 /// In statements. With no loop each runs at most once a call, so little is lost.
-const LONGEST_WITHOUT_LOOPS: usize = 4_000;
-const LONGEST_WITH_LOOPS: usize = 15_000;
+const LONGEST_PATH: usize = 4_000;
+/// A function with a longer path is still optimised for the sake of a loop, up to this many statements in all.
+const LARGEST_WITH_LOOPS: usize = 20_000;
 
 pub fn is_too_long_to_optimize(body: &Body) -> bool {
     let mut before = vec![0; body.blocks.len()];
-    let (mut longest, mut limit) = (0, LONGEST_WITHOUT_LOOPS);
+    let (mut longest, mut has_loop) = (0, false);
     for (index, block) in body.blocks.iter().enumerate() {
         let length = before[index] + block.statements.len() + 1;
         longest = longest.max(length);
         for next in block.terminator.successors().into_iter().map(|next| next.0 as usize) {
             // In reverse postorder only a loop jumps backwards.
             if next <= index {
-                limit = LONGEST_WITH_LOOPS;
+                has_loop = true;
             } else {
                 before[next] = before[next].max(length);
             }
         }
     }
-    longest > limit
+    let size: usize = body.blocks.iter().map(|block| block.statements.len() + 1).sum();
+    longest > LONGEST_PATH && (!has_loop || size > LARGEST_WITH_LOOPS)
+}
+
+#[cfg(test)]
+mod tests {
+    use dino_mir::{Block, BlockId, Position, Terminator};
+
+    use super::*;
+
+    /// Each block jumps to the next, and the last as given.
+    fn is_too_long(blocks: usize, last: Terminator) -> bool {
+        let terminators = (1..blocks as u32).map(|next| Terminator::Jump(BlockId(next))).chain([last]);
+        let block = |terminator| Block { statements: Vec::new(), terminator, position: Position::default() };
+        is_too_long_to_optimize(&Body { locals: Vec::new(), blocks: terminators.map(block).collect(), source: None })
+    }
+
+    #[test]
+    fn a_loop_earns_a_long_function_more_effort() {
+        let sizes = [LONGEST_PATH, LONGEST_PATH + 1, LARGEST_WITH_LOOPS + 1];
+        assert_eq!(sizes.map(|size| is_too_long(size, Terminator::Unreachable)), [false, true, true]);
+        assert_eq!(sizes.map(|size| is_too_long(size, Terminator::Jump(BlockId(1)))), [false, false, true]);
+    }
 }
