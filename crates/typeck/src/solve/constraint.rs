@@ -172,6 +172,8 @@ pub enum Refinement {
 pub enum Tier {
     /// No guess.
     Certain,
+    /// As `Ready`, but it brings together values that flow into other variables, so it goes before those.
+    Outer,
     /// All that flows into a variable is known.
     Ready,
     /// A literal takes the type it prefers, or a join goes on with the sources it has.

@@ -62,8 +62,13 @@ impl Infer<'_> {
 
     /// For a conversion into `var`: joins all that are converted into it, as soon as `allowed` permits.
     pub(super) fn raise(&mut self, var: Term, constraint: &Constraint, allowed: Tier) -> Step {
+        let from = self.store.resolve(constraint.inputs[0]);
+        let has_open_parts = !from.is_ground() && self.store.head(from).is_some();
+        // Other calls may fill the same part of their results, and what they give fits in beside a nil.
+        let gives_nil_to_caller =
+            self.store.members(from).nil && self.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Output);
         if allowed == Tier::Certain {
-            return Step::Wait(Some(Tier::Ready));
+            return Step::Wait(Some(if has_open_parts || gives_nil_to_caller { Tier::Outer } else { Tier::Ready }));
         }
         let (sources, only_patterns) = self.sources_of(var, Some(constraint));
         let is_input = self.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input);
@@ -74,8 +79,9 @@ impl Infer<'_> {
             () if self.is_link(var, sources.iter().map(|(term, _)| *term)) => Tier::Backward,
             // The caller may have a surer type to give than that of a literal.
             () if is_input && sources.iter().all(|(term, _)| self.store.as_literal(*term).is_some()) => Tier::Backward,
-            () if all_known && !is_input && !only_patterns => Tier::Ready,
-            () => Tier::Likely,
+            () if !all_known || is_input || only_patterns => Tier::Likely,
+            () if gives_nil_to_caller || (has_open_parts && sources.len() > 1) => Tier::Outer,
+            () => Tier::Ready,
         };
         if allowed < tier {
             return Step::Wait(Some(tier));

@@ -202,7 +202,7 @@ impl Infer<'_> {
         let goes_on =
             |infer: &Self| infer.frames.last().is_some_and(|frame| frame.failures.is_empty() && !frame.needs_constants);
         loop {
-            self.solve(id, allowed, |infer, tier| goes_on(infer) && (tier == Tier::Ready || !has_learned(infer)));
+            self.solve(id, allowed, |infer, tier| goes_on(infer) && (tier <= Tier::Ready || !has_learned(infer)));
             if !self.is_root(id) {
                 return Reply::Shared(terms);
             }
