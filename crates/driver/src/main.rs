@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// It serves LLVM too, and takes about a fifth off a large build.
+/// It serves LLVM too. Compiling makes many small allocations, at which it is faster than the C library's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

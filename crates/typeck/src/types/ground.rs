@@ -1,7 +1,7 @@
 //! Interning the types that have no variables left.
 
 use dino_arena::deep;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::store::Interned;
 use super::term::Node;
@@ -59,14 +59,15 @@ impl Store {
     }
 
     fn count_parts(&self, roots: &[Term]) -> usize {
-        let mut seen = FxHashSet::default();
-        let mut stack = roots.to_vec();
+        let mut seen = vec![false; self.interned.len()];
+        let (mut stack, mut count) = (roots.to_vec(), 0);
         while let Some(term) = stack.pop() {
-            if seen.insert(term) {
+            if !std::mem::replace(&mut seen[term.index()], true) {
                 stack.extend(self.interned[term.index()].args.iter());
+                count += 1;
             }
         }
-        seen.len()
+        count
     }
 }
 
