@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dino_arena::Name;
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::{Protocol, Role};
-use dino_nir::{BinaryOp, DefId, DefKind};
+use dino_nir::{BinaryOp, DefId, DefKind, PkgId};
 
 use super::lookup::Candidates;
 use super::overload::{Choice, Request};
@@ -126,6 +126,11 @@ impl Infer<'_> {
             } else {
                 self.convert(*arg, *param, at, written.param_spans.get(position).copied());
             }
+        }
+        // `prim` declares a shift once, for any type of count.
+        if callee.package == PkgId::PRIM && !written.has_body && ["shl", "shr"].contains(&self.name_of(callee).as_str())
+        {
+            self.require(Goal::ShiftCount, &request.args[1..], &[], at);
         }
         let (result, output) = (signature.result(), constraint.output());
         if self.store.is_unknown(output) || self.store.is_unknown(result) {

@@ -79,6 +79,8 @@ pub enum Goal {
     Iterate,
     /// `ends → bound`: the ends of a range are integers, if they are literals that can be.
     RangeBound,
+    /// `count`: what a number is shifted by is an integer.
+    ShiftCount,
     /// `operand → value`
     Unwrap,
     /// `operand → value, what is returned early`

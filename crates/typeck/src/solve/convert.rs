@@ -254,7 +254,10 @@ impl Infer<'_> {
         let is_number = |term: Term| term.as_number().is_some() || self.store.as_literal(term).is_some();
         Some(match () {
             () if found == Term::NIL => format!("a place that may hold nil has the type `{expected_name}?`"),
-            () if self.store.as_literal(found).is_some() && is_number(expected) => {
+            () if self.store.as_literal(found).is_some()
+                && is_number(expected)
+                && self.store.origin(written).is_some() =>
+            {
                 "a variable keeps the type of its first value: to hold fractions, start it as `0.0`".to_owned()
             }
             () if is_number(found) && is_number(expected) => format!("convert it with `as {expected_name}`"),

@@ -28,12 +28,10 @@ pub struct CallStep {
 const CALLS_SHOWN: usize = 8;
 
 impl Failure {
-    /// Of the failures behind one call, keeps the first few that say different things.
+    /// Of the failures behind one call, keeps the first of each kind.
     pub fn keep_distinct(failures: &mut Vec<Failure>) {
-        const MOST_PER_CALL: usize = 3;
-        let mut messages = rustc_hash::FxHashSet::default();
-        failures
-            .retain(|failure| messages.len() < MOST_PER_CALL && messages.insert(failure.diagnostic.message.clone()));
+        let mut codes = rustc_hash::FxHashSet::default();
+        failures.retain(|failure| codes.insert(failure.diagnostic.code));
     }
 
     pub fn new(item: DefId, diagnostic: Diagnostic) -> Failure {

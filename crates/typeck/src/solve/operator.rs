@@ -74,6 +74,20 @@ impl Infer<'_> {
         Step::Done
     }
 
+    pub(super) fn solve_shift_count(&mut self, constraint: &Constraint) -> Step {
+        let (count, span) = match self.known_operand(constraint) {
+            Ok(count) => (count, constraint.at.span),
+            Err(step) => return step,
+        };
+        let diagnostic = match () {
+            () if self.store.restrict(count, NumberSet::INTEGERS) => return Step::Done,
+            () if self.store.members(count).nil => self.maybe_nil(constraint.inputs[0], span, "a shift count"),
+            () => Diagnostic::error(Code::NoOverload, format!("a number cannot be shifted by `{}`", self.spell(count)))
+                .label(span, "the count must be an integer"),
+        };
+        self.fail(constraint, diagnostic)
+    }
+
     /// The types that a resolved term can be, if it is a number.
     pub(super) fn numbers(&self, term: Term) -> Option<NumberSet> {
         term.as_number().map(|number| NumberSet::of(&[number])).or_else(|| self.store.as_literal(term))

@@ -164,6 +164,7 @@ impl Infer<'_> {
             Goal::Mutate(holders) => self.solve_mutate(constraint, &holders),
             Goal::Iterate => self.solve_iterate(constraint),
             Goal::RangeBound => self.solve_range_bound(constraint),
+            Goal::ShiftCount => self.solve_shift_count(constraint),
             Goal::Unwrap | Goal::Try => self.solve_unwrap(constraint),
             Goal::Refine(refinement) => self.solve_refine(constraint, refinement),
             Goal::Test => self.solve_test(constraint, allowed),

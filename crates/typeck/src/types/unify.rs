@@ -191,6 +191,9 @@ impl Unifier<'_> {
         if heads[0] != heads[1] || args_a.len() != args_b.len() {
             return Err(Clash::Mismatch);
         }
+        if !a.is_ground() && !b.is_ground() && (self.store.holds_inline(a, b) || self.store.holds_inline(b, a)) {
+            return Err(Clash::Infinite);
+        }
         // Linking first is what ends the descent into recursive types.
         self.set(a.max(b), Node::Same(a.min(b)));
         args_a.iter().zip(args_b.iter()).try_for_each(|(a, b)| self.unify(*a, *b))
