@@ -150,6 +150,8 @@ pub enum Access {
 #[derive(Clone, Debug)]
 pub enum Holder {
     Variable,
+    /// A variable that the assignment's own operands narrow or assign. One more input is its type after them.
+    Renarrowed,
     /// The `self` of a method.
     Copy(Span),
     Temporary(Span),

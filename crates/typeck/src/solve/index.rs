@@ -53,16 +53,21 @@ impl Infer<'_> {
             Ok(container) => (container, constraint.at),
             Err(step) => return step,
         };
-        let is_inline = match self.store.head(container) {
+        let is_inline = self.store.members(container).known.iter().any(|member| match self.store.head(*member) {
             Some(Head::Tuple) => true,
             // `set_index` of a value struct gets a copy, as its other methods do.
             Some(Head::Named(def)) => self.store.value_structs.contains(&def) && constraint.inputs[1] == Term::UNIT,
             _ => false,
-        };
+        });
         let name = self.spell(container);
         let diagnostic = match &holders[0] {
             _ if !is_inline => return Step::Done,
             Holder::Variable => return Step::Done,
+            // The place is found after the right side has run, so the variable must still hold what has it.
+            Holder::Renarrowed => {
+                self.convert(constraint.inputs[2], container, at, None);
+                return Step::Done;
+            }
             Holder::Copy(span) => invalid_assignment(format!("a method of `{name}` cannot change `self`"), at.span)
                 .label(*span, "this is a copy of the caller's value")
                 .help("return the changed value, or make the type a `struct` without `value`"),

@@ -194,6 +194,12 @@ impl Walker<'_, '_> {
             inputs.extend([self.tables.exprs[container], index]);
             holders.push(match self.code.exprs[container].kind {
                 ExprKind::Local(local) if self.receiver == Some(local) => Holder::Copy(self.span(container)),
+                ExprKind::Local(local)
+                    if self.flow.reachable && self.narrowed(local) != self.tables.exprs[container] =>
+                {
+                    inputs.push(self.narrowed(local));
+                    Holder::Renarrowed
+                }
                 ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Error => Holder::Variable,
                 ExprKind::Field { .. } => Holder::Field,
                 ExprKind::Index { index, .. } => Holder::Element(Some(container), self.constants_of(index)),
