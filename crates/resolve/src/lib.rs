@@ -17,6 +17,7 @@ mod lower;
 mod members;
 mod missing;
 mod modules;
+mod outline;
 mod roots;
 mod sources;
 #[cfg(test)]
