@@ -112,12 +112,15 @@ impl Builder<'_> {
         self.add(root, resolver.def(root).name, None, audience);
         if id == PkgId::STD {
             let named = resolver.re_exports(PkgId::PRIM.root()).into_iter().map(|(_, def)| def);
-            named.chain(UNNAMED_BUILTINS.iter().filter_map(|name| resolver.lang(name))).for_each(|def| self.builtin(def));
+            named
+                .chain(UNNAMED_BUILTINS.iter().filter_map(|name| resolver.lang(name)))
+                .for_each(|def| self.builtin(def));
         }
         self.visit_from(first, Self::re_exports);
 
         let is_in_module = |def: &DefId| resolver.def(*def).parent == Some(resolver.def(*def).module);
-        let blocks = definitions.into_iter().filter(|def| resolver.def(*def).kind == DefKind::Impl).filter(is_in_module);
+        let blocks =
+            definitions.into_iter().filter(|def| resolver.def(*def).kind == DefKind::Impl).filter(is_in_module);
         let mut blocks: Vec<_> = blocks.collect();
         // A method may lead to a type of `prim` that has methods of its own.
         let mut visited = first;

@@ -70,7 +70,9 @@ impl Site<'_, '_> {
                 return (format!("{value}struct {name}{}", generics(&declared.generics)), &declared.fields.items);
             }
             (ItemKind::Enum(declared), _) => format!("enum {name}{}", generics(&declared.generics)),
-            (ItemKind::Alias(alias), _) => format!("type {name}{} = {}", generics(&alias.generics), source.ty(alias.ty)),
+            (ItemKind::Alias(alias), _) => {
+                format!("type {name}{} = {}", generics(&alias.generics), source.ty(alias.ty))
+            }
             (ItemKind::Extern(block), _) => format!("type {name}{}", generics(&block.generics)),
             (ItemKind::Impl(block), _) => format!("impl{} {}", generics(&block.generics), source.ty(block.ty)),
             (ItemKind::Module { .. }, _) => String::new(),

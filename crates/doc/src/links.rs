@@ -38,12 +38,13 @@ impl Site<'_, '_> {
     /// The signature of `def`, with its keywords marked and its types linked.
     pub fn signature_html(&self, root: &str, def: DefId, signature: &str) -> String {
         let mut html = String::new();
-        let mut rest = signature;
+        let (mut rest, variables) = (signature, type_variables(signature));
         while let Some(start) = rest.find(is_xid_continue) {
             let (before, from_word) = rest.split_at(start);
             let (word, after) = from_word.split_at(path_length(from_word));
             // A field, a method or a parameter may have the name of a type or of a keyword.
-            let is_other = before.ends_with(['.', '"']) || after.starts_with(':') || html.ends_with("fn</b>") && before == " ";
+            let is_declared = html.ends_with("fn</b>") && before == " " || variables.contains(&word);
+            let is_other = is_declared || before.ends_with(['.', '"']) || after.starts_with(':');
             html += &Text(before).to_string();
             html += &match self.type_named(def, word).filter(|_| !is_other) {
                 Some(ty) => self.link(root, ty, word),
@@ -70,6 +71,12 @@ impl Site<'_, '_> {
         }
         .filter(|found| *found != from)
     }
+}
+
+/// What stands between the angle brackets of `fn name<A, B>(…`.
+fn type_variables(signature: &str) -> Vec<&str> {
+    let head = signature.strip_prefix("fn ").and_then(|rest| rest.split('(').next());
+    head.unwrap_or_default().split(['<', '>', ',', ' ']).skip(1).collect()
 }
 
 /// Of the `a::b::C` that `text` starts with.

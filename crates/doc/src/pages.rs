@@ -26,7 +26,8 @@ impl Site<'_, '_> {
     fn page_of(&self, def: DefId) -> File {
         let entry = &self.catalog[def];
         let mut page = Page::new(self, &entry.page);
-        let trail: Vec<_> = self.catalog.trail(def).into_iter().map(|it| page.link(it, &self.catalog[it].name)).collect();
+        let trail: Vec<_> =
+            self.catalog.trail(def).into_iter().map(|it| page.link(it, &self.catalog[it].name)).collect();
         let kind = if entry.holder.is_none() { "package" } else { keyword(entry.kind) };
         page.main += &format!("<h1><span>{kind}</span> {}</h1>\n", trail.join("::"));
         if entry.is_type() {
@@ -61,7 +62,8 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
     fn module_contents(&mut self, def: DefId, entry: &Entry) {
         let site = self.site;
         self.main += &self.prose(def, &site.docs(def));
-        let (extensions, items): (Vec<_>, Vec<_>) = entry.contents.iter().partition(|def| self.block_of(**def).is_some());
+        let (extensions, items): (Vec<_>, Vec<_>) =
+            entry.contents.iter().partition(|def| self.block_of(**def).is_some());
         let named = |wanted: fn(&Entry) -> bool| {
             let entries = items.iter().map(|def| (&site.catalog[*def], *def)).filter(|(entry, _)| wanted(entry));
             let mut named: Vec<_> = entries.map(|(entry, def)| (entry.name.as_str(), def)).collect();
@@ -123,7 +125,8 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
             if let Some(block) = self.block_of(def).filter(|block| last_block.replace(*block) != Some(*block)) {
                 let (signature, docs) = (site.declaration(block).signature, site.docs(block));
                 if signature != head || !docs.is_empty() {
-                    self.main += &format!("<h3><code>{}</code></h3>\n", site.signature_html(&self.root, block, &signature));
+                    self.main +=
+                        &format!("<h3><code>{}</code></h3>\n", site.signature_html(&self.root, block, &signature));
                     self.main += &self.prose(block, &docs);
                 }
                 head = signature;
@@ -142,7 +145,11 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
     fn item(&mut self, def: DefId, anchor: Option<&str>) {
         let declaration = self.site.declaration(def);
         let is_function = self.site.catalog[def].kind == DefKind::Function;
-        let signature = if is_function { declaration.signature.replacen(" where ", "\n    where ", 1) } else { declaration.signature };
+        let signature = if is_function {
+            declaration.signature.replacen(" where ", "\n    where ", 1)
+        } else {
+            declaration.signature
+        };
         let id = anchor.map(|anchor| format!(" id=\"{}\"", Text(anchor))).unwrap_or_default();
         self.main += &format!("<article{id}>\n<pre>{}</pre>\n", self.site.signature_html(&self.root, def, &signature));
         self.main += &self.prose(def, &self.site.docs(def));

@@ -14,7 +14,10 @@ impl Site<'_, '_> {
         let rows = shown.into_iter().filter(|def| seen.insert(self.catalog[*def].url())).map(|def| {
             let entry = &self.catalog[def];
             let summary = markdown::summary_text(&self.docs(def), &|path| self.locate("", def, path));
-            format!("{},\n", serde_json::json!([self.catalog.full_name(def), keyword(entry.kind), entry.url(), summary]))
+            format!(
+                "{},\n",
+                serde_json::json!([self.catalog.full_name(def), keyword(entry.kind), entry.url(), summary])
+            )
         });
         format!("const SEARCH_INDEX = [\n{}];\n", rows.collect::<String>())
     }

@@ -87,9 +87,13 @@ const ROOT: &str = "lib/index.html";
 
 #[test]
 fn signatures_are_inferred_and_their_types_linked() {
-    let site = check("pub struct P { x: int }\npub fn origin(x) { P {x} }\npub fn first(p) { p.x }\npub const N = 1 + 2;");
+    let site =
+        check("pub struct P { x: int }\npub fn origin(x) { P {x} }\npub fn first(p) { p.x }\npub const N = 1 + 2;");
     site.shows(ROOT, &["fn origin(x: int) -> P", "fn first<P>(p: P) -> R\n    where P.x: R", "const N: int = 1 + 2"])
-        .has_html(ROOT, "origin(x: <a href=\"../std/type.int.html\">int</a>) -&gt; <a href=\"../lib/type.P.html\">P</a>");
+        .has_html(
+            ROOT,
+            "origin(x: <a href=\"../std/type.int.html\">int</a>) -&gt; <a href=\"../lib/type.P.html\">P</a>",
+        );
     site.has_html(ROOT, "first&lt;P&gt;(p: P)");
 }
 
@@ -129,8 +133,11 @@ fn what_is_re_exported_is_shown_once() {
 #[test]
 fn std_shows_the_types_of_prim_that_a_program_can_meet() {
     let site = check("");
-    site.shows("std/type.int.html", &["A whole number.", "fn add(self, other: int) -> int", "fn digits(self) -> Digits"])
-        .shows("std/type.Digits.html", &["fn first(self) -> int"]);
+    site.shows(
+        "std/type.int.html",
+        &["A whole number.", "fn add(self, other: int) -> int", "fn digits(self) -> Digits"],
+    )
+    .shows("std/type.Digits.html", &["fn first(self) -> int"]);
     assert!(!site.mentions("Internal"));
 }
 
@@ -161,7 +168,9 @@ fn comments_are_markdown() {
 
 #[test]
 fn html_in_a_comment_stays_text() {
-    let site = check("//! <script>a()</script>\n\n/// A <img src=x onerror=a()> \"\\\npub struct P {}\npub const A = 1 /*<i>*/ + 2;");
+    let site = check(
+        "//! <script>a()</script>\n\n/// A <img src=x onerror=a()> \"\\\npub struct P {}\npub const A = 1 /*<i>*/ + 2;",
+    );
     site.shows(ROOT, &["<script>a()</script>", "A <img src=x onerror=a()>", "/*<i>*/"]);
     for page in [ROOT, "index.html", "lib/type.P.html"] {
         assert!(["<script>", "<img", "<i>"].iter().all(|tag| !site.0[page].contains(tag)), "{page}");

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dino_codegen_llvm::{Cpu, Target};
+use dino_diagnostics::Code;
 
 use crate::terminal::MessageFormat;
 
@@ -39,6 +40,12 @@ pub enum Command {
     Check(CheckArgs),
     /// Show the inferred signature of every function, constant and global
     Types(SourceArgs),
+    /// Rewrite source files in the one style
+    Fmt(FmtArgs),
+    /// Write the documentation of a package, its dependencies and std to target/doc
+    Doc(DocArgs),
+    /// Say what a diagnostic's code means, with a wrong and a right example
+    Explain(ExplainArgs),
     /// Remove a package's target folder
     Clean(CleanArgs),
 }
@@ -81,6 +88,38 @@ pub struct CheckArgs {
     /// Write the result of a stage to standard output
     #[arg(long, value_name = "STAGE", value_parser = checking_stage())]
     pub emit: Option<Stage>,
+}
+
+#[derive(Debug, Args)]
+pub struct FmtArgs {
+    /// A .dino file, or a folder to search for them; if left out, the package around the current folder
+    pub path: Option<PathBuf>,
+
+    /// Change nothing, list the files that would change, and fail if there are any
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DocArgs {
+    /// A .dino file, or a folder inside a package
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+
+    /// Document only the standard library, which needs no package
+    #[arg(long, conflicts_with = "path")]
+    pub std: bool,
+
+    /// Show the private items of a library too
+    #[arg(long, conflicts_with = "std")]
+    pub private: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ExplainArgs {
+    /// What stands in a diagnostic's brackets, such as maybe-nil; with none, the codes are listed
+    #[arg(value_parser = code(), hide_possible_values = true)]
+    pub code: Option<Code>,
 }
 
 #[derive(Debug, Args)]
@@ -144,6 +183,11 @@ fn checking_stage() -> impl TypedValueParser<Value = Stage> {
     let stages = [Stage::Ast, Stage::Nir, Stage::Inference, Stage::Hir];
     PossibleValuesParser::new(stages.iter().filter_map(Stage::to_possible_value))
         .try_map(|name| Stage::from_str(&name, false))
+}
+
+fn code() -> impl TypedValueParser<Value = Code> {
+    PossibleValuesParser::new(Code::ALL.iter().map(|code| code.name()))
+        .try_map(|name| Code::ALL.iter().copied().find(|code| code.name() == name).ok_or("there is no such code"))
 }
 
 fn parse_target(triple: &str) -> Result<Target, String> {

@@ -25,6 +25,21 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
     Ok(())
 }
 
+/// Replaces the contents of a user's file, which keeps its permissions and any symbolic link to it.
+pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let found = fs::metadata(&path)?;
+    if !found.is_file() || found.permissions().readonly() {
+        return Err(io::Error::other(if found.is_file() { "it is read-only" } else { "it is not a regular file" }));
+    }
+    let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(path.parent().unwrap_or(&path))?;
+    file.write_all(bytes)?;
+    file.as_file().set_permissions(found.permissions())?;
+    // Unlike a build's output, this cannot be made again if the machine stops.
+    file.as_file().sync_data()?;
+    Ok(file.into_temp_path().persist(&path)?)
+}
+
 pub fn holds(path: &Path, content: Digest, mode: Mode) -> bool {
     let has_mode = |found: &fs::Metadata| mode == Mode::Data || found.permissions().mode() & 0o100 != 0;
     fs::metadata(path).is_ok_and(|found| found.is_file() && has_mode(&found))

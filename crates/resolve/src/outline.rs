@@ -6,10 +6,14 @@ use dino_arena::Name;
 use dino_nir::{DefId, Ident, Names, Namespace, PkgId};
 use dino_syntax::ast;
 
-use crate::Resolver;
 use crate::lookup::{View, Wanted, Within};
+use crate::{Origin, Resolver};
 
 impl Resolver {
+    pub fn is_source(&self, package: PkgId) -> bool {
+        matches!(self.origin(package), Origin::Source(_))
+    }
+
     /// Every definition, modules included, in written order and each before those inside it.
     pub fn definitions(&self, package: PkgId) -> Vec<DefId> {
         self.all_defs(package)
@@ -26,7 +30,8 @@ impl Resolver {
         let scopes = self.with_wildcard_targets([(place, View::Public)]);
         let mut exports = Vec::new();
         for namespace in Namespace::ALL {
-            let names_in = |(scope, _): &(_, _)| self.with_items(*scope, |items| Vec::from_iter(items.names(namespace)));
+            let names_in =
+                |(scope, _): &(_, _)| self.with_items(*scope, |items| Vec::from_iter(items.names(namespace)));
             let mut names: Vec<Name> = scopes.iter().flat_map(names_in).collect();
             names.sort_unstable();
             names.dedup();

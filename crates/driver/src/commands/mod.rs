@@ -3,7 +3,10 @@
 mod build;
 mod check;
 mod clean;
+mod doc;
 mod emit;
+mod explain;
+mod fmt;
 mod run;
 
 use std::process::ExitCode;
@@ -42,6 +45,9 @@ impl Context {
             Command::Build(args) => self.build(args),
             Command::Check(args) => self.check(args),
             Command::Types(args) => self.types(args),
+            Command::Fmt(args) => self.fmt(args),
+            Command::Doc(args) => self.doc(args),
+            Command::Explain(args) => self.explain(args),
             Command::Clean(args) => self.clean(args),
         }?;
         Ok(None)
