@@ -222,6 +222,28 @@ fn only_a_last_call_of_itself_becomes_a_loop() {
 }
 
 #[test]
+fn a_small_recursive_function_is_copied_into_itself() {
+    let source = "pub fn f(n: int) -> int { if n < 2 { n } else { f(n - 1) + f(n - 2) } }";
+    let calls = |options| {
+        let function = check(source, options);
+        function.body.as_ref().unwrap().insts().filter(|inst| inst.direct_callee() == Some(function.symbol)).count()
+    };
+    assert_eq!((calls(PLAIN), calls(OPTIMIZED)), (2, 8));
+}
+
+#[test]
+fn a_loop_over_constants_allocates_nothing() {
+    let source = "pub fn f(t: int) -> int { for (x, y) in [(0, 1), (-1, 0)] { t += x * y; } t }";
+    assert_eq!(allocations(&check(source, OPTIMIZED)), 0);
+}
+
+#[test]
+fn a_local_list_that_grows_is_not_an_object() {
+    let source = "pub fn f(n: int) -> int { let xs = []; for i in 0..n { xs.push(i); } xs.len() }";
+    assert_eq!(count(&check(source, OPTIMIZED), "@dino.shape"), 0);
+}
+
+#[test]
 fn an_empty_loop_stays_a_loop() {
     let body = check("pub fn f() -> int { loop {} }", OPTIMIZED).body.unwrap();
     assert!(body.blocks.iter().all(|block| matches!(block.terminator, Terminator::Jump(_))));

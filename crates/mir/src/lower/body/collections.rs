@@ -10,6 +10,8 @@ use crate::lower::emit::{Panic, Value};
 
 /// A list of at least this many constants is copied from static data.
 const MIN_TABLE: usize = 8;
+/// All the elements of a walked list are live at once, so a longer one is made like any other.
+const MAX_WALKED: usize = 32;
 
 impl Lowerer<'_, '_> {
     pub fn list(&mut self, expr: ExprId, items: &[ExprId]) -> Option<Value> {
@@ -32,6 +34,26 @@ impl Lowerer<'_, '_> {
         } else {
             constants.iter().for_each(|(index, item)| self.emit.buffer_set(buffer, Operand::int(*index), item));
         }
+        self.emit.list(self.ty(expr), buffer, len)
+    }
+
+    /// A literal that only a `for` can reach. If all of it is constant, its elements stay in static data.
+    pub fn walked_list(&mut self, expr: ExprId, items: &[ExprId]) -> Option<Value> {
+        let Some(ty) = self.element_type(expr).filter(|_| items.len() <= MAX_WALKED) else {
+            return self.list(expr, items);
+        };
+        let values = items.iter().map(|&item| self.expr(item).and_then(|item| self.emit.convert(item, ty)));
+        let values: Vec<Value> = values.collect::<Option<_>>()?;
+        let len = Operand::int(values.len() as i64);
+        let table: Option<Vec<_>> = values.iter().flat_map(|it| &it.parts).map(|part| part.as_constant()).collect();
+        let buffer = match table.filter(|table| !table.is_empty()) {
+            Some(table) => self.emit.table(ty, &table).0,
+            None => {
+                let buffer = self.emit.new_buffer(ty, len);
+                (0..).zip(&values).for_each(|(index, item)| self.emit.buffer_set(buffer, Operand::int(index), item));
+                buffer
+            }
+        };
         self.emit.list(self.ty(expr), buffer, len)
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dino_hir::{Role, TyKind};
-use dino_nir::{ExprId, LoopId, PatId};
+use dino_nir::{ExprId, ExprKind, LoopId, PatId};
 
 use super::control::Destination;
 use super::{LoopExits, Lowerer};
@@ -40,7 +40,10 @@ impl Lowerer<'_, '_> {
         iterable: ExprId,
         body: ExprId,
     ) -> Option<Value> {
-        let source = self.expr(iterable)?;
+        let source = match self.kind(iterable) {
+            ExprKind::List(items) => self.walked_list(iterable, items)?,
+            _ => self.expr(iterable)?,
+        };
         let each = For { expr, id, pattern, body, exit: self.emit.code.block() };
         self.at(expr);
         match self.emit.layout(source.ty).known.filter(|_| self.call_of(expr, Role::Main).is_none()) {

@@ -19,13 +19,18 @@ impl Emitter<'_, '_> {
 
     /// Fills a buffer from a table in static data. `parts` are the leaves of all the elements.
     pub fn fill_from_table(&mut self, ty: Ty, buffer: Operand, parts: &[Constant]) {
+        let (from, bytes) = self.table(ty, parts);
+        self.code.push(Inst::Copy { to: buffer, from, bytes });
+    }
+
+    /// The address and size of such a table, which must not be written.
+    pub fn table(&mut self, ty: Ty, parts: &[Constant]) -> (Operand, Operand) {
         let element = self.cx.layouts.element(ty);
         let (size, target) = (element.shape.size, self.cx.request.target);
         let rows = parts.chunks(element.slots.len());
         let bytes = Operand::int(rows.len() as i64 * i64::from(size));
         let contents = rows.flat_map(|row| statics::image(&element.slots, row, size, target)).collect();
-        let from = self.cx.module.statics.constant(element.align, contents);
-        self.code.push(Inst::Copy { to: buffer, from, bytes });
+        (self.cx.module.statics.constant(element.align, contents), bytes)
     }
 
     pub fn len(&mut self, sequence: &Value) -> Operand {

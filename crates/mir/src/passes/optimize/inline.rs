@@ -4,12 +4,16 @@ use super::{Optimizer, State, size};
 use crate::builder::Builder;
 use crate::ir::*;
 use crate::module::RoutineKind;
+use crate::passes::cleanup;
 
 const MAX_SMALL_SIZE: usize = 32;
 /// For a function marked `#[inline]`.
 const MAX_MARKED_SIZE: usize = 500;
 /// Nothing more is copied into a function of this size.
 const MAX_CALLER_SIZE: usize = 8000;
+/// A function is copied into itself while it stays this small, and at most so many times.
+const MAX_UNROLLED_SIZE: usize = 200;
+const MAX_UNROLLS: usize = 2;
 
 impl Optimizer<'_> {
     /// Gives whether it inlined any.
@@ -20,26 +24,29 @@ impl Optimizer<'_> {
             return false;
         }
         let Some(body) = self.module.routines[&caller].function.body.take() else { return false };
-        let count = body.blocks.len();
-        let mut code = Builder::resume(body);
-        for index in 0..count {
-            let block = std::mem::take(&mut code.body.blocks[index]);
-            code.enter(BlockId(index as u32));
-            for Statement { inst, position } in block.statements {
-                code.position = position;
-                match (self.inlinable(&inst, room), inst) {
-                    (Some((callee, size)), Inst::Call { results, args, .. }) => {
-                        room -= size;
-                        splice(&mut code, self.body(callee).clone(), &args, &results);
-                    }
-                    (_, inst) => code.push(inst),
-                }
-            }
-            code.position = block.position;
-            code.terminate(block.terminator);
-        }
-        self.module.routines[&caller].function.body = Some(code.body);
+        let body = replace_calls(body, |inst| {
+            let (callee, size) = self.inlinable(inst, room)?;
+            room -= size;
+            Some(self.body(callee))
+        });
+        self.module.routines[&caller].function.body = Some(body);
         true
+    }
+
+    /// Copies a small recursive function into itself, which spares most of its calls: those that end at once.
+    pub(super) fn unroll_recursion(&mut self, symbol: Symbol) {
+        let routine = &mut self.module.routines[&symbol];
+        let function = &mut routine.function;
+        let is_recursion = |inst: &Inst| inst.direct_callee() == Some(symbol) && matches!(inst, Inst::Call { .. });
+        let is_wanted = function.inlining != Inlining::Cold && !function.never_returns;
+        let original = function.body.as_ref().filter(|body| is_wanted && body.insts().any(is_recursion));
+        let Some(original) = original.cloned() else { return };
+        for _ in 0..MAX_UNROLLS {
+            let grown = |body: &Body| size(body) + body.insts().filter(|it| is_recursion(it)).count() * size(&original);
+            let Some(body) = function.body.take_if(|body| grown(body) <= MAX_UNROLLED_SIZE) else { return };
+            function.body = Some(replace_calls(body, |inst| is_recursion(inst).then_some(&original)));
+            cleanup::function(function);
+        }
     }
 
     /// The callee and its size, if this is a call that is worth inlining.
@@ -55,6 +62,26 @@ impl Optimizer<'_> {
         };
         (size <= limit.min(room)).then_some((callee, size))
     }
+}
+
+/// Puts the body that `choose` gives for a call in the place of that call.
+fn replace_calls<'a>(body: Body, mut choose: impl FnMut(&Inst) -> Option<&'a Body>) -> Body {
+    let count = body.blocks.len();
+    let mut code = Builder::resume(body);
+    for index in 0..count {
+        let block = std::mem::take(&mut code.body.blocks[index]);
+        code.enter(BlockId(index as u32));
+        for Statement { inst, position } in block.statements {
+            code.position = position;
+            match (choose(&inst), inst) {
+                (Some(callee), Inst::Call { results, args, .. }) => splice(&mut code, callee.clone(), &args, &results),
+                (_, inst) => code.push(inst),
+            }
+        }
+        code.position = block.position;
+        code.terminate(block.terminator);
+    }
+    code.body
 }
 
 /// Adds the callee's blocks, all at the position of the call, and goes on after them.

@@ -63,6 +63,7 @@ impl Optimizer<'_> {
                 break;
             }
         }
+        self.unroll_recursion(symbol);
         let body = self.body(symbol);
         let is_started = |callee| matches!(self.states.get(&callee), Some(State::Started));
         let size = (!body.insts().filter_map(Inst::direct_callee).any(is_started)).then(|| size(body));
