@@ -11,9 +11,9 @@ use dino_fuzz::pipeline::{corpus, try_mutants};
 #[test]
 fn generated_programs_do_what_the_evaluator_says() {
     let bench = bench("programs");
-    for seed in 0..6 {
-        let build = Build { release: seed % 4 == 3, target: None };
-        bench.test(&generate(seed), &build).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    for (seeds, release) in [(0..20, false), (20..24, true)] {
+        let programs: Vec<_> = seeds.map(generate).collect();
+        bench.test(&programs, &Build { release, target: None }).unwrap_or_else(|failure| panic!("{failure}"));
     }
 }
 

@@ -70,7 +70,7 @@ pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> R
     let context = Context::create();
     let generator = Generator::new(&context, &unit.name, target, &machine, options);
     let module = generator.generate(unit)?;
-    if cfg!(debug_assertions) {
+    if cfg!(debug_assertions) || output == Output::LlvmIr {
         module.verify()?;
     }
     if options.optimization == Optimization::Full {

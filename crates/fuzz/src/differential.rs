@@ -1,4 +1,4 @@
-//! Builds a generated program with `dinoc`, runs it, and compares what it does with what it must.
+//! Builds generated programs with `dinoc`, runs them, and compares what they do with what they must.
 
 use std::fmt;
 use std::fs;
@@ -8,11 +8,12 @@ use std::process::Output;
 use std::time::{Duration, Instant};
 
 use assert_cmd::Command;
+use walkdir::WalkDir;
 
 use crate::evaluate::{Expected, evaluate};
 use crate::model::Program;
 use crate::shrink::shrink;
-use crate::source::{self, Files, ROOT_PACKAGE};
+use crate::source::{self, Files, HEADING, ROOT_PACKAGE};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const RUN_TIME: Duration = Duration::from_secs(60);
@@ -55,27 +56,39 @@ pub struct Failure {
 }
 
 impl Bench {
-    /// A scenario whose result the evaluator does not know is not run.
-    pub fn test(&self, program: &Program, build: &Build) -> Result<(), Failure> {
-        self.write(&source::files(program));
+    /// Builds them as one executable. One whose result the evaluator does not know is not run.
+    pub fn test(&self, programs: &[Program], build: &Build) -> Result<(), Failure> {
+        self.write(&source::files(programs));
         let executable = self.build(build)?;
-        for (index, scenario) in program.scenarios.iter().enumerate() {
-            let Some(expected) = evaluate(program, scenario) else { continue };
+        let known: Vec<_> = programs.iter().filter_map(|it| Some((it.seed.to_string(), evaluate(it)?))).collect();
+        // One process runs them up to the first that panics.
+        for run in known.split_inclusive(|(_, expected)| expected.panic.is_some()) {
+            let output = run.iter().map(|(seed, expected)| format!("{HEADING}{seed}\n{}", expected.output)).collect();
+            let expected = Expected { output, panic: run.last().and_then(|(_, expected)| expected.panic) };
             for (stress, garbage) in COLLECTOR_MODES {
-                build.run(&executable, &[&index.to_string(), garbage], stress, &expected)?;
+                let arguments: Vec<_> = [garbage].into_iter().chain(run.iter().map(|(seed, _)| &**seed)).collect();
+                build.run(&executable, &arguments, stress, &expected)?;
             }
         }
         Ok(())
     }
 
-    /// Leaves in the folder the smallest program that it finds in the time, and gives that one's failure.
-    pub fn shrink(&self, program: Program, mut failure: Failure, time: Duration) -> Failure {
+    /// Leaves in the folder the smallest of the programs that it finds in the time, and gives that one's failure.
+    pub fn shrink(&self, mut programs: &[Program], mut failure: Failure, time: Duration) -> Failure {
         let start = Instant::now();
-        let smallest = shrink(program, |candidate| {
-            let found = (start.elapsed() < time).then(|| self.test(candidate, &failure.build).err()).flatten();
+        let mut still_fails = |candidates: &[Program]| {
+            let found = (start.elapsed() < time).then(|| self.test(candidates, &failure.build).err()).flatten();
             found.filter(|found| found.kind == failure.kind).map(|found| failure = found).is_some()
+        };
+        while programs.len() > 1
+            && let Some(half) = programs.chunks(programs.len().div_ceil(2)).find(|half| still_fails(half))
+        {
+            programs = half;
+        }
+        self.write(&match programs {
+            [program] => source::files(&[shrink(program.clone(), |it| still_fails(std::slice::from_ref(it)))]),
+            _ => source::files(programs),
         });
-        self.write(&source::files(&smallest));
         failure
     }
 
@@ -86,8 +99,8 @@ impl Bench {
             return Ok(());
         }
         self.write(&source::single_package(text.into()));
-        let (build, mut command) = (Build::default(), Command::new("sh"));
-        command.args(["-c", "ulimit -c 0; ulimit -v 2000000; exec \"$0\" >/dev/null 2>&1"]).arg(self.build(&build)?);
+        let (build, mut command) = (Build::default(), capped(">/dev/null 2>&1"));
+        command.arg(self.build(&build)?);
         let status = command.timeout(UNKNOWN_RUN_TIME).output().expect("sh can be started").status;
         match status.signal() {
             None | Some(SIGKILL) => Ok(()),
@@ -97,6 +110,12 @@ impl Bench {
 
     /// Over what the folder holds, so that a build after it is incremental.
     pub(crate) fn write(&self, files: &Files) {
+        for found in WalkDir::new(&self.folder).into_iter().flatten() {
+            let is_wanted = || files.keys().any(|path| found.path().ends_with(path));
+            if found.path().extension().is_some_and(|it| it == "dino") && !is_wanted() {
+                fs::remove_file(found.path()).expect("what was written can be removed");
+            }
+        }
         for (path, text) in files {
             let path = self.folder.join(path);
             let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
@@ -104,11 +123,20 @@ impl Bench {
         }
     }
 
+    pub(crate) fn executable(&self) -> PathBuf {
+        self.folder.join("program")
+    }
+
     /// Gives the path of the program.
     pub(crate) fn build(&self, build: &Build) -> Result<PathBuf, Failure> {
-        let executable = self.folder.join("program");
-        let mut command = Command::new(&self.dinoc);
-        command.args(["build", "--quiet"]).arg(self.folder.join(ROOT_PACKAGE)).arg("-o").arg(&executable);
+        let executable = self.executable();
+        let mut command = capped("");
+        command
+            .arg(&self.dinoc)
+            .args(["build", "--quiet"])
+            .arg(self.folder.join(ROOT_PACKAGE))
+            .arg("-o")
+            .arg(&executable);
         command.args(build.release.then_some("--release"));
         command.args(build.target.iter().flat_map(|target| ["--target", &target.triple]));
         let built =
@@ -133,9 +161,8 @@ impl Build {
         expected: &Expected,
     ) -> Result<(), Failure> {
         let runner = self.target.iter().flat_map(|target| target.runner.split_whitespace());
-        let mut words = runner.map(Path::new).chain([executable]);
-        let mut command = Command::new(words.next().expect("there is at least the program"));
-        command.args(words).args(arguments).env("DINO_GC_STRESS", stress);
+        let mut command = capped("");
+        command.args(runner).arg(executable).args(arguments).env("DINO_GC_STRESS", stress);
         let ran = command.timeout(RUN_TIME).output().expect("the program can be started");
         let Some(difference) = difference(expected, &ran) else { return Ok(()) };
         let detail = format!("with DINO_GC_STRESS={stress} and the arguments {arguments:?}: {difference}");
@@ -151,6 +178,13 @@ impl fmt::Display for Failure {
     }
 }
 
+/// Runs its arguments in 4 GB of address space. That also spares an emulator the mapping of a larger heap.
+fn capped(redirections: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("ulimit -c 0; ulimit -v 3906250; exec \"$@\" {redirections}"), "sh"]);
+    command
+}
+
 fn difference(expected: &Expected, ran: &Output) -> Option<String> {
     let (output, errors) = (String::from_utf8_lossy(&ran.stdout), String::from_utf8_lossy(&ran.stderr));
     let ends_well = match expected.panic {
@@ -162,10 +196,12 @@ fn difference(expected: &Expected, ran: &Output) -> Option<String> {
     }
     let same = output.lines().zip(expected.output.lines()).take_while(|(a, b)| a == b).count();
     let [wanted, found] = [&*expected.output, &*output].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
+    let program = expected.output.lines().take(same + 1).filter(|line| line.starts_with(HEADING)).last();
     let ending = expected.panic.map_or("success", |panic| panic.words());
     Some(format!(
-        "at line {}\nexpected {wanted}\n   found {found}\nexpected {ending}, found {}\n{errors}",
+        "at line {}, in {}\nexpected {wanted}\n   found {found}\nexpected {ending}, found {}\n{errors}",
         same + 1,
+        program.unwrap_or("the program"),
         ran.status
     ))
 }

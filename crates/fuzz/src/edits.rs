@@ -9,44 +9,50 @@ use crate::generate::generate;
 use crate::model::{Expr, Function, Literal, Op, Program, Style};
 use crate::source;
 
+/// How many programs the project holds.
+const PROGRAMS: u64 = 2;
+
 /// The first failure ends the run, and leaves both projects in the bench's folder.
 pub fn try_edits(bench: &Bench, seed: u64, edits: u64) -> Result<(), Failure> {
     let inside = |name| Bench { folder: bench.folder.join(name), ..bench.clone() };
-    let (incremental, clean, build) = (inside("incremental"), inside("clean"), Build::default());
-    let (mut rng, mut history) = (Rng::with_seed(seed), vec![Program { is_split: true, ..generate(seed) }]);
-    incremental.test(&history[0], &build)?;
+    let (incremental, clean, mut rng) = (inside("incremental"), inside("clean"), Rng::with_seed(seed));
+    let first = (seed..seed + PROGRAMS).map(|seed| Program { is_split: true, ..generate(seed) });
+    let mut history = vec![Vec::from_iter(first)];
+    incremental.test(&history[0], &Build::default())?;
     for number in 1..=edits {
         // Going back to an earlier text meets entries that the cache still holds.
-        let mut program =
+        let mut programs =
             history[if rng.u8(..5) == 0 { rng.usize(..history.len()) } else { history.len() - 1 }].clone();
-        edit(&mut program, &mut rng);
-        incremental.test(&program, &build)?;
+        edit(&mut programs[rng.usize(..PROGRAMS as usize)], &mut rng);
+        let build = Build { release: number % 25 == 0, target: None };
+        incremental.test(&programs, &build)?;
         _ = fs::remove_dir_all(&clean.folder);
-        clean.write(&source::files(&program));
-        let [kept, fresh] = [incremental.build(&build)?, clean.build(&build)?].map(|path| fs::read(path).ok());
+        clean.write(&source::files(&programs));
+        let [kept, fresh] = [incremental.executable(), clean.build(&build)?].map(|path| fs::read(path).ok());
         if kept.is_none() || kept != fresh {
             let detail = format!("after edit {number}, the incremental build differs from the clean one");
             return Err(Failure { build, kind: "stale build".into(), detail });
         }
-        history.push(program);
+        history.push(programs);
     }
     Ok(())
 }
 
 fn edit(program: &mut Program, rng: &mut Rng) {
     let function = rng.choice(program.reached_functions()).map(|id| &mut program.functions[id.0]);
-    match (rng.u8(..6), function) {
+    match (rng.u8(..10), function) {
         (0, Some(Function { style: style @ Style::Inferred, .. })) => *style = Style::Annotated,
-        (1, Some(function)) => {
+        (1 | 2, Some(function)) => {
             let trace = Op::Print.statement([Expr::int(rng.i128(0..100))]);
             function.body = Expr::block(vec![trace], function.body.clone());
         }
-        (2 | 3, Some(function)) => change_literals(&mut function.body, rng),
-        (4, _) => program.globals.iter_mut().for_each(|(_, value)| change_literals(value, rng)),
-        _ => {
-            rng.shuffle(&mut program.scenarios);
-            change_literals(&mut program.scenarios[0], rng);
-        }
+        (3..6, Some(function)) => change_literals(&mut function.body, rng),
+        (6, _) => program.globals.iter_mut().for_each(|(_, value)| change_literals(value, rng)),
+        // Files come and go, and items move between packages.
+        (7, _) if !program.is_split || rng.bool() => program.is_split = !program.is_split,
+        // The same names then have other types, layouts and signatures.
+        (8, _) => *program = Program { seed: program.seed, is_split: true, ..generate(rng.u64(..)) },
+        _ => change_literals(&mut program.main, rng),
     }
 }
 

@@ -10,3 +10,4 @@ mod mutate;
 pub mod pipeline;
 mod shrink;
 mod source;
+pub mod text;

@@ -1,6 +1,7 @@
 //! The `dino-fuzz` command: long runs of what the tests run briefly.
 
 use std::fs;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -34,7 +35,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Campaign {
-    /// Compares generated programs with their known results, in both profiles and both modes of the collector
+    /// Compares generated programs with their known results, in both modes of the collector
     Programs(Programs),
     /// Takes mutations of the programs in these folders to LLVM IR, with the compiler that is built into this command
     Mutants {
@@ -56,7 +57,13 @@ enum Campaign {
 
 #[derive(Args)]
 struct Programs {
-    /// Also builds for this target
+    /// The profiles to build in
+    #[arg(long, value_delimiter = ',', value_parser = ["debug", "release"], default_value = "debug,release")]
+    profile: Vec<String>,
+    /// How many programs to build as one executable
+    #[arg(long, default_value = "25")]
+    batch: NonZeroUsize,
+    /// Builds for this target, not for this machine
     #[arg(long, requires = "runner")]
     target: Option<String>,
     /// The command that runs that target's programs
@@ -93,20 +100,20 @@ impl Cli {
     fn programs(&self, options: &Programs) -> usize {
         let target =
             options.target.clone().zip(options.runner.clone()).map(|(triple, runner)| Target { triple, runner });
-        let fails = |&seed: &u64| {
-            let mut builds = vec![Build::default(), Build { release: true, target: None }];
-            builds.extend(target.clone().map(|target| Build { release: seed % 2 == 0, target: Some(target) }));
-            let (bench, program) = (self.bench(&seed.to_string()), generate(seed));
-            let Some(failure) = builds.iter().find_map(|build| bench.test(&program, build).err()) else {
-                println!("seed {seed}: ok");
+        let build = |profile| Build { release: profile == "release", target: target.clone() };
+        let fails = |seeds: &&[u64]| {
+            let name = format!("{}-{}", seeds[0], seeds[seeds.len() - 1]);
+            let (bench, programs) = (self.bench(&name), Vec::from_iter(seeds.iter().copied().map(generate)));
+            let Some(failure) = options.profile.iter().find_map(|it| bench.test(&programs, &build(it)).err()) else {
+                println!("seeds {name}: ok");
                 _ = fs::remove_dir_all(&bench.folder);
                 return false;
             };
-            let failure = bench.shrink(program, failure, Duration::from_secs(options.shrink));
-            println!("seed {seed}, kept in {}: {failure}", bench.folder.display());
+            let failure = bench.shrink(&programs, failure, Duration::from_secs(options.shrink));
+            println!("seeds {name}, kept in {}: {failure}", bench.folder.display());
             true
         };
-        self.seeds().filter(fails).count()
+        Vec::from_iter(self.seeds()).chunks(options.batch.get()).filter(fails).count()
     }
 
     fn mutants(&self, folders: &[PathBuf], run: bool) -> usize {

@@ -21,6 +21,7 @@ use fastrand::Rng;
 use walkdir::WalkDir;
 
 use crate::mutate::mutate;
+use crate::text::try_text;
 
 /// What takes longer counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -60,8 +61,12 @@ pub fn try_mutants(corpus: Vec<String>, seeds: impl Iterator<Item = u64> + Send 
             let project = Project::load(&file).expect("a lone file is a project");
             let archives = archives.get_or_insert_with(|| builtins(&project));
             let optimization = if rng.bool() { Optimization::Full } else { Optimization::None };
-            _ = started.send((seed, file, text));
-            _ = finished.send(catch_unwind(AssertUnwindSafe(|| compiles(&project, archives, optimization))).ok());
+            _ = started.send((seed, file, text.clone()));
+            let attempt = || {
+                try_text(text.as_bytes());
+                compiles(&project, archives, optimization)
+            };
+            _ = finished.send(catch_unwind(AssertUnwindSafe(attempt)).ok());
         }
     });
     let mut tally = Tally::default();

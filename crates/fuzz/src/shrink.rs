@@ -17,13 +17,10 @@ pub fn shrink(mut program: Program, mut still_fails: impl FnMut(&Program) -> boo
     if program.is_split {
         attempt(&mut program, &|it| it.is_split = false);
     }
-    for index in (0..program.scenarios.len()).rev() {
-        attempt(&mut program, &|it| _ = it.scenarios.remove(index));
-    }
     loop {
         let before = size(&program);
-        let scenarios = (0..program.scenarios.len()).map(Body::Scenario);
-        for body in scenarios.chain((0..program.functions.len()).rev().map(|it| Body::Function(FunctionId(it)))) {
+        let functions = (0..program.functions.len()).rev().map(|it| Body::Function(FunctionId(it)));
+        for body in [Body::Main].into_iter().chain(functions) {
             if !matches!(body, Body::Function(id) if !program.reached_functions().contains(&id)) {
                 shrink_at(&mut program, body, &[], &mut attempt);
             }
@@ -39,7 +36,7 @@ pub fn shrink(mut program: Program, mut still_fails: impl FnMut(&Program) -> boo
 
 #[derive(Clone, Copy)]
 enum Body {
-    Scenario(usize),
+    Main,
     Function(FunctionId),
 }
 
@@ -69,7 +66,7 @@ fn shrink_at(
 
 fn node<'a>(program: &'a mut Program, body: Body, path: &[usize]) -> &'a mut Expr {
     let root = match body {
-        Body::Scenario(index) => &mut program.scenarios[index],
+        Body::Main => &mut program.main,
         Body::Function(id) => &mut program.functions[id.0].body,
     };
     path.iter().fold(root, |expr, &index| &mut expr.operands[index])
@@ -98,7 +95,7 @@ fn replacements(expr: &Expr) -> Vec<Expr> {
 
 fn nodes(program: &Program) -> Vec<&Expr> {
     let functions = program.reached_functions().into_iter().map(|id| &program.functions[id.0].body);
-    functions.chain(&program.scenarios).flat_map(Expr::descendants).collect()
+    functions.chain([&program.main]).flat_map(Expr::descendants).collect()
 }
 
 fn size(program: &Program) -> usize {
@@ -131,11 +128,9 @@ mod tests {
 
     #[test]
     fn a_program_that_prints_shrinks_to_a_few_nodes() {
-        let prints = |program: &Program| {
-            program.scenarios.iter().any(|it| evaluate(program, it).is_some_and(|expected| !expected.output.is_empty()))
-        };
+        let prints = |program: &Program| evaluate(program).is_some_and(|expected| !expected.output.is_empty());
         let program = generate(1);
-        assert!(size(&program) > 500);
+        assert!(size(&program) > 100);
         assert!(size(&shrink(program, prints)) < 10);
     }
 }

@@ -30,15 +30,15 @@ pub enum Panic {
     Nil,
 }
 
-/// `None` if the scenario runs too long, or prints a cycle or a string that needs escapes.
-pub fn evaluate(program: &Program, scenario: &Expr) -> Option<Expected> {
+/// `None` if the program runs too long, or prints a cycle or a string that needs escapes.
+pub fn evaluate(program: &Program) -> Option<Expected> {
     let mut machine =
         Machine { program, globals: Vec::new(), scope: Vec::new(), output: String::new(), steps: STEPS, depth: 0 };
     for (id, value) in &program.globals {
         let value = machine.expr(value).ok()?;
         machine.globals.push((*id, shared(value)));
     }
-    let panic = match machine.expr(scenario) {
+    let panic = match machine.expr(&program.main) {
         Ok(_) => None,
         Err(Stop::Panic(panic)) => Some(panic),
         Err(_) => return None,

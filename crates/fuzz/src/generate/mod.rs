@@ -1,37 +1,44 @@
-//! Makes a well-typed program from a seed: its types, globals, functions and scenarios.
+//! Makes a well-typed program from a seed: its types, globals, functions and `main`.
 
 mod control;
 mod expr;
+mod paths;
 mod types;
 mod values;
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use fastrand::Rng;
 
+use self::paths::Route;
 use crate::evaluate::evaluate;
 use crate::model::{
     Annotation, Binary, Expr, Function, FunctionId, Home, INT, Op, Pattern, Program, Style, Type, VarId,
 };
 
-const FUNCTIONS: usize = 12;
-const SCENARIOS: usize = 5;
+const FUNCTIONS: usize = 8;
 const STATEMENTS: usize = 12;
 
 pub fn generate(seed: u64) -> Program {
-    let mut generator = Generator { rng: Rng::with_seed(seed), ..Generator::default() };
-    generator.program.is_split = generator.chance(30);
+    let mut rng = Rng::with_seed(seed);
+    let (data, globals, functions) = Default::default();
+    let program = Program { seed, data, globals, functions, main: Expr::unit(), is_split: rng.u8(..100) < 30 };
+    let (pool, routes, variables, body) = Default::default();
+    let mut generator = Generator { rng, program, pool, routes, variables, names: 0, body };
     generator.declare_types();
     (0..3).for_each(|_| generator.declare_global());
     (0..FUNCTIONS).for_each(|index| generator.declare_function(FunctionId(index)));
-    (0..SCENARIOS).for_each(|_| generator.declare_scenario());
+    generator.declare_main();
     generator.program
 }
 
-#[derive(Default)]
 struct Generator {
     rng: Rng,
     program: Program,
     /// The types that this program favours, so that an expression often finds a variable of its type.
     pool: Vec<Type>,
+    routes: BTreeMap<Type, Rc<[Route]>>,
     variables: Vec<Variable>,
     names: usize,
     body: Body,
@@ -130,8 +137,8 @@ impl Generator {
     }
 
     /// Keeps the statements that run to their end, and at times a last one that panics.
-    fn declare_scenario(&mut self) {
-        let (globals, mut statements) = (self.variables.len(), Vec::new());
+    fn declare_main(&mut self) {
+        self.program.main = Expr::block(Vec::new(), Expr::unit());
         for round in 0..STATEMENTS * 2 {
             let known = self.variables.len();
             let statement = match round {
@@ -142,18 +149,17 @@ impl Generator {
                     None => continue,
                 },
             };
-            statements.push(statement);
-            match evaluate(&self.program, &Expr::block(statements.clone(), Expr::unit())).map(|it| it.panic) {
+            let end = self.program.main.operands.len() - 1;
+            self.program.main.operands.insert(end, statement);
+            match evaluate(&self.program).map(|it| it.panic) {
                 Some(None) => {}
                 Some(Some(_)) if round > STATEMENTS / 2 && self.chance(30) => break,
                 _ => {
-                    statements.pop();
+                    self.program.main.operands.remove(end);
                     self.variables.truncate(known);
                 }
             }
         }
-        self.variables.truncate(globals);
-        self.program.scenarios.push(Expr::block(statements, Expr::unit()));
     }
 
     fn fresh_name(&mut self) -> VarId {

@@ -1,18 +1,10 @@
-//! Literals, constructors, and paths into variables.
+//! Literals and constructors.
 
 use super::{Access, Generator};
 use crate::model::{Annotation, DataKind, Expr, FunctionId, IntType, Literal, Op, Style, Type};
 
 const REALS: [f64; 12] = [0.0, -0.0, 1.0, -1.5, 0.1, 2.5, 3.0, 255.9, -129.25, 1e-7, 4e9, 1e19];
 const TEXTS: [&str; 7] = ["", "a", "ab", "b", "dino", "é🦕", "a text that is longer than a few words"];
-
-/// A variable, or a field or an element at some depth in one.
-#[derive(Clone)]
-pub(super) struct Path {
-    /// Its indices are still missing.
-    expr: Expr,
-    access: Access,
-}
 
 impl Generator {
     /// Makes a new value. At depth 0 it runs no code.
@@ -89,59 +81,6 @@ impl Generator {
             4..7 if int.is_signed => self.rng.i128(-4..0),
             _ => self.rng.i128(0..8),
         }
-    }
-
-    /// Reads a variable, or a part of one, whose type passes the test.
-    pub(super) fn read(&mut self, test: impl Fn(&Type) -> bool, depth: usize) -> Option<Expr> {
-        self.path(|path| test(&path.expr.ty), depth)
-    }
-
-    pub(super) fn place(&mut self, depth: usize) -> Option<Expr> {
-        self.path(|path| path.access == Access::Assignable, depth)
-    }
-
-    /// An index or a key that is likely to be there.
-    pub(super) fn key(&mut self, container: &Type, depth: usize) -> Expr {
-        if let Type::Map(key, _) = container {
-            return self.expr(key, depth);
-        }
-        let int = if self.chance(80) { IntType::INT } else { self.int_type() };
-        let index = Literal::Int(self.pick(&[0, 0, 0, 0, 1, 1, 2]), int).into();
-        match self.rng.u8(..10) {
-            0 if depth > 0 => self.expr(&Type::Int(int), depth),
-            1 | 2 if depth > 0 => Expr::block(vec![self.scoped(|this| this.statement(depth))], index),
-            _ => index,
-        }
-    }
-
-    fn path(&mut self, test: impl Fn(&Path) -> bool, depth: usize) -> Option<Expr> {
-        let whole = self.variables.iter().map(|it| Path { expr: Op::Var(it.id).of(&it.ty, []), access: it.access });
-        let (mut level, mut paths): (Vec<_>, _) = (whole.collect(), Vec::new());
-        for _ in 0..self.rng.usize(1..5) {
-            let next = level.iter().flat_map(|path| self.steps(path, depth)).collect();
-            paths.extend(std::mem::replace(&mut level, next).into_iter().filter(&test));
-        }
-        let chosen = self.rng.choice(paths)?;
-        Some(self.with_indices(chosen.expr, depth.saturating_sub(1)))
-    }
-
-    fn steps(&self, path: &Path, depth: usize) -> Vec<Path> {
-        let ty = &path.expr.ty;
-        let access = if self.program.is_inline(ty) { path.access } else { Access::Assignable };
-        let step = |op: Op, ty: &Type| Path { expr: op.of(ty, [path.expr.clone()]), access };
-        match ty {
-            Type::List(element) | Type::Map(_, element) if depth > 0 => vec![step(Op::Index, element)],
-            _ => self.program.fields(ty).iter().enumerate().map(|(index, ty)| step(Op::Field(index), ty)).collect(),
-        }
-    }
-
-    fn with_indices(&mut self, mut path: Expr, depth: usize) -> Expr {
-        if let Some(outer) = path.operands.pop() {
-            let key = matches!(path.op, Op::Index).then(|| self.key(&outer.ty, depth));
-            path.operands.push(self.with_indices(outer, depth));
-            path.operands.extend(key);
-        }
-        path
     }
 
     fn function_value(&self, parameters: &[Type], result: &Type) -> Option<FunctionId> {

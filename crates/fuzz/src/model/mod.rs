@@ -6,14 +6,16 @@ use std::collections::BTreeSet;
 
 pub use self::types::{Data, DataId, DataKind, INT, IntType, Type};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Program {
+    /// Names it among others that are built with it.
+    pub seed: u64,
     pub data: Vec<Data>,
     pub globals: Vec<(VarId, Expr)>,
     /// Each calls only itself and those before it.
     pub functions: Vec<Function>,
-    /// Blocks, of which one run of the program executes one: so one build serves for many panics.
-    pub scenarios: Vec<Expr>,
+    /// A block.
+    pub main: Expr,
     /// Whether it is spread over packages and modules, or is one file.
     pub is_split: bool,
 }
@@ -246,7 +248,7 @@ impl Program {
 
     pub fn reached_functions(&self) -> BTreeSet<FunctionId> {
         let mut reached = BTreeSet::new();
-        let mut pending: Vec<_> = self.scenarios.iter().collect();
+        let mut pending = vec![&self.main];
         while let Some(expr) = pending.pop() {
             pending.extend(&expr.operands);
             if let Op::Call(id) | Op::Function(id) = expr.op

@@ -1,4 +1,4 @@
-//! Writes a generated program as the files of a Dino project.
+//! Writes generated programs as the files of a Dino project.
 
 mod expr;
 
@@ -7,10 +7,13 @@ use std::collections::BTreeMap;
 use crate::model::{Data, DataKind, Function, Home, Program, Style, Type, VarId, has_named_fields};
 
 /// The texts of a project's files, by their paths.
-pub type Files = BTreeMap<&'static str, String>;
+pub type Files = BTreeMap<String, String>;
 
 /// The folder of the package to build.
 pub const ROOT_PACKAGE: &str = "app";
+
+/// What is printed before a program runs, with its seed.
+pub const HEADING: &str = "program ";
 
 const SUPPORT: &str = "\
 pub fn id(x) { x }
@@ -19,8 +22,40 @@ let litter = [0];
 pub fn churn() { for size in 0..garbage { litter = [size; 200 >> size % 8]; } }
 ";
 
-/// The program takes two arguments: the scenario to run, and how many lists `churn` makes.
-pub fn files(program: &Program) -> Files {
+/// Each program has modules of its own, so that many share the fixed costs of one build. The arguments of the result
+/// are how many lists `churn` makes, and the seeds of the programs to run.
+pub fn files(programs: &[Program]) -> Files {
+    let call = |program: &Program| format!("            \"{0}\" => p{0}::run(),\n", program.seed);
+    let calls: String = programs.iter().map(call).collect();
+    let main = format!(
+        "\
+fn main() {{
+    let arguments = std::env::args();
+    base::garbage = arguments[0].parse_int()!;
+    for seed in arguments[1..] {{
+        print(\"{HEADING}${{seed}}\");
+        match seed {{\n{calls}            _ => panic(\"no such program\"),
+        }}
+    }}
+}}
+"
+    );
+    let common = [
+        ("base/dino.toml", manifest("base", &[])),
+        ("base/src/lib.dino", SUPPORT.into()),
+        ("middle/dino.toml", manifest("middle", &["base"])),
+        ("middle/src/lib.dino", String::new()),
+        ("app/dino.toml", manifest("app", &["base", "middle"])),
+        ("app/src/main.dino", main),
+    ];
+    common.into_iter().map(|(path, text)| (path.into(), text)).chain(programs.iter().flat_map(modules)).collect()
+}
+
+pub fn single_package(main: String) -> Files {
+    Files::from([("app/dino.toml".into(), manifest("app", &[])), ("app/src/main.dino".into(), main)])
+}
+
+fn modules(program: &Program) -> Files {
     let mut writer = Writer { program, unions: Vec::new(), function: None, literals: Literals::Plain, indent: 0 };
     let mut homes: [String; 4] = Default::default();
     for (id, value) in &program.globals {
@@ -30,25 +65,23 @@ pub fn files(program: &Program) -> Files {
         let function = &program.functions[id.0];
         homes[function.home as usize] += &writer.function(function);
     }
-    homes[Home::Root as usize] += &writer.scenarios();
+    homes[Home::Root as usize] += &format!("fn run() {}\n", writer.braced(&program.main));
     homes[0].insert_str(0, &writer.declarations());
-    let [base, middle, module, root] = &homes;
+    let (name, mut imports) = (format!("p{}", program.seed), String::new());
     if !program.is_split {
-        return single_package(homes.concat());
+        return Files::from([(
+            format!("app/src/{name}.dino"),
+            format!("use base::{{churn, id}};\n{}", homes.concat()),
+        )]);
     }
-    Files::from([
-        ("base/dino.toml", manifest("base", &[])),
-        ("base/src/lib.dino", base.clone()),
-        ("middle/dino.toml", manifest("middle", &["base"])),
-        ("middle/src/lib.dino", format!("use base::*;\n{middle}")),
-        ("app/dino.toml", manifest("app", &["base", "middle"])),
-        ("app/src/parts.dino", format!("use base::*;\nuse middle::*;\n{module}")),
-        ("app/src/main.dino", format!("use base::*;\nuse middle::*;\nuse parts::*;\n{root}")),
-    ])
-}
-
-pub fn single_package(main: String) -> Files {
-    Files::from([("app/dino.toml", manifest("app", &[])), ("app/src/main.dino", main)])
+    let places = [("base", "base", ""), ("middle", "middle", ""), ("app", "package", "_parts"), ("app", "package", "")];
+    let module = |((folder, package, suffix), items): ((&str, &str, &str), String)| {
+        let base = if folder == "base" { "package" } else { "base" };
+        let text = format!("use {base}::{{churn, id}};\n{imports}{items}");
+        imports += &format!("use {package}::{name}{suffix}::*;\n");
+        (format!("{folder}/src/{name}{suffix}.dino"), text)
+    };
+    places.into_iter().zip(homes).map(module).collect()
 }
 
 fn manifest(name: &str, dependencies: &[&str]) -> String {
@@ -77,7 +110,7 @@ impl<'a> Writer<'a> {
         let data = self.program.data.iter().enumerate().map(|(index, data)| self.data(index, data));
         let unions = self.unions.iter().map(|ty| self.ty(ty)).enumerate();
         let conversions = unions.map(|(index, ty)| format!("pub fn union{index}(x: {ty}) -> {ty} {{ x }}\n"));
-        data.chain(conversions).collect::<String>() + SUPPORT
+        data.chain(conversions).collect()
     }
 
     fn data(&self, index: usize, data: &Data) -> String {
@@ -109,16 +142,6 @@ impl<'a> Writer<'a> {
             Style::Method => format!("impl {} {{ {text} }}\n", self.ty(&function.parameters[0].1)),
             _ => format!("pub {text}\n"),
         }
-    }
-
-    fn scenarios(&mut self) -> String {
-        let (mut text, mut calls) = (String::new(), String::new());
-        for (index, scenario) in self.program.scenarios.iter().enumerate() {
-            text += &format!("fn scenario{index}() {}\n", self.braced(scenario));
-            calls += &format!("    if arguments[0] == \"{index}\" {{ scenario{index}(); }}\n");
-        }
-        let start = "    let arguments = std::env::args();\n    garbage = arguments[1].parse_int()!;";
-        format!("{text}fn main() {{\n{start}\n{calls}}}\n")
     }
 
     fn variable(&self, id: VarId) -> String {
