@@ -14,7 +14,7 @@ fn main() {
 
 fn builtin_files(folder: &Path) -> String {
     let mut table = String::from("&[\n");
-    for file in watched_files(folder, "dino") {
+    for file in ["prim/src", "std/src"].iter().flat_map(|sources| watched_files(&folder.join(sources), "dino")) {
         let name = file.strip_prefix(folder).expect("it was found there");
         _ = writeln!(table, "({name:?}, include_bytes!({file:?})),");
     }

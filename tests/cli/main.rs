@@ -12,3 +12,4 @@ mod linking;
 mod manifests;
 mod resources;
 mod sandbox;
+mod test;

@@ -2,9 +2,11 @@
 //!
 //! The `catalog` decides what is shown and at which address. `pages` then writes each module and type, with what
 //! `declaration` says of its items, and `search` lists them all for the script in the browser.
+//! `examples` turns the code blocks of comments into source, for `dinoc test`.
 
 mod catalog;
 mod declaration;
+mod examples;
 mod html;
 mod links;
 mod markdown;
@@ -18,6 +20,7 @@ use dino_resolve::{Resolver, Sources};
 use dino_typeck::Checker;
 
 use crate::catalog::Catalog;
+pub use crate::examples::{Example, Examples, Purpose};
 
 /// A source package to document.
 #[derive(Clone, Copy, Debug)]

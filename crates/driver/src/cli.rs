@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -36,6 +37,8 @@ pub enum Command {
     Build(BuildArgs),
     /// Build a program and run it
     Run(RunArgs),
+    /// Run the #[test] functions in src and tests, and the examples in documentation comments
+    Test(TestArgs),
     /// Check every item and lint, without generating code
     Check(CheckArgs),
     /// Show the inferred signature of every function, constant and global
@@ -78,6 +81,30 @@ pub struct RunArgs {
     /// The program's arguments
     #[arg(last = true)]
     pub args: Vec<OsString>,
+}
+
+#[derive(Debug, Args)]
+pub struct TestArgs {
+    /// A .dino file, or a folder inside a package; a lone word that is not a package's folder is the FILTER
+    pub path: Option<PathBuf>,
+
+    /// Run only the tests whose names contain this
+    pub filter: Option<String>,
+
+    #[command(flatten)]
+    pub machine: MachineArgs,
+
+    /// How many tests run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Show what the tests that pass have written, too
+    #[arg(long)]
+    pub show_output: bool,
+
+    /// Print the names of the tests, and run none
+    #[arg(long)]
+    pub list: bool,
 }
 
 #[derive(Debug, Args)]

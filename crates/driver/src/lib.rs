@@ -18,4 +18,5 @@ pub mod project;
 pub mod report;
 pub mod session;
 pub mod terminal;
+pub mod testing;
 pub mod timings;

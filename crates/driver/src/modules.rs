@@ -1,7 +1,7 @@
 //! The files of modules: finding, reading and parsing them as the resolver asks.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,12 +15,16 @@ use rustc_hash::FxHashMap;
 use crate::builtins::{self, Builtins};
 use crate::inputs::{Depth, EXTENSION, Inputs, read_source, source_files};
 use crate::parallel;
-use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package};
+use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package, TESTS_FOLDER};
 use crate::report::{io_error, shown};
 
 pub struct Modules {
     /// By `PkgId`. A package that is here only as a `.dpk` has none.
     trees: Vec<Option<Tree>>,
+    /// The package that a `tests` folder makes.
+    tests: OnceCell<(PkgId, Tree)>,
+    /// The packages that are one module, which is on no disk.
+    generated: RefCell<FxHashMap<PkgId, Parsed>>,
     builtins: Rc<Builtins>,
     sources: RefCell<SourceMap>,
     parsed: RefCell<FxHashMap<(PkgId, PathBuf), Option<Parsed>>>,
@@ -53,12 +57,27 @@ impl Modules {
         let trees = trees.chain(packages.into_iter().map(Tree::of)).collect();
         Self {
             trees,
+            tests: OnceCell::new(),
+            generated: RefCell::default(),
             builtins,
             sources: RefCell::default(),
             parsed: RefCell::default(),
             owners: RefCell::default(),
             inputs: RefCell::default(),
         }
+    }
+
+    /// Makes the files in `folder`, which is called [`TESTS_FOLDER`], the modules of `package`.
+    pub fn add_tests(&self, package: PkgId, folder: PathBuf) {
+        let (prefix, root_file) = (TESTS_FOLDER.into(), PROGRAM_ROOT.into());
+        _ = self.tests.set((package, Tree { folder: Some(folder), prefix, root_file, depth: Depth::Descendants }));
+    }
+
+    /// Makes `file` the only module of `package`.
+    pub fn add_generated(&self, package: PkgId, file: SourceFile) {
+        let file = Arc::new(file);
+        let parsed = Opened { id: self.add_file(file.clone()), file, error: None }.parse();
+        self.generated.borrow_mut().insert(package, parsed);
     }
 
     /// Parses all files of these packages on all cores, for a command that will need each.
@@ -111,7 +130,8 @@ impl Modules {
 
     fn for_display(&self, file: &SourceFile) -> Option<SourceFile> {
         let name = Path::new(&file.name);
-        let owners = self.trees.iter().flatten().filter_map(|tree| Some((tree, name.strip_prefix(&tree.prefix).ok()?)));
+        let owners = self.trees.iter().flatten().chain(self.tests.get().map(|(_, tree)| tree));
+        let owners = owners.filter_map(|tree| Some((tree, name.strip_prefix(&tree.prefix).ok()?)));
         let (tree, relative) = owners.max_by_key(|(tree, _)| tree.prefix.as_os_str().len())?;
         let path = match &tree.folder {
             Some(folder) => Some(folder.join(relative)),
@@ -127,7 +147,10 @@ impl Modules {
     }
 
     fn tree(&self, package: PkgId) -> Option<&Tree> {
-        self.trees.get(package.0 as usize)?.as_ref()
+        match self.tests.get() {
+            Some((id, tree)) if *id == package => Some(tree),
+            _ => self.trees.get(package.0 as usize)?.as_ref(),
+        }
     }
 
     fn files(&self, package: PkgId) -> Vec<PathBuf> {
@@ -175,7 +198,8 @@ impl Sources for Modules {
     }
 
     fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed> {
-        let file = self.tree(package)?.file_of(path)?;
+        let Some(tree) = self.tree(package) else { return self.generated.borrow().get(&package).cloned() };
+        let file = tree.file_of(path)?;
         let mut parsed = self.parsed.borrow_mut();
         parsed.entry((package, file)).or_insert_with_key(|(_, file)| Some(self.open(package, file)?.parse())).clone()
     }

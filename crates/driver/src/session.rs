@@ -38,6 +38,8 @@ pub struct Archives {
 pub enum Checked {
     Program(Entry),
     Library(Vec<InstanceId>),
+    /// Each by its name.
+    Tests(Vec<(String, Entry)>),
 }
 
 impl Session {
@@ -158,6 +160,7 @@ impl Checked {
     pub fn roots(&self) -> dino_mir::Roots<'_> {
         match self {
             Checked::Program(entry) => dino_mir::Roots::Program(entry),
+            Checked::Tests(tests) => dino_mir::Roots::Tests(tests),
             Checked::Library(instances) => dino_mir::Roots::Library(instances),
         }
     }

@@ -43,6 +43,10 @@ impl Terminal {
         Self { progress: Progress::Hidden, ..self }
     }
 
+    pub fn shows_progress(&self) -> bool {
+        self.progress == Progress::Shown
+    }
+
     pub fn progress(&self, verb: &str, subject: impl Display) {
         match (self.progress, self.colors) {
             (Progress::Hidden, _) => {}

@@ -6,6 +6,9 @@ use dino_hir::{Entry, InstanceId};
 
 use crate::{Target, Unit};
 
+/// A status that tells a test that has returned from one that has called `exit(0)`.
+pub const TEST_RETURNED: u8 = 113;
+
 pub struct Request<'a> {
     pub roots: Roots<'a>,
     pub target: &'a Target,
@@ -18,6 +21,8 @@ pub struct Request<'a> {
 pub enum Roots<'a> {
     /// Gives C's `main` and all that it reaches.
     Program(&'a Entry),
+    /// Gives a program that runs the one test that its argument names, and ends with [`TEST_RETURNED`] if that returns.
+    Tests(&'a [(String, Entry)]),
     /// Gives these instances and all that they reach, for programs to link with.
     Library(&'a [InstanceId]),
 }

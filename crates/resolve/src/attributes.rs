@@ -14,16 +14,19 @@ pub(crate) struct Attributes {
     pub link_name: Option<Name>,
     pub library: Option<Name>,
     pub hints: Hints,
+    /// What the message of a test's panic must contain; empty if any will do.
+    pub should_panic: Option<Name>,
     pub errors: Vec<Diagnostic>,
 }
 
 /// Each attribute that programs may use, and how it is written.
-const FORMS: [(&str, &str); 6] = [
+const FORMS: [(&str, &str); 7] = [
     ("allow", "#[allow(unused)]"),
     ("cold", "#[cold]"),
     ("inline", "#[inline]"),
     ("link", "#[link(name = \"symbol\", lib = \"library\")]"),
     ("no_alloc", "#[no_alloc]"),
+    ("should_panic", "#[should_panic(expected = \"part of the message\")]"),
     ("test", "#[test]"),
 ];
 
@@ -46,6 +49,10 @@ impl Attributes {
             ("cold", []) => self.hints.cold = true,
             ("no_alloc", []) => self.hints.no_alloc = true,
             ("test", []) => self.hints.test = true,
+            ("should_panic", []) => self.should_panic = Some(Name::default()),
+            ("should_panic", [arg]) if arg.name.name == "expected" && text_of(arg).is_some() => {
+                self.should_panic = text_of(arg);
+            }
             ("allow", [arg]) if arg.name.name == "unused" && arg.value.is_none() => self.allow_unused = true,
             ("lang", [arg]) if package.is_builtin() && arg.name.name == "name" => self.lang = text_of(arg),
             ("link", args @ [_, ..]) => {

@@ -98,7 +98,7 @@ impl Resolver {
             let target = *wildcard.target.as_ref()?.as_ref().ok()?;
             let is_public = self.packages.borrow()[place.package].tree.imports[wildcard.import].public;
             // A plain `use` is passed on only to the modules inside the one that has it.
-            let own_view = match View::of(target.package, place.package) {
+            let own_view = match self.view(target.package, place.package) {
                 View::Everything if !self.ancestry(importer).any(|outer| outer == target) => View::Definitions,
                 whole => whole,
             };

@@ -20,6 +20,7 @@ mod modules;
 mod outline;
 mod roots;
 mod sources;
+mod testing;
 #[cfg(test)]
 mod tests;
 mod unique_path;
@@ -34,6 +35,7 @@ use dino_nir::{Body, Def, DefId, Header, Names, Packages, PkgId};
 use rustc_hash::FxHashMap;
 
 pub use sources::{MemorySources, Parsed, Sources};
+pub use testing::TestFunction;
 
 /// Answers [`Names`] for the packages of one build. The first package added is `prim`, and the second `std`.
 pub struct Resolver {
@@ -45,6 +47,8 @@ pub struct Resolver {
     members: RefCell<members::Members>,
     items: RefCell<items::Items>,
     misses: RefCell<missing::Misses>,
+    /// Each package of tests, and the program whose private items it sees, if it tests one.
+    test_packages: RefCell<FxHashMap<PkgId, Option<PkgId>>>,
     unique_paths: RefCell<FxHashMap<DefId, String>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
 }
@@ -83,6 +87,7 @@ impl Resolver {
             members: RefCell::default(),
             items: RefCell::default(),
             misses: RefCell::default(),
+            test_packages: RefCell::default(),
             unique_paths: RefCell::default(),
             diagnostics: RefCell::default(),
         }

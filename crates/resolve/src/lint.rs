@@ -158,7 +158,7 @@ impl Resolver {
         if let Some(name) = self.import(package, id).name {
             return mentions.contains(&Mention::Dead(name));
         }
-        let start = targets.iter().map(|target| (self.open(*target), View::of(target.package, package)));
+        let start = targets.iter().map(|target| (self.open(*target), self.view(target.package, package)));
         let is_dead_name = |name| mentions.contains(&Mention::Dead(name));
         let has_dead_name = |(place, _): (Place, View)| {
             self.with_items(place, |items| Namespace::ALL.into_iter().flat_map(|it| items.names(it)).any(is_dead_name))

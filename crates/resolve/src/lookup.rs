@@ -263,7 +263,7 @@ impl Resolver {
     pub(crate) fn find(&self, place: Place, within: Within, name: Name, namespace: Namespace) -> Lookup {
         match within {
             Within::Scope(scope) => self.lexical(scope, name, namespace),
-            Within::Def(owner) => self.inside(owner, name, namespace, View::of(owner.package, place.package)),
+            Within::Def(owner) => self.inside(owner, name, namespace, self.view(owner.package, place.package)),
         }
     }
 
@@ -316,13 +316,17 @@ impl Resolver {
             _ => None,
         };
         let inline = Found { defs, ..Found::default() }.single(name)?;
-        Ok(inline.or_else(|| self.child_module(root, name.name)).or_else(dependency).or_else(builtin))
+        // A file of tests is often named for the package that it tests.
+        let tested = || dependency().filter(|_| self.test_packages.borrow().contains_key(&package));
+        Ok(inline.or_else(tested).or_else(|| self.child_module(root, name.name)).or_else(dependency).or_else(builtin))
     }
-}
 
-impl View {
-    /// What a path written in `user` sees of `package`. For privacy, `std` is part of `prim`.
-    pub fn of(package: PkgId, user: PkgId) -> Self {
-        if package == user || (package, user) == (PkgId::PRIM, PkgId::STD) { Self::Everything } else { Self::Public }
+    /// What a path written in `user` sees of `package`. For privacy, `std` is part of `prim`, and so are a program's
+    /// tests of the program.
+    pub(crate) fn view(&self, package: PkgId, user: PkgId) -> View {
+        let is_inside = package == user
+            || (package, user) == (PkgId::PRIM, PkgId::STD)
+            || self.test_packages.borrow().get(&user) == Some(&Some(package));
+        if is_inside { View::Everything } else { View::Public }
     }
 }

@@ -14,6 +14,11 @@ impl Resolver {
         matches!(self.origin(package), Origin::Source(_))
     }
 
+    /// Each under the name by which the package's code calls it, without `prim` and `std`.
+    pub fn dependencies(&self, package: PkgId) -> Vec<(Name, PkgId)> {
+        self.packages.borrow()[package].dependencies.clone()
+    }
+
     /// Every definition, modules included, in written order and each before those inside it.
     pub fn definitions(&self, package: PkgId) -> Vec<DefId> {
         self.all_defs(package)

@@ -162,6 +162,7 @@ impl Resolver {
             if !self.is_live(Place { package, scope: site.items }) {
                 continue;
             }
+            self.as_test(def);
             if self.has_header(def) {
                 self.each_named(def, |_| {});
                 items.push(def);

@@ -55,6 +55,11 @@ impl<'n> Checker<'n> {
         self.infer.borrow_mut().check_program(main)
     }
 
+    /// Checks all that a test reaches. It takes no parameters, and is run in place of `main`.
+    pub fn check_test(&self, test: DefId) -> Option<Entry> {
+        self.infer.borrow_mut().check_test(test)
+    }
+
     /// Checks items of any kind and all that they reach. It gives the instances of the functions that are not generic.
     pub fn check_items(&self, items: &[DefId]) -> Vec<InstanceId> {
         self.infer.borrow_mut().check_items(items)

@@ -3,6 +3,7 @@
 mod backend;
 mod library;
 mod program;
+mod test_program;
 
 use std::path::{Path, PathBuf};
 

@@ -14,6 +14,7 @@ use crate::link::link;
 use crate::output::{self, Mode};
 use crate::parallel;
 use crate::report::Result;
+use crate::session::{Checked, Session};
 
 impl Builder<'_> {
     pub(super) fn build_program(&self, output: &Path) -> Result<()> {
@@ -28,18 +29,30 @@ impl Builder<'_> {
         let session = self.session(root);
         let checker = Checker::new(&session.resolver, self.settings.checker_options());
         let checked = self.check(root, &session, &checker)?;
-        let upstream = self.upstream_objects(root);
-        let precompiled = &exports_of(&upstream);
-        let linking = if self.builtins.is_some() { Linking::Separate { precompiled } } else { Linking::WholeProgram };
-        let lowered =
-            self.timings.time("mir", || self.settings.backend().lower(&session, &checker, &checked, linking))?;
-        let program = self.generate_and_link(&lowered, &upstream)?;
-        output::write(output, &program, Mode::Executable)?;
-        self.cache.put_value(key, &(session.modules.inputs(), Digest::of_bytes(&program)));
+        let program = self.write_program(&session, &checker, &checked, output)?;
+        self.cache.put_value(key, &(session.modules.inputs(), program));
         // The process is about to end, which frees these faster than dropping them would.
-        std::mem::forget((lowered, checker));
+        std::mem::forget(checker);
         std::mem::forget(session);
         Ok(())
+    }
+
+    /// Gives the digest of what it has written.
+    pub(super) fn write_program(
+        &self,
+        session: &Session,
+        checker: &Checker,
+        checked: &Checked,
+        output: &Path,
+    ) -> Result<Digest> {
+        let upstream = self.upstream_objects(self.project.root());
+        let precompiled = &exports_of(&upstream);
+        let linking = if self.builtins.is_some() { Linking::Separate { precompiled } } else { Linking::WholeProgram };
+        let lowered = self.timings.time("mir", || self.settings.backend().lower(session, checker, checked, linking))?;
+        let program = self.generate_and_link(&lowered, &upstream)?;
+        output::write(output, &program, Mode::Executable)?;
+        std::mem::forget(lowered);
+        Ok(Digest::of_bytes(&program))
     }
 
     fn generate_and_link(&self, lowered: &Lowered, upstream: &[&Object]) -> Result<Vec<u8>> {

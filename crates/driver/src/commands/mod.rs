@@ -8,6 +8,7 @@ mod emit;
 mod explain;
 mod fmt;
 mod run;
+mod test;
 
 use std::process::ExitCode;
 
@@ -43,6 +44,7 @@ impl Context {
         match command {
             Command::Run(args) => return self.build_to_run(args).map(Some),
             Command::Build(args) => self.build(args),
+            Command::Test(args) => self.test(args),
             Command::Check(args) => self.check(args),
             Command::Types(args) => self.types(args),
             Command::Fmt(args) => self.fmt(args),

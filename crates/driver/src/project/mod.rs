@@ -19,6 +19,7 @@ use crate::report::{Result, shown};
 pub const ARCHIVE_EXTENSION: &str = "dpk";
 pub const PROGRAM_ROOT: &str = "main.dino";
 pub const LIBRARY_ROOT: &str = "lib.dino";
+pub const TESTS_FOLDER: &str = "tests";
 
 id! {
     /// A package of the [`Project`].

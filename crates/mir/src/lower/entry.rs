@@ -5,19 +5,22 @@ use dino_nir::DefId;
 
 use super::Context;
 use super::emit::{ERR, Emitter};
+use crate::TEST_RETURNED;
 use crate::ir::*;
 use crate::layout::Known;
 use crate::module::Routine;
 
 impl Context<'_> {
-    pub(super) fn program_entry(&mut self, entry: &Entry) {
+    pub(super) fn program_entry(&mut self, entries: &[&Entry], run: impl FnOnce(&mut Emitter) -> Option<()>) {
         // Lowering these first finds the globals that only the runtime names.
-        self.declare(entry.main);
-        entry.globals.iter().for_each(|&global| _ = self.global(global));
+        for entry in entries {
+            self.declare(entry.main);
+            entry.globals.iter().for_each(|&global| _ = self.global(global));
+        }
         self.run_jobs();
 
         let mut emit = Emitter::new(self);
-        emit.entry(entry);
+        emit.add_roots().and_then(|()| run(&mut emit));
         let body = emit.finish();
         let entry = self.c_function("dino.entry", vec![Scalar::Ptr], Vec::new(), body);
 
@@ -42,7 +45,7 @@ impl Context<'_> {
 }
 
 impl Emitter<'_, '_> {
-    fn entry(&mut self, entry: &Entry) -> Option<()> {
+    fn add_roots(&mut self) -> Option<()> {
         let shadow_stack = self.code.local(Scalar::Ptr);
         let base = self.cx.module.statics.shadow_stack_base(self.cx.request.target);
         self.code.push(Inst::Store(base, shadow_stack.into()));
@@ -53,6 +56,21 @@ impl Emitter<'_, '_> {
                 self.call_lang("add_global_root", &[], &[&[address]])?;
             }
         }
+        Some(())
+    }
+
+    pub(super) fn run_chosen(&mut self, tests: &[(String, Entry)]) -> Option<()> {
+        for (name, test) in tests {
+            let (name, next) = (self.str(name), self.code.block());
+            let is_chosen = self.call_lang("choose_test", &[], &[&name.parts])?.scalar();
+            self.code.require(is_chosen, next).and_then(|()| self.run(test, TEST_RETURNED));
+            self.code.enter(next)?;
+        }
+        self.call_lang("no_such_test", &[], &[]).map(drop)
+    }
+
+    /// Initialises the entry's globals, calls it and exits, with `success` unless its result says otherwise.
+    pub(super) fn run(&mut self, entry: &Entry, success: u8) -> Option<()> {
         entry.globals.iter().try_for_each(|&global| self.initialize(global))?;
 
         let result = self.call(entry.main, Vec::new())?;
@@ -68,7 +86,7 @@ impl Emitter<'_, '_> {
             }
             self.code.enter(succeeded)?;
         }
-        let status = if result.ty == self.cx.types.int { result.scalar() } else { Operand::int(0) };
+        let status = if result.ty == self.cx.types.int { result.scalar() } else { Operand::int(success.into()) };
         self.call_lang("exit", &[], &[&[status]]).map(drop)
     }
 

@@ -33,7 +33,10 @@ const ALLOCATORS: [&str; 3] = ["allocate", "allocate_buffer", "allocate_bytes"];
 pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeSet<String>), Vec<Diagnostic>> {
     let mut cx = Context::new(program, request);
     match request.roots {
-        Roots::Program(entry) => cx.program_entry(entry),
+        Roots::Program(entry) => cx.program_entry(&[entry], |emit| emit.run(entry, 0)),
+        Roots::Tests(tests) => {
+            cx.program_entry(&Vec::from_iter(tests.iter().map(|test| &test.1)), |emit| emit.run_chosen(tests));
+        }
         Roots::Library(instances) => {
             let has_code = |id: &&InstanceId| {
                 matches!(program.instance(**id).kind, InstanceKind::Body(..) | InstanceKind::Derived { .. })
@@ -168,7 +171,7 @@ impl<'p> Context<'p> {
             routine.kind = RoutineKind::NoAlloc;
         } else {
             // A later pass takes the location away from those that never use it.
-            routine.facts.takes_location = id.package.is_builtin() && def.kind == DefKind::Function;
+            routine.facts.takes_location = id.package.is_builtin() && def.kind == DefKind::Function && !hints.test;
         }
         routine
     }

@@ -10,7 +10,7 @@ use crate::{Exports, Linking, Request, Roots};
 
 pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
     let (whole, by_module) = match (request.roots, request.linking) {
-        (Roots::Program(_), linking) => ("program", matches!(linking, Linking::Separate { .. })),
+        (Roots::Program(_) | Roots::Tests(_), linking) => ("program", matches!(linking, Linking::Separate { .. })),
         (Roots::Library(_), _) => ("library", false),
     };
     if let Linking::WholeProgram = request.linking {

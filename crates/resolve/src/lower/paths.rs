@@ -154,7 +154,7 @@ impl Lowerer<'_> {
         }
         let look = |owner: DefId| {
             if self.resolver.def(owner).kind == DefKind::Module {
-                let view = View::of(owner.package, place.package);
+                let view = self.resolver.view(owner.package, place.package);
                 return self.value_in(self.resolver.open(owner), view, name, position);
             }
             let value = self.inside_type(TypeName::Def(owner), name, wanted);
@@ -230,7 +230,8 @@ impl Lowerer<'_> {
     }
 
     fn has_member(&self, ty: DefId, name: Ident) -> bool {
-        let is_visible = !name.name.starts_with('_') || View::of(ty.package, self.def.package) != View::Public;
+        let is_visible =
+            !name.name.starts_with('_') || self.resolver.view(ty.package, self.def.package) != View::Public;
         is_visible && !self.resolver.members_of(self.place(), Some(ty), name.name).is_empty()
     }
 

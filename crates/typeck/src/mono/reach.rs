@@ -20,6 +20,25 @@ impl Infer<'_> {
             self.diagnostics.push(diagnostic.help("the command line is `std::env::args()`"));
             return None;
         }
+        self.check_entry(main, &[Term::UNIT, Term::INT], |result| {
+            Diagnostic::error(Code::TypeMismatch, format!("`main` gives `{result}`"))
+                .label(span, "it must give `()`, an `int` exit status or a `Result`")
+                .help("end its last expression with `;`; with `?` in it, end it with `Ok(())`")
+        })
+    }
+
+    pub fn check_test(&mut self, test: DefId) -> Option<Entry> {
+        let span = self.names.def(test).span;
+        self.check_entry(test, &[Term::UNIT], |result| {
+            Diagnostic::error(Code::TypeMismatch, format!("this test gives `{result}`, which nothing would look at"))
+                .label(span, "it must give `()` or a `Result`")
+                .help("check the value with `assert` or `assert_eq`; with `?` in the test, end it with `Ok(())`")
+        })
+    }
+
+    /// The function must give a `Result` or one of `plain`, or not return.
+    fn check_entry(&mut self, main: DefId, plain: &[Term], refuse: impl FnOnce(String) -> Diagnostic) -> Option<Entry> {
+        let span = self.names.def(main).span;
         let found = self.root_instance(main, &[]);
         let entry = self.reach_root(found)?;
         let result = Term::from_ty(self.instance(entry).result);
@@ -30,10 +49,8 @@ impl Infer<'_> {
             let through_main =
                 |failures: Vec<Failure>| failures.iter().map(|it| it.through(main, span, "to_str".into())).collect();
             error_to_str = self.reach_root(found.map_err(through_main));
-        } else if ![Term::UNIT, Term::INT, Term::NEVER].contains(&result) && !self.store.has_error(result) {
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("`main` gives `{}`", self.spell(result)))
-                .label(span, "it must give `()`, an `int` exit status or a `Result`")
-                .help("end its last expression with `;`; with `?` in it, end it with `Ok(())`");
+        } else if result != Term::NEVER && !plain.contains(&result) && !self.store.has_error(result) {
+            let diagnostic = refuse(self.spell(result));
             self.diagnostics.push(diagnostic);
         }
         let roots: Vec<InstanceId> = std::iter::once(entry).chain(error_to_str).collect();

@@ -1,0 +1,20 @@
+//! A package's tests: `suite` finds and checks them, and `runner` runs each in a process of its own.
+
+mod runner;
+mod suite;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::runner::{Outcome, Runner};
+pub use self::suite::{add_tests_folder, check_suite};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Test {
+    /// Unique in the package. The program of tests takes it as its argument.
+    pub name: String,
+    /// From the package's folder.
+    pub file: String,
+    pub line: u32,
+    /// What the message of its panic must contain; empty if any will do.
+    pub should_panic: Option<String>,
+}
