@@ -34,3 +34,32 @@ fn the_c_library_of_a_dependency_is_linked() {
         sandbox.dinoc_with(arguments, |it| it.env("LIBRARY_PATH", sandbox.path("c"))).prints("42\n");
     }
 }
+
+#[test]
+fn the_manifest_names_libraries_and_their_folders_for_each_target() {
+    let sandbox = Sandbox::new();
+    let compile = |folder: &str, answer: u32, script: &str| {
+        sandbox.write(&format!("{folder}/answer.c"), format!("long answer(void) {{ return {answer}; }}"));
+        let mut shell = std::process::Command::new("sh");
+        assert!(shell.current_dir(sandbox.path(folder)).args(["-c", script]).status().unwrap().success());
+    };
+    let wrapper = "extern { fn answer() -> int; }\npub fn get() -> int { answer() }";
+    sandbox.package("wrapper", "[link]\nlibraries = [\"answer\"]\npaths = [\"c libs\"]", "lib", wrapper);
+    sandbox.package("app", &by_path(&["wrapper"]), "main", "fn main() { print(wrapper::get()); }");
+    sandbox.dinoc("run app").fails_with("link").says("the C library `answer`");
+
+    compile("wrapper/c libs", 1, "cc -shared -fPIC answer.c -o libanswer.so");
+    sandbox.dinoc("run app").prints("1\n");
+    sandbox.dinoc("run app --static").fails_with("link").says("the static C library `answer`");
+    let (folder, cross) = ("wrapper/c libs/riscv64-unknown-linux-gnu", "run app --target riscv64-unknown-linux-gnu");
+    for answer in [2, 3] {
+        compile(folder, answer, "riscv64-linux-gnu-gcc -c answer.c && ar rc libanswer.a answer.o");
+        sandbox.dinoc(cross).prints(&format!("{answer}\n"));
+    }
+}
+
+#[test]
+fn a_wrong_signature_is_found_when_webassembly_is_linked() {
+    let sandbox = Sandbox::with("a.dino", "extern { fn labs(x: int) -> int; }\nfn main() { print(labs(-1)); }");
+    sandbox.dinoc("build a.dino --target wasm32-wasi").fails_with("link").says("`labs` with other types");
+}

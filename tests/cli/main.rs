@@ -12,4 +12,5 @@ mod linking;
 mod manifests;
 mod resources;
 mod sandbox;
+mod targets;
 mod test;

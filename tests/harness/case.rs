@@ -6,6 +6,8 @@ use std::process::Output;
 use std::time::Duration;
 
 use assert_cmd::Command;
+use dino_codegen_llvm::Target;
+use dinoc::runner::Runner;
 use libtest_mimic::Failed;
 
 use crate::discover::repository;
@@ -26,6 +28,8 @@ pub struct Case {
     /// Whether it runs a second time, collecting at every allocation.
     pub stresses_collector: bool,
     pub has_snapshot: bool,
+    /// Absent for this machine's own.
+    pub target: Option<Target>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +49,8 @@ impl Profile {
 impl Case {
     pub fn new(name: String, entry: PathBuf, files: Files) -> Self {
         let expected = Expectation::read(&files);
-        Self { name, entry, has_snapshot: !expected.marks.is_empty(), expected, files, stresses_collector: false }
+        let has_snapshot = !expected.marks.is_empty();
+        Self { name, entry, has_snapshot, expected, files, stresses_collector: false, target: None }
     }
 
     pub fn run(&self, profile: Profile) -> Result<(), Failed> {
@@ -67,9 +72,11 @@ impl Case {
         if self.expected.has_errors() || self.expected.is_check {
             return Ok(());
         }
-        self.run_program(Command::new(folder.join("program")).current_dir(folder))?;
+        let runner = Runner::of(self.target.or_else(Target::host).unwrap()).map_err(|report| format!("{report:?}"))?;
+        let program = || Command::from_std(runner.command(&folder.join("program")));
+        self.run_program(program().current_dir(folder))?;
         if self.stresses_collector {
-            self.run_program(Command::new(folder.join("program")).current_dir(folder).env("DINO_GC_STRESS", "1"))
+            self.run_program(program().current_dir(folder).env("DINO_GC_STRESS", "1"))
                 .map_err(|why| format!("with DINO_GC_STRESS=1: {why}"))?;
         }
         Ok(())
@@ -84,6 +91,7 @@ impl Case {
             (false, Profile::Debug) => command.args(["build", "-o", "program"]),
             (false, Profile::Release) => command.args(["build", "-o", "program", "--release"]),
         };
+        command.args(self.target.iter().flat_map(|target| ["--target", target.triple()]));
         command.arg("--quiet").arg(&self.entry);
         command
     }

@@ -11,6 +11,7 @@ pub struct Expectation {
     pub marks: Vec<Mark>,
     /// Whether the command is `dinoc check`, not `build`.
     pub is_check: bool,
+    pub is_host_only: bool,
     pub args: Vec<String>,
     pub stdin: String,
     pub stdout: String,
@@ -71,7 +72,7 @@ impl Expectation {
                 ("stderr", text) => self.stderr_parts.push(text.into()),
                 ("stdin", text) => self.stdin += &format!("{text}\n"),
                 ("command", "check") => self.is_check = true,
-                ("host-only", _) => {}
+                ("host-only", _) => self.is_host_only = true,
                 _ => panic!("{}:{number}: unknown option `{option}`", path.display()),
             }
         }

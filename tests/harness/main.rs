@@ -7,14 +7,17 @@ mod discover;
 mod erase;
 mod expectation;
 
+use dino_codegen_llvm::{System, Target};
 use libtest_mimic::{Arguments, Trial};
 
-use crate::case::Profile;
+use crate::case::{Case, Profile};
 
 /// The cases that also run with the annotations of their functions erased.
 const ERASED_FOLDERS: [&str; 4] = ["conformance/", "bench/", "examples/", "programs/collector/"];
 /// Its annotations matter: only a generic function follows the constants passed to it.
 const INDEXES_A_TUPLE_BY_A_PARAMETER: &str = "conformance/index/tuples";
+/// The cases that also run on the other targets.
+const PORTABLE_FOLDERS: [&str; 3] = ["conformance/", "bench/", "programs/ffi/"];
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
@@ -29,6 +32,23 @@ fn main() -> std::process::ExitCode {
             let case = case.clone();
             trials.push(Trial::test(format!("{}::{}", case.name, profile.name()), move || case.run(profile)));
         }
+        trials.extend(on_other_targets(&case));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// A case that is not run ends before the target matters.
+fn on_other_targets(case: &Case) -> Vec<Trial> {
+    let is_run = !case.expected.has_errors() && !case.expected.is_check;
+    if !is_run || case.expected.is_host_only || !PORTABLE_FOLDERS.iter().any(|it| case.name.starts_with(it)) {
+        return Vec::new();
+    }
+    let trial = |target: Target, profile: Profile| {
+        let name = format!("{}::{}::{}", case.name, target.arch.name(), profile.name());
+        let stresses_collector = case.stresses_collector && !case.name.starts_with("bench/");
+        let case = Case { target: Some(target), has_snapshot: false, stresses_collector, ..case.clone() };
+        Trial::test(name, move || case.run(profile))
+    };
+    let targets = Target::ALL.into_iter().filter(|target| !target.is_host() && target.system != System::MacOs);
+    targets.flat_map(|target| Profile::ALL.map(|profile| trial(target, profile))).collect()
 }

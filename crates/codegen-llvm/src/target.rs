@@ -45,6 +45,10 @@ impl Target {
         Self::ALL.into_iter().find(|target| target.arch.name() == ARCH && target.system.name() == OS)
     }
 
+    pub fn is_host(self) -> bool {
+        Some(self) == Self::host()
+    }
+
     pub fn triple(self) -> &'static str {
         self.triple
     }
@@ -65,7 +69,7 @@ impl fmt::Display for Target {
 }
 
 impl Arch {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::X86_64 => "x86_64",
             Self::Aarch64 => "aarch64",

@@ -51,6 +51,8 @@ pub enum Command {
     Explain(ExplainArgs),
     /// Remove a package's target folder
     Clean(CleanArgs),
+    /// List the platforms to compile for, and what each needs installed
+    Targets,
 }
 
 #[derive(Debug, Args)]
@@ -184,6 +186,18 @@ pub struct MachineArgs {
     /// The oldest processor that must run the program
     #[arg(long, value_name = "CPU", default_value = "baseline", value_parser = cpu())]
     pub target_cpu: Cpu,
+
+    /// Link with this program, which takes the arguments of cc, or for WebAssembly those of wasm-ld
+    #[arg(long, value_name = "PROGRAM")]
+    pub linker: Option<PathBuf>,
+
+    /// Put the C libraries into the program, as a build for another Linux machine does unasked
+    #[arg(long = "static")]
+    pub is_static: bool,
+
+    /// Load the C libraries when the program starts, as a build for this machine does unasked
+    #[arg(long = "dynamic", conflicts_with = "is_static")]
+    pub is_dynamic: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -1,96 +1,163 @@
 //! From objects to a program, through the target's C toolchain.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, iter};
 
 use dino_codegen_llvm::{Arch, System, Target};
 use dino_diagnostics::{Code, Diagnostic};
 
 use crate::report::{Result, io_error};
+use crate::toolchain::{self, WASI_BUILTINS, WASI_START_FILE};
+
+/// For C, and for the variables of a debug build. It is larger than the engine's stack, which so overflows first.
+const WASM_STACK_BYTES: u32 = 6 << 20;
+
+/// What the command line says of linking.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Options {
+    /// In place of the target's own, whose arguments it takes.
+    pub linker: Option<PathBuf>,
+    /// Whether a Linux program holds its C libraries, and so needs none to run.
+    pub is_static: bool,
+}
+
+/// The C libraries of a program, besides the C library itself.
+#[derive(Debug, Hash)]
+pub struct Libraries {
+    pub names: BTreeSet<String>,
+    /// Searched before those of the system.
+    pub folders: Vec<PathBuf>,
+}
 
 /// Gives the program's bytes. Of two definitions of a symbol, the earlier object's is kept.
-pub fn link(target: Target, objects: &[&[u8]], libraries: &[&str]) -> Result<Vec<u8>> {
-    let linker = Linker::of(target)?;
+pub fn link(target: Target, options: &Options, objects: &[&[u8]], libraries: &Libraries) -> Result<Vec<u8>> {
+    let linker = options.linker.clone().or_else(|| Some(toolchain::linker(target)?.path)).ok_or_else(|| {
+        error(format!("there is no linker for `{target}` on this machine"))
+            .help("write the object with `--emit obj` and link it on that system, or name a linker with `--linker`")
+    })?;
     let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
     let output = folder.path().join("program");
-    let mut command = Command::new(linker.program);
+    let mut command = Command::new(&linker);
     for (index, object) in objects.iter().enumerate() {
         let path = folder.path().join(format!("{index}.o"));
         fs::write(&path, object).map_err(|error| io_error("write", &path, &error))?;
         command.arg(path);
     }
-    command.args(libraries.iter().chain(iter::once(&"m")).map(|library| format!("-l{library}")));
+    let job = Job { target, options, libraries, linker: &linker };
+    job.add_arguments(&mut command);
     // The messages are read below, so they must not be translated.
-    command.args(linker.arguments).arg("-o").arg(&output).env("LC_ALL", "C").stdin(Stdio::null());
-    match command.output() {
-        Ok(ran) if ran.status.success() => Ok(fs::read(&output).map_err(|error| io_error("read", &output, &error))?),
-        Ok(ran) => Err(linker.explain(&String::from_utf8_lossy(&ran.stderr), libraries).into()),
-        Err(error) if error.kind() == ErrorKind::NotFound => Err(linker.missing(target).into()),
-        Err(error) => Err(io_error("run the linker", linker.program.as_ref(), &error).into()),
+    match command.arg("-o").arg(&output).env("LC_ALL", "C").stdin(Stdio::null()).output() {
+        Ok(ran) if ran.status.success() => Ok(fs::read(&output).map_err(|_| job.explain("it wrote no program"))?),
+        Ok(ran) => Err(job.explain(&String::from_utf8_lossy(&ran.stderr)).into()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(job.missing_linker().into()),
+        Err(error) => Err(io_error("run the linker", &linker, &error).into()),
     }
 }
 
-struct Linker {
-    program: &'static str,
-    arguments: &'static [&'static str],
-    /// Debian's.
-    packages: &'static str,
+impl Libraries {
+    /// The files in `folders` that a linker would look for.
+    pub fn candidates(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.names.iter().flat_map(|name| ["a", "so", "dylib"].map(|ending| format!("lib{name}.{ending}")));
+        files.flat_map(|file| self.folders.iter().map(move |folder| folder.join(&file)))
+    }
 }
 
-impl Linker {
-    fn of(target: Target) -> Result<Self> {
-        const STATIC: &[&str] = &["-Wl,--gc-sections", "-static"];
-        const WASI: &[&str] = &[
-            "/usr/lib/wasm32-wasi/crt1-command.o",
-            "-L/usr/lib/wasm32-wasi",
-            "-lc",
-            "/usr/lib/llvm-22/lib/clang/22/lib/wasi/libclang_rt.builtins-wasm32.a",
-        ];
-        let is_host = Some(target) == Target::host();
-        let (program, arguments, packages): (_, &[_], _) = match (target.system, target.arch) {
-            (System::Linux, _) if is_host => ("cc", &["-Wl,--gc-sections"], "gcc libc6-dev"),
-            (System::MacOs, _) if is_host => ("cc", &["-Wl,-dead_strip"], "gcc"),
-            (System::Linux, Arch::X86_64) => ("x86_64-linux-gnu-gcc", STATIC, "gcc-x86-64-linux-gnu"),
-            (System::Linux, Arch::Aarch64) => ("aarch64-linux-gnu-gcc", STATIC, "gcc-aarch64-linux-gnu"),
-            (System::Linux, Arch::Riscv64) => ("riscv64-linux-gnu-gcc", STATIC, "gcc-riscv64-linux-gnu"),
-            (System::Wasi, _) => ("wasm-ld-22", WASI, "lld-22 wasi-libc libclang-rt-22-dev-wasm32"),
-            (System::MacOs, _) | (System::Linux, Arch::Wasm32) => {
-                let error = Diagnostic::error(Code::Link, format!("there is no linker for `{target}` on this machine"));
-                return Err(error.help("write the object with `--emit obj`, and link it on that system").into());
+struct Job<'a> {
+    target: Target,
+    options: &'a Options,
+    libraries: &'a Libraries,
+    linker: &'a Path,
+}
+
+impl Job<'_> {
+    fn add_arguments(&self, command: &mut Command) {
+        let loads_libraries = self.target.system != System::Wasi && !self.options.is_static;
+        for folder in &self.libraries.folders {
+            command.arg("-L").arg(folder);
+            if loads_libraries {
+                command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
             }
-        };
-        Ok(Self { program, arguments, packages })
-    }
-
-    fn missing(&self, target: Target) -> Diagnostic {
-        Diagnostic::error(Code::Link, format!("cannot find the linker `{}`, which `{target}` needs", self.program))
-            .help(format!("install it and put it on PATH; on Debian: `apt install {}`", self.packages))
-    }
-
-    fn explain(&self, messages: &str, libraries: &[&str]) -> Diagnostic {
-        let words = || messages.split(|character: char| character.is_whitespace() || character == ':');
-        let error = |message: String| Diagnostic::error(Code::Link, message);
-        if let Some(library) = libraries.iter().find(|name| words().any(|word| word.strip_prefix("-l") == Some(name))) {
-            return error(format!("cannot find the C library `{library}`, which `#[link(lib = \"{library}\")]` names"))
-                .help(format!("install it (on Debian, often `lib{library}-dev`), or add its folder to LIBRARY_PATH"));
         }
-        let undefined = undefined_symbols(messages);
-        if !undefined.is_empty() {
-            return error(format!("no linked C library defines `{}`", undefined.join("`, `")))
+        let libraries = self.libraries.names.iter().map(|name| format!("-l{name}"));
+        match self.target.system {
+            System::Linux => {
+                // In a group, static libraries may need each other in any order.
+                command.arg("-Wl,--start-group").args(libraries).args(["-Wl,--end-group", "-lm", "-Wl,--gc-sections"]);
+                command.args(self.options.is_static.then_some("-static"));
+            }
+            System::MacOs => {
+                let arch = if self.target.arch == Arch::Aarch64 { "arm64" } else { "x86_64" };
+                command.args(libraries).args(["-arch", arch, "-Wl,-dead_strip"]);
+            }
+            System::Wasi => {
+                let folders = toolchain::wasi_folders();
+                command.arg(folders[0].join(WASI_START_FILE));
+                folders.iter().for_each(|folder| _ = command.arg("-L").arg(folder));
+                command.args(libraries).args(["-lc", &format!("-l{WASI_BUILTINS}")]);
+                // A stack at the bottom of memory traps when it overflows, and overwrites nothing.
+                command.args(["--stack-first", "-z", &format!("stack-size={WASM_STACK_BYTES}")]);
+                // A wrong signature is only a warning, though each call of that function would trap.
+                command.args(["--fatal-warnings", "--export-if-defined=dino_stack_overflow"]);
+            }
+        }
+    }
+
+    fn missing_linker(&self) -> Diagnostic {
+        let Some(linker) = toolchain::linker(self.target).filter(|_| self.options.linker.is_none()) else {
+            return error(format!("cannot find the linker `{}`, which `--linker` names", self.linker.display()))
+                .help("give its path, or put its folder on PATH");
+        };
+        let parts = [vec![linker], toolchain::missing_libraries(self.target, self.linker)].concat();
+        toolchain::not_installed(Code::Link, self.target, &parts)
+    }
+
+    fn explain(&self, messages: &str) -> Diagnostic {
+        let missing = toolchain::missing_libraries(self.target, self.linker);
+        if !missing.is_empty() {
+            return toolchain::not_installed(Code::Link, self.target, &missing);
+        }
+        let words = || messages.split(|character: char| character.is_whitespace() || character == ':');
+        let is_missing = |name: &&String| words().any(|word| word.strip_prefix("-l") == Some(name));
+        if let Some(library) = self.libraries.names.iter().find(is_missing) {
+            return self.missing_library(library);
+        }
+        if let Some(symbols) = symbols_after(messages, &["undefined reference to ", "undefined symbol: "]) {
+            return error(format!("no linked C library defines {symbols}"))
                 .help("check the name in the `extern` block, and name its library with `#[link(lib = \"…\")]`");
         }
-        error(format!("the linker `{}` failed:\n{}", self.program, messages.trim_end()))
-            .help(format!("check that the C toolchain is complete; on Debian: `apt install {}`", self.packages))
+        if let Some(symbols) = symbols_after(messages, &["function signature mismatch: "]) {
+            return error(format!("the C library defines {symbols} with other types than the `extern` block has"))
+                .help("`long` and `size_t` have 32 bits on WebAssembly: use `std::ffi::Long` and `std::ffi::Size`");
+        }
+        error(format!("the linker `{}` failed:\n{}", self.linker.display(), messages.trim_end()))
+    }
+
+    fn missing_library(&self, library: &str) -> Diagnostic {
+        let (kind, other_way) = match self.options.is_static && self.target.system == System::Linux {
+            true => ("static C library", "; a shared library needs `--dynamic`"),
+            false => ("C library", ""),
+        };
+        let get = match self.target.is_host() {
+            true => format!("install it (on Debian, often `lib{library}-dev`)"),
+            false => "build it for that target".to_owned(),
+        };
+        error(format!("cannot find the {kind} `{library}` for `{}`", self.target))
+            .help(format!("{get}, or add its folder to `paths` under `[link]` in the manifest{other_way}"))
     }
 }
 
-/// As GNU ld, gold and lld report them.
-fn undefined_symbols(messages: &str) -> Vec<&str> {
-    let after =
-        |line| ["undefined reference to ", "undefined symbol: "].iter().find_map(|it| str::split_once(line, it));
+fn error(message: String) -> Diagnostic {
+    Diagnostic::error(Code::Link, message)
+}
+
+/// The symbols that end the lines with one of these phrases of GNU ld, gold and lld, as a list in backquotes.
+fn symbols_after(messages: &str, phrases: &[&str]) -> Option<String> {
+    let after = |line| phrases.iter().find_map(|phrase| str::split_once(line, phrase));
     let mut symbols: Vec<_> = messages.lines().filter_map(after).map(|(_, it)| it.trim_matches(['`', '\''])).collect();
     symbols.sort_unstable();
     symbols.dedup();
-    symbols
+    (!symbols.is_empty()).then(|| format!("`{}`", symbols.join("`, `")))
 }

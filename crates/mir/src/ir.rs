@@ -416,6 +416,12 @@ pub enum Terminator {
     Unreachable,
 }
 
+impl Target {
+    pub fn is(&self, name: &str) -> bool {
+        self.traits.iter().any(|it| it == name)
+    }
+}
+
 impl Symbol {
     pub fn new(text: &str) -> Self {
         Self(Name::from(text))

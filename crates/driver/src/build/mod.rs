@@ -15,6 +15,7 @@ pub use self::backend::Backend;
 use self::library::{Library, Precompiled};
 use crate::cache::Cache;
 use crate::digest::Digest;
+use crate::link;
 use crate::output::{self, Mode};
 use crate::project::{ARCHIVE_EXTENSION, Kind, Origin, PackageId, Project, target_folder};
 use crate::report::{Report, Result};
@@ -27,6 +28,7 @@ pub struct Settings {
     pub profile: Profile,
     pub target: Target,
     pub cpu: Cpu,
+    pub link: link::Options,
     pub max_passes: Option<u32>,
     pub shuffle_seed: Option<u64>,
 }

@@ -1,6 +1,5 @@
 //! Compiling the root package to a program.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use dino_mir::{Linking, Lowered};
@@ -10,7 +9,7 @@ use super::Builder;
 use super::library::{Object, exports_of};
 use crate::digest::Digest;
 use crate::inputs::Inputs;
-use crate::link::link;
+use crate::link::{Libraries, link};
 use crate::output::{self, Mode};
 use crate::parallel;
 use crate::report::Result;
@@ -19,7 +18,7 @@ use crate::session::{Checked, Session};
 impl Builder<'_> {
     pub(super) fn build_program(&self, output: &Path) -> Result<()> {
         let root = self.project.root();
-        let key = self.key(root);
+        let key = Digest::of(&(self.key(root), self.manifest_libraries()));
         let is_current = |(inputs, program): (Inputs, Digest)| {
             output::holds(output, program, Mode::Executable) && inputs.are_unchanged()
         };
@@ -29,40 +28,59 @@ impl Builder<'_> {
         let session = self.session(root);
         let checker = Checker::new(&session.resolver, self.settings.checker_options());
         let checked = self.check(root, &session, &checker)?;
-        let program = self.write_program(&session, &checker, &checked, output)?;
-        self.cache.put_value(key, &(session.modules.inputs(), program));
+        self.cache.put_value(key, &self.write_program(&session, &checker, &checked, output)?);
         // The process is about to end, which frees these faster than dropping them would.
         std::mem::forget(checker);
         std::mem::forget(session);
         Ok(())
     }
 
-    /// Gives the digest of what it has written.
+    /// Gives what it has read, and the digest of what it has written.
     pub(super) fn write_program(
         &self,
         session: &Session,
         checker: &Checker,
         checked: &Checked,
         output: &Path,
-    ) -> Result<Digest> {
+    ) -> Result<(Inputs, Digest)> {
         let upstream = self.upstream_objects(self.project.root());
         let precompiled = &exports_of(&upstream);
         let linking = if self.builtins.is_some() { Linking::Separate { precompiled } } else { Linking::WholeProgram };
         let lowered = self.timings.time("mir", || self.settings.backend().lower(session, checker, checked, linking))?;
-        let program = self.generate_and_link(&lowered, &upstream)?;
+        let libraries = self.c_libraries(&lowered, &upstream);
+        let mut inputs = session.modules.inputs();
+        // The linker reports one that cannot be read.
+        libraries.candidates().for_each(|file| _ = inputs.read(&file));
+        let program = self.generate_and_link(&lowered, &upstream, &libraries)?;
         output::write(output, &program, Mode::Executable)?;
         std::mem::forget(lowered);
-        Ok(Digest::of_bytes(&program))
+        Ok((inputs, Digest::of_bytes(&program)))
     }
 
-    fn generate_and_link(&self, lowered: &Lowered, upstream: &[&Object]) -> Result<Vec<u8>> {
+    fn generate_and_link(&self, lowered: &Lowered, upstream: &[&Object], libraries: &Libraries) -> Result<Vec<u8>> {
         let (backend, cache) = (self.settings.backend(), &self.cache);
         let generate = || parallel::map(&lowered.units, |unit| backend.cached_object(unit, cache));
         let generated = self.timings.time("codegen", generate);
         let objects: Vec<_> =
             upstream.iter().map(|object| &object.bytes).chain(&generated).map(Vec::as_slice).collect();
-        let libraries = upstream.iter().flat_map(|object| &object.c_libraries).chain(&lowered.libraries);
-        let libraries: BTreeSet<_> = libraries.map(String::as_str).collect();
-        self.timings.time("link", || link(self.settings.target, &objects, &Vec::from_iter(libraries)))
+        self.timings.time("link", || link(self.settings.target, &self.settings.link, &objects, libraries))
+    }
+
+    fn c_libraries(&self, lowered: &Lowered, upstream: &[&Object]) -> Libraries {
+        let mut libraries = self.manifest_libraries();
+        let called = upstream.iter().flat_map(|object| &object.c_libraries).chain(&lowered.libraries);
+        libraries.names.extend(called.cloned());
+        libraries
+    }
+
+    /// A dependent's folders come before those of its dependencies, and each after its subfolder for the target.
+    fn manifest_libraries(&self) -> Libraries {
+        let tables = || self.project.packages.values().rev().map(|package| &package.link);
+        let folders =
+            tables().flat_map(|table| &table.paths).flat_map(|it| [it.join(self.settings.target.triple()), it.clone()]);
+        Libraries {
+            names: tables().flat_map(|table| table.libraries.clone()).collect(),
+            folders: folders.filter(|folder| folder.is_dir()).collect(),
+        }
     }
 }

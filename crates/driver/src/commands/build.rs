@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use dino_codegen_llvm::{Arch, Cpu, Target};
+use dino_codegen_llvm::{Arch, Cpu, System, Target};
 use dino_diagnostics::{Code, Diagnostic};
 
 use super::Context;
 use crate::build::{Builder, Profile, Settings, default_output};
 use crate::cli::{BuildArgs, MachineArgs, SourceArgs, Stage};
 use crate::inputs::EXTENSION;
+use crate::link;
 use crate::output::{self, Mode};
 use crate::project::{Kind, Project, manifest};
 use crate::report::{Report, Result, shown};
@@ -50,13 +51,24 @@ pub(super) fn settings(source: &SourceArgs, machine: &MachineArgs) -> Result<Set
         .ok_or_else(|| refuse("dinoc cannot generate code for this machine", "choose another with `--target`"))?;
     let cpu_fits = match machine.target_cpu {
         Cpu::Baseline => true,
-        Cpu::Native => Some(target) == Target::host(),
+        Cpu::Native => target.is_host(),
         Cpu::Named(_) => target.arch == Arch::X86_64,
     };
     if !cpu_fits {
         return Err(refuse(&format!("that processor cannot run `{target}` programs"), "leave out `--target-cpu`"));
     }
+    match target.system {
+        System::MacOs if machine.is_static => {
+            return Err(refuse("macOS has no static programs", "leave out `--static`"));
+        }
+        System::Wasi if machine.is_dynamic => {
+            return Err(refuse("WASI has no shared libraries", "leave out `--dynamic`"));
+        }
+        _ => {}
+    }
+    let is_static_unasked = target.system == System::Linux && !target.is_host() && !machine.is_dynamic;
     Ok(Settings {
+        link: link::Options { linker: machine.linker.clone(), is_static: machine.is_static || is_static_unasked },
         profile: if machine.release { Profile::Release } else { Profile::Debug },
         target,
         cpu: machine.target_cpu.clone(),

@@ -8,6 +8,7 @@ mod emit;
 mod explain;
 mod fmt;
 mod run;
+mod targets;
 mod test;
 
 use std::process::ExitCode;
@@ -51,6 +52,7 @@ impl Context {
             Command::Doc(args) => self.doc(args),
             Command::Explain(args) => self.explain(args),
             Command::Clean(args) => self.clean(args),
+            Command::Targets => self.targets(),
         }?;
         Ok(None)
     }

@@ -4,7 +4,6 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use dino_codegen_llvm::Target;
 use dino_diagnostics::{Code, Diagnostic};
 use tempfile::TempDir;
 
@@ -15,7 +14,8 @@ use crate::cache::Cache;
 use crate::cli::RunArgs;
 use crate::digest::Digest;
 use crate::project::{Kind, Origin, Project};
-use crate::report::{Report, Result, io_error, shown};
+use crate::report::{Result, io_error, shown};
+use crate::runner::Runner;
 
 /// A program that has been built and is about to run.
 pub(super) struct Program {
@@ -27,12 +27,7 @@ pub(super) struct Program {
 impl Context {
     pub(super) fn build_to_run(&self, args: &RunArgs) -> Result<Program> {
         let settings = settings(&args.source, &args.machine)?;
-        if Some(settings.target) != Target::host() {
-            let error = Diagnostic::error(Code::Io, format!("this machine cannot run `{}` programs", settings.target));
-            return Err(Report::command_line(
-                error.help("use `dinoc build`, and run the result there or in an emulator"),
-            ));
-        }
+        let runner = Runner::of(settings.target)?;
         let project = self.timings.time("load", || Project::load(&args.source.path))?;
         let root = &project.packages[project.root()];
         if root.kind() == Kind::Library {
@@ -48,7 +43,7 @@ impl Context {
         let terminal = &if is_script { self.terminal.without_progress() } else { self.terminal };
         Builder::new(&project, &settings, terminal, &self.timings).build(&path)?;
         terminal.progress("Running", shown(&path));
-        let mut command = Command::new(path);
+        let mut command = runner.command(&path);
         command.args(&args.args);
         Ok(Program { command, temporary })
     }

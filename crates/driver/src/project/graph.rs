@@ -69,10 +69,11 @@ impl Loader {
             return known;
         }
         self.by_path.insert(folder.to_owned(), None);
-        let Manifest { name, name_span, version, dependencies } = self.read_manifest(folder)?;
+        let Manifest { name, name_span, version, dependencies, mut link } = self.read_manifest(folder)?;
         let kind = self.kind(folder, &name, requested.is_none(), requested.unwrap_or(name_span));
         let origin = Origin::Folder { folder: folder.to_owned(), version, kind };
-        let package = Package { name: name.as_str().into(), origin, dependencies: Vec::new() };
+        link.paths.iter_mut().for_each(|path| *path = folder.join(&path));
+        let package = Package { link, ..Package::new(name.as_str().into(), origin) };
         if builtins::NAMES.contains(&name.as_str()) && (requested.is_some() || package.builtins_folder().is_none()) {
             let error = Diagnostic::error(Code::Manifest, format!("`{name}` is the name of a built-in package"));
             return self.refuse(error.label(name_span, "").help("give this package another name"));
@@ -128,7 +129,7 @@ impl Loader {
             return Some(original);
         }
         let origin = Origin::Compiled { file: file.to_owned(), archive: archive.clone() };
-        let node = self.add(Package { name: archive.name(), origin, dependencies: Vec::new() }, requested)?;
+        let node = self.add(Package::new(archive.name(), origin), requested)?;
         self.unlinked.push((node, archive));
         Some(node)
     }

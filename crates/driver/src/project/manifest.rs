@@ -18,6 +18,16 @@ pub struct Manifest {
     pub version: String,
     /// Sorted by name.
     pub dependencies: Vec<Dependency>,
+    pub link: Link,
+}
+
+/// The C libraries that the package needs.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, expecting = "a table with `libraries` and `paths`")]
+pub struct Link {
+    pub libraries: Vec<String>,
+    /// The folders to search, as they are written, or in a `Package` joined to its folder.
+    pub paths: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +51,8 @@ pub fn parse(file: FileId, text: &str) -> Result<Manifest, Vec<Diagnostic>> {
     manifest.filter(|_| reader.errors.is_empty()).ok_or(reader.errors)
 }
 
-const TOP_KEYS: &[&str] = &["package", "dependencies"];
+const TOP_KEYS: &[&str] = &["package", "dependencies", "link"];
+const LINK_KEYS: &[&str] = &["libraries", "paths"];
 const PACKAGE_KEYS: &[&str] = &["name", "version", "description", "authors", "license", "repository"];
 const DEPENDENCY_KEYS: &[&str] = &["path", "file", "git", "tag", "branch", "rev"];
 /// A path in Dino could not reach a dependency of one of these names.
@@ -52,6 +63,7 @@ struct WrittenManifest {
     package: Option<Spanned<WrittenPackage>>,
     #[serde(default)]
     dependencies: BTreeMap<Spanned<String>, Spanned<WrittenDependency>>,
+    link: Option<Spanned<Link>>,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +97,7 @@ impl Reader {
         let written = self.accept(WrittenManifest::deserialize(toml::de::Deserializer::from(table)))?;
         let dependencies = written.dependencies.into_iter().filter_map(|(name, how)| self.dependency(name, how));
         let dependencies = dependencies.collect();
+        let link = written.link.and_then(|link| self.link(link)).unwrap_or_default();
         let Some(package) = written.package else {
             let help = "start it with `[package]`, then `name = \"app\"` and `version = \"0.1.0\"`";
             return self.refuse("the manifest has no `[package]` table with a `name`".into(), 0..0, help);
@@ -101,7 +114,16 @@ impl Reader {
             return self.refuse(format!("`{name}` cannot be a package's name"), name.span(), help);
         }
         let version = package.get_ref().version.clone().unwrap_or_else(|| "0.0.0".into());
-        Some(Manifest { name: name.to_string(), name_span: self.span(name.span()), version, dependencies })
+        Some(Manifest { name: name.to_string(), name_span: self.span(name.span()), version, dependencies, link })
+    }
+
+    fn link(&mut self, written: Spanned<Link>) -> Option<Link> {
+        let is_misnamed = |name: &&String| name.is_empty() || name.starts_with('-') || name.contains(['/', '\0']);
+        let Some(name) = written.get_ref().libraries.iter().find(is_misnamed) else {
+            return Some(written.into_inner());
+        };
+        let help = "write `\"z\"` for `libz.so` or `libz.a`, and put its folder in `paths`";
+        self.refuse(format!("`{name}` cannot be a C library's name"), written.span(), help)
     }
 
     fn dependency(&mut self, name: Spanned<String>, written: Spanned<WrittenDependency>) -> Option<Dependency> {
@@ -130,6 +152,9 @@ impl Reader {
         self.check_table(top, "the manifest", TOP_KEYS);
         if let Some(package) = table("package") {
             self.check_table(package, "`[package]`", PACKAGE_KEYS);
+        }
+        if let Some(link) = table("link") {
+            self.check_table(link, "`[link]`", LINK_KEYS);
         }
         for (name, value) in table("dependencies").into_iter().flatten() {
             if let DeValue::Table(dependency) = value.get_ref() {
@@ -210,6 +235,13 @@ mod tests {
         check("[package]\nname = 3", "expected a string", "3");
         check("[package]\nname = \"../x\"", "cannot be a package's name", "\"../x");
         check("[package\n", "malformed", "");
+    }
+
+    #[test]
+    fn refuses_a_link_table_that_cannot_be_used() {
+        check(&format!("{PACKAGE}[link]\npath = []"), "did you mean `paths`?", "path");
+        check(&format!("{PACKAGE}[link]\nlibraries = \"z\""), "expected a sequence", "\"z");
+        check(&format!("{PACKAGE}[link]\nlibraries = [\"-lz\"]"), "cannot be a C library's name", "[link]");
     }
 
     #[test]

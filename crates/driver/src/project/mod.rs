@@ -38,6 +38,7 @@ pub struct Package {
     pub origin: Origin,
     /// Each under the name by which the package's code calls it.
     pub dependencies: Vec<(Name, PackageId)>,
+    pub link: manifest::Link,
 }
 
 #[derive(Clone)]
@@ -61,7 +62,7 @@ impl Project {
             Location::LoneFile(file) => {
                 // No dependency can have this name, so the symbols of a `std.dino` clash with nothing.
                 let name = Name::from("package");
-                Arena::from_iter([Package { name, origin: Origin::LoneFile(file), dependencies: Vec::new() }])
+                Arena::from_iter([Package::new(name, Origin::LoneFile(file))])
             }
         };
         let builtins = match packages.values().next_back().and_then(Package::builtins_folder) {
@@ -87,6 +88,11 @@ impl Project {
 }
 
 impl Package {
+    /// One that needs nothing yet.
+    pub fn new(name: Name, origin: Origin) -> Self {
+        Self { name, origin, dependencies: Vec::new(), link: manifest::Link::default() }
+    }
+
     pub fn kind(&self) -> Kind {
         match self.origin {
             Origin::LoneFile(_) => Kind::Program,

@@ -30,8 +30,21 @@ impl Context<'_> {
         emit.call_lang("start", &[], &[&[argc], &[argv], &[Operand::address(entry)], &[on_fault]]);
         let body = emit.finish();
         let main = self.c_function("main", vec![Scalar::I32, Scalar::Ptr], vec![Scalar::I32], body);
-        self.module.routines[&main].function.linkage = Linkage::Exported;
-        self.module.roots.push(main);
+        self.export(main);
+
+        if self.request.target.is("wasm") {
+            // For the host to call, since only it sees the engine's stack overflow.
+            let mut emit = Emitter::new(self);
+            emit.call_lang("on_engine_stack_overflow", &[], &[]);
+            let body = emit.finish();
+            let handler = self.c_function("dino_stack_overflow", Vec::new(), Vec::new(), body);
+            self.export(handler);
+        }
+    }
+
+    fn export(&mut self, function: Symbol) {
+        self.module.routines[&function].function.linkage = Linkage::Exported;
+        self.module.roots.push(function);
     }
 
     fn c_function(&mut self, name: &str, params: Vec<Scalar>, results: Vec<Scalar>, body: Body) -> Symbol {

@@ -1,0 +1,107 @@
+//! The programs and files that each target needs on this machine, and the Debian packages that have them.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use dino_codegen_llvm::{Arch, System, Target};
+use dino_diagnostics::{Code, Diagnostic};
+
+/// Names the folder that holds `lib/wasm32-wasi`.
+pub const WASI_SYSROOT_VARIABLE: &str = "WASI_SYSROOT";
+pub const WASI_START_FILE: &str = "crt1-command.o";
+/// The routines that LLVM calls for what WebAssembly has no instruction for, such as a 128-bit product.
+pub const WASI_BUILTINS: &str = "clang_rt.builtins-wasm32";
+const DEBIAN_WASI_BUILTINS_FOLDER: &str = "/usr/lib/llvm-22/lib/clang/22/lib/wasi";
+
+/// A program or a file that has to be installed.
+#[derive(Clone, Debug)]
+pub struct Part {
+    role: &'static str,
+    pub path: PathBuf,
+    pub package: &'static str,
+}
+
+/// Absent if this machine can only write objects for the target.
+pub fn linker(target: Target) -> Option<Part> {
+    let (program, package) = match (target.system, target.arch) {
+        (System::Wasi, _) => ("wasm-ld-22", "lld-22"),
+        (System::MacOs, _) if cfg!(target_os = "macos") => ("cc", "gcc"),
+        (System::Linux, _) if target.is_host() => ("cc", "gcc"),
+        (System::Linux, Arch::X86_64) => ("x86_64-linux-gnu-gcc", "gcc-x86-64-linux-gnu"),
+        (System::Linux, Arch::Aarch64) => ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu"),
+        (System::Linux, Arch::Riscv64) => ("riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu"),
+        (System::MacOs, _) | (System::Linux, Arch::Wasm32) => return None,
+    };
+    Some(Part { role: "the linker", path: program.into(), package })
+}
+
+/// What runs the target's programs here. Absent for the machine's own target, and if nothing can.
+pub fn emulator(target: Target) -> Option<Part> {
+    let (role, program, package) = match target.system {
+        System::Wasi => ("the WebAssembly engine", "node".to_owned(), "nodejs"),
+        System::Linux if cfg!(target_os = "linux") && !target.is_host() => {
+            ("the emulator", format!("qemu-{}", target.arch.name()), "qemu-user")
+        }
+        System::Linux | System::MacOs => return None,
+    };
+    Some(Part { role, path: program.into(), package })
+}
+
+/// The libraries that every program of the target is linked with, and that `linker` would not find.
+pub fn missing_libraries(target: Target, linker: &Path) -> Vec<Part> {
+    let c_library = |path: PathBuf, package| Part { role: "the C library's", path, package };
+    match target.system {
+        System::Wasi => {
+            let folders = wasi_folders();
+            let builtins = PathBuf::from(format!("lib{WASI_BUILTINS}.a"));
+            let has_builtins = folders.iter().any(|folder| folder.join(&builtins).is_file());
+            let builtins = Part { role: "LLVM's", path: builtins, package: "libclang-rt-22-dev-wasm32" };
+            let start = c_library(folders[0].join(WASI_START_FILE), "wasi-libc");
+            [(!start.path.is_file()).then_some(start), (!has_builtins).then_some(builtins)]
+                .into_iter()
+                .flatten()
+                .collect()
+        }
+        System::Linux if !finds_file(linker, "crt1.o") => vec![c_library("crt1.o".into(), linux_c_library(target))],
+        System::Linux | System::MacOs => Vec::new(),
+    }
+}
+
+/// Where WebAssembly's libraries are. The first is that of the C library.
+pub fn wasi_folders() -> [PathBuf; 2] {
+    let sysroot = std::env::var_os(WASI_SYSROOT_VARIABLE).filter(|it| !it.is_empty()).unwrap_or("/usr".into());
+    [Path::new(&sysroot).join("lib/wasm32-wasi"), DEBIAN_WASI_BUILTINS_FOLDER.into()]
+}
+
+/// One error for all that is missing, so that one command installs it.
+pub fn not_installed(code: Code, target: Target, parts: &[Part]) -> Diagnostic {
+    let names: Vec<_> = parts.iter().map(|part| format!("{} `{}`", part.role, part.path.display())).collect();
+    Diagnostic::error(code, format!("cannot find {}, which `{target}` needs", names.join(" or ")))
+        .help(format!("on Debian: `{}`", install_command(parts)))
+}
+
+pub fn install_command(parts: &[Part]) -> String {
+    parts.iter().fold("apt install".to_owned(), |command, part| command + " " + part.package)
+}
+
+impl Part {
+    /// Whether this program can be started.
+    pub fn starts(&self) -> bool {
+        Command::new(&self.path).arg("--version").stdin(Stdio::null()).output().is_ok()
+    }
+}
+
+/// A C compiler prints the whole path of a file that it finds, and else only the name that it was given.
+fn finds_file(compiler: &Path, name: &str) -> bool {
+    let asked = Command::new(compiler).arg(format!("-print-file-name={name}")).stdin(Stdio::null()).output();
+    asked.is_ok_and(|answer| answer.stdout.trim_ascii() != name.as_bytes())
+}
+
+fn linux_c_library(target: Target) -> &'static str {
+    match target.arch {
+        _ if target.is_host() => "libc6-dev",
+        Arch::Aarch64 => "libc6-dev-arm64-cross",
+        Arch::Riscv64 => "libc6-dev-riscv64-cross",
+        Arch::X86_64 | Arch::Wasm32 => "libc6-dev-amd64-cross",
+    }
+}
