@@ -212,6 +212,10 @@ impl<'ctx> Generator<'ctx> {
             global.set_unnamed_address(UnnamedAddress::Global);
         }
         self.link(data.symbol, global, data.linkage, false);
+        if data.linkage == Linkage::Internal && !data.mutable {
+            // Constants are many, and their names tell nothing, so they stay out of the symbol table.
+            global.set_linkage(module::Linkage::Private);
+        }
         global
     }
 

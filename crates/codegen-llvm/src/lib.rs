@@ -77,8 +77,8 @@ pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> R
         let passes = PassBuilderOptions::create();
         passes.set_loop_slp_vectorization(true);
         module.run_passes("default<O3>", &machine, passes)?;
+        declare::split_sections(&module, unit, target);
     }
-    declare::split_sections(&module, unit, target);
     let file_type = match output {
         Output::Object => FileType::Object,
         Output::Assembly => FileType::Assembly,

@@ -7,10 +7,15 @@ use rayon::prelude::*;
 /// LLVM recurses over large functions, and cannot grow its stack.
 const STACK_SIZE: usize = 64 << 20;
 
-/// The results are in the order of the items.
-pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+/// Must come before any stage uses rayon, which would otherwise start threads with small stacks.
+pub fn start_threads() {
     static POOL: Once = Once::new();
     // This fails only if the host program has made the pool already, and then that one serves.
     POOL.call_once(|| _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global());
+}
+
+/// The results are in the order of the items.
+pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    start_threads();
     rayon::scope(|_| items.par_iter().with_max_len(1).map(work).collect())
 }

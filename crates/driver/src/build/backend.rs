@@ -29,6 +29,7 @@ impl Backend {
             linking,
             optimize: self.options.optimization == Optimization::Full,
         };
+        crate::parallel::start_threads();
         let lowered = dino_mir::lower(checker, &request);
         // Lowering asks the checker for more, and an error there is the cause of any that it meets itself.
         session.stop_at_errors(checker)?;

@@ -49,10 +49,9 @@ impl Context<'_> {
 
     fn c_function(&mut self, name: &str, params: Vec<Scalar>, results: Vec<Scalar>, body: Body) -> Symbol {
         let symbol = Symbol::new(name);
-        let mut routine =
-            Routine::new(symbol, Signature { convention: Convention::C, params, results }, self.request.linking);
-        routine.function.body = Some(body);
-        self.module.routines.insert(symbol, routine);
+        let signature = Signature { convention: Convention::C, params, results };
+        self.module.routines.insert(symbol, Routine::new(symbol, signature, self.request.linking));
+        self.define(symbol, body);
         symbol
     }
 }

@@ -56,6 +56,7 @@ struct Context<'p> {
     module: Module,
     jobs: VecDeque<Job>,
     symbols: FxHashMap<InstanceId, Symbol>,
+    lang_symbols: FxHashMap<&'static str, Symbol>,
     constants: FxHashMap<InstanceId, Option<Rc<[Constant]>>>,
     globals: IndexMap<DefId, Symbol>,
     libraries: BTreeSet<String>,
@@ -95,6 +96,7 @@ impl<'p> Context<'p> {
             module: Module::default(),
             jobs: VecDeque::new(),
             symbols: FxHashMap::default(),
+            lang_symbols: FxHashMap::default(),
             constants: FxHashMap::default(),
             globals: IndexMap::new(),
             libraries: BTreeSet::new(),
@@ -108,7 +110,7 @@ impl<'p> Context<'p> {
                 Job::Instance(id) => {
                     let symbol = self.symbols[&id];
                     let body = self.instance_body(id, self.module.routines[&symbol].facts.takes_location);
-                    self.module.routines[&symbol].function.body = Some(body);
+                    self.define(symbol, body);
                 }
                 Job::Closure(closure) => closure.lower(self),
                 Job::Global(global) => self.define_global(global),
@@ -140,8 +142,19 @@ impl<'p> Context<'p> {
         symbol
     }
 
-    fn declare_lang(&mut self, name: &str) -> Symbol {
-        self.declare(self.program.lang_function(name, &[]))
+    fn declare_lang(&mut self, name: &'static str) -> Symbol {
+        if let Some(&symbol) = self.lang_symbols.get(name) {
+            return symbol;
+        }
+        let symbol = self.declare(self.program.lang_function(name, &[]));
+        *self.lang_symbols.entry(name).or_insert(symbol)
+    }
+
+    /// Simplifying a body at once, while it is in the processor's cache, also lets the next one reuse its memory.
+    fn define(&mut self, symbol: Symbol, body: Body) {
+        let function = &mut self.module.routines[&symbol].function;
+        function.body = Some(body);
+        cleanup::function(function);
     }
 
     fn describe(&mut self, symbol: Symbol, instance: &Instance) -> Routine {

@@ -1,4 +1,4 @@
-//! What is done to the bodies once all of them exist.
+//! What is done to the bodies once all of them exist. Each has been through `cleanup` already.
 
 pub mod cleanup;
 mod effects;
@@ -14,7 +14,6 @@ use crate::module::Module;
 use crate::{Linking, Request};
 
 pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
-    clean_all(module);
     locations::remove_unused(module);
     effects::infer(module);
     effects::check_no_alloc(module)?;
@@ -26,12 +25,7 @@ pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>
         }
     }
     roots::place(module, request);
-    clean_all(module);
     Ok(())
-}
-
-fn clean_all(module: &mut Module) {
-    module.routines.values_mut().for_each(|routine| cleanup::function(&mut routine.function));
 }
 
 /// Gives a property to each of `seeds` and, through `dependents`, to all that have it because another does.

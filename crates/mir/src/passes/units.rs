@@ -22,7 +22,11 @@ pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
     }
     let mut exports = Exports::new();
     for symbol in reached(&module) {
-        let routine = &module.routines[&symbol];
+        let routine = &mut module.routines[&symbol];
+        // Nothing links with a program, and a function that no other object has is much quicker to emit and to link.
+        if by_module && routine.function.linkage == Linkage::Merged {
+            routine.function.linkage = Linkage::Exported;
+        }
         homes.entry(if by_module { routine.home.as_str() } else { whole }).or_default().insert(symbol);
         if matches!(request.roots, Roots::Library(_)) && routine.function.linkage != Linkage::Internal {
             exports.insert(symbol.to_string(), routine.facts.to_flags());

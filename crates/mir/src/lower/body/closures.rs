@@ -44,7 +44,7 @@ impl ClosureJob {
         let patterns: Vec<_> = closure.params.iter().map(|param| param.0).collect();
         lowerer.run(&patterns, params, closure.body);
         let body = lowerer.emit.finish();
-        cx.module.routines[&self.symbol].function.body = Some(body);
+        cx.define(self.symbol, body);
     }
 }
 

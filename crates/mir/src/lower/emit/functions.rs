@@ -91,11 +91,12 @@ impl Emitter<'_, '_> {
             (site, home)
         };
         if !self.cx.module.routines.contains_key(&symbol) {
-            let mut routine = Routine { home, ..self.cx.value_routine(symbol, ty) };
+            let routine = Routine { home, ..self.cx.value_routine(symbol, ty) };
             let mut adapter = Emitter { span: self.span, ..Emitter::new(self.cx) };
             adapter.adapt(id, ty, receiver.as_ref().map(|receiver| receiver.ty), &environment);
-            routine.function.body = Some(adapter.finish());
+            let body = adapter.finish();
             self.cx.module.routines.insert(symbol, routine);
+            self.cx.define(symbol, body);
         }
         self.function_value(ty, symbol, &environment, receiver.as_ref().map_or(&[], |receiver| &receiver.parts))
     }

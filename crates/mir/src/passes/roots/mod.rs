@@ -7,9 +7,11 @@
 mod allocation;
 mod frame;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::frame::Frame;
+use super::cleanup;
 use super::liveness::Liveness;
 use crate::Request;
 use crate::builder::Builder;
@@ -19,26 +21,26 @@ use crate::module::{Module, RoutineKind};
 pub fn place(module: &mut Module, request: &Request) {
     let base = module.statics.shadow_stack_base(request.target);
     let shared_allocation = (!request.optimize).then(|| allocation::define_shared(module, request)).flatten();
-    for index in 0..module.routines.len() {
-        let routine = &mut module.routines[index];
+    let mut bodies = Vec::new();
+    for (index, routine) in module.routines.values_mut().enumerate() {
         let adds_param = routine.takes_shadow_stack() && routine.kind != RoutineKind::Allocator;
         let params = &mut routine.function.signature.params;
-        let position = LocalId(params.len() as u32);
+        let param = adds_param.then_some(LocalId(params.len() as u32));
         params.extend(adds_param.then_some(Scalar::Ptr));
-        let is_done = Some(routine.function.symbol) == shared_allocation;
-        let Some(mut body) = routine.function.body.take_if(|_| !is_done) else { continue };
-        if adds_param {
-            insert_param(&mut body, position);
-        }
-        let start = if adds_param && module.routines[index].facts.collects {
-            Start::Param(position)
-        } else {
-            Start::Base(base)
-        };
-        let (code, frame) = (Builder::resume(body), Frame::default());
-        let placer = Placer { module, target: request.target, code, start, shared_allocation, frame, newest: None };
-        module.routines[index].function.body = Some(placer.run());
+        bodies.extend(routine.function.body.take().map(|body| (index, param, body)));
     }
+    bodies.par_iter_mut().for_each(|(index, param, body)| {
+        let routine = &module.routines[*index];
+        param.iter().for_each(|&param| insert_param(body, param));
+        if Some(routine.function.symbol) != shared_allocation {
+            let start = param.filter(|_| routine.facts.collects).map_or(Start::Base(base), Start::Param);
+            let (code, frame) = (Builder::resume(std::mem::take(body)), Frame::default());
+            *body =
+                Placer { module, target: request.target, code, start, shared_allocation, frame, newest: None }.run();
+        }
+        cleanup::run(body, routine.function.signature.params.len());
+    });
+    bodies.into_iter().for_each(|(index, _, body)| module.routines[index].function.body = Some(body));
 }
 
 fn insert_param(body: &mut Body, position: LocalId) {
