@@ -42,7 +42,6 @@ fn whatever_is_missing_is_named() {
         ("base = { path = \"../base/src\" }", "has no `dino.toml`"),
         ("base = { file = \"../base\" }", "is a folder"),
         ("app = { path = \"../app\" }", "no `src/lib.dino`"),
-        ("json = { git = \"https://example.org/json\", tag = \"v1\" }", "not supported yet"),
     ] {
         sandbox.package("tool", dependency, "main", HELLO);
         sandbox.dinoc("check tool").fails_with("manifest").says(message).says("tool/dino.toml:6:").says("help:");

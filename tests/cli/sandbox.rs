@@ -94,6 +94,14 @@ impl Sandbox {
         run(shell)
     }
 
+    /// Gives git an author, and none of the machine's settings.
+    pub fn git_environment(&self) -> [(&str, PathBuf); 2] {
+        if !self.path(".gitconfig").exists() {
+            self.write(".gitconfig", "[user]\nname = Test\nemail = test@example.org\n");
+        }
+        [("GIT_CONFIG_GLOBAL", self.path(".gitconfig")), ("GIT_CONFIG_NOSYSTEM", "1".into())]
+    }
+
     pub fn execute(&self, program: &str) -> Ran {
         run(Command::new(self.path(program)))
     }
@@ -103,7 +111,7 @@ pub fn by_path(names: &[&str]) -> String {
     names.iter().map(|name| format!("{name} = {{ path = \"../{name}\" }}\n")).collect()
 }
 
-fn run(command: Command) -> Ran {
+pub fn run(command: Command) -> Ran {
     let output = assert_cmd::Command::from_std(command).timeout(Duration::from_secs(120)).output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }

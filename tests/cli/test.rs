@@ -118,6 +118,12 @@ fn each_way_to_fail_fails_one_test_and_is_named() {
 }
 
 #[test]
+fn tests_run_on_other_targets() {
+    let sandbox = Sandbox::with("a.dino", "#[test] fn passes() {}\n#[test] fn fails() { assert_eq(1, 2); }");
+    sandbox.dinoc("test a.dino --release --target wasm32-wasi").counts(1, 1).shows("1 != 2\n  at a.dino:2:");
+}
+
+#[test]
 fn tests_are_found_in_src_in_tests_and_in_comments_from_any_folder() {
     let sandbox = library();
     let dinoc = |arguments| sandbox.dinoc_with(arguments, |it| it.current_dir(sandbox.path("geo-kit/tests/more")));

@@ -20,7 +20,10 @@ pub fn all_cases() -> Vec<Case> {
     let benchmarks = children(&repository().join("bench")).into_iter().filter(|path| path.join("case.json").exists());
     cases.extend(benchmarks.map(|folder| benchmark(&folder)));
     for page in [repository().join("README.md")].into_iter().chain(children(&repository().join("docs"))) {
-        cases.extend(code_blocks(&page));
+        // The blocks of the tour are files of packages, which `cli/tour.rs` puts together.
+        if !page.ends_with("tour.md") {
+            cases.extend(code_blocks(&page));
+        }
     }
     cases
 }

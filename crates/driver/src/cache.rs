@@ -38,6 +38,10 @@ impl Cache {
         Self { folder, capacity: CAPACITY }
     }
 
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     pub fn get(&self, key: Digest) -> Option<Vec<u8>> {
         let path = self.path(key)?;
         let mut bytes = fs::read(&path).ok()?;

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod packages;
+
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,6 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use dino_codegen_llvm::{Cpu, Target};
 use dino_diagnostics::Code;
 
+pub use self::packages::{AddArgs, NewArgs, RemoveArgs, UpdateArgs};
 use crate::terminal::MessageFormat;
 
 /// The compiler of Dino, a language that is written like a script and runs like C
@@ -17,6 +20,10 @@ use crate::terminal::MessageFormat;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+
+    /// Fail if dino.lock would have to change
+    #[arg(long, global = true, help_heading = "Dependencies")]
+    pub locked: bool,
 
     /// How diagnostics are written
     #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT", help_heading = "Reporting")]
@@ -33,6 +40,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Make a package in a new folder
+    New(NewArgs),
     /// Compile a program, or a library to a .dpk
     Build(BuildArgs),
     /// Build a program and run it
@@ -47,12 +56,20 @@ pub enum Command {
     Fmt(FmtArgs),
     /// Write the documentation of a package, its dependencies and std to target/doc
     Doc(DocArgs),
+    /// Add a dependency to dino.toml, or change where it comes from
+    Add(AddArgs),
+    /// Remove dependencies from dino.toml
+    Remove(RemoveArgs),
+    /// Pin git dependencies at the commits that their tags and branches stand for now
+    Update(UpdateArgs),
     /// Say what a diagnostic's code means, with a wrong and a right example
     Explain(ExplainArgs),
     /// Remove a package's target folder
     Clean(CleanArgs),
     /// List the platforms to compile for, and what each needs installed
     Targets,
+    /// Print the script by which a shell completes these commands
+    Completions(CompletionsArgs),
 }
 
 #[derive(Debug, Args)]
@@ -156,6 +173,12 @@ pub struct CleanArgs {
     /// A folder inside the package
     #[arg(default_value = ".")]
     pub path: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct CompletionsArgs {
+    /// The shell that will read it
+    pub shell: clap_complete::Shell,
 }
 
 #[derive(Debug, Args)]

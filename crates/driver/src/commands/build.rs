@@ -17,7 +17,7 @@ use crate::report::{Report, Result, shown};
 impl Context {
     pub(super) fn build(&self, args: &BuildArgs) -> Result<()> {
         let settings = settings(&args.source, &args.machine)?;
-        let project = self.timings.time("load", || Project::load(&args.source.path))?;
+        let project = self.load_project(&args.source.path)?;
         let default = default_output(&project, settings.profile, args.machine.target);
         let output = match (&args.output, args.emit) {
             (Some(output), _) => Some(output.clone()),

@@ -8,13 +8,12 @@ use dino_typeck::Checker;
 use super::Context;
 use super::emit::front_end_dump;
 use crate::cli::{CheckArgs, SourceArgs, Stage};
-use crate::project::Project;
 use crate::report::Result;
 use crate::session::{Archives, Session};
 
 impl Context {
     pub(super) fn check(&self, args: &CheckArgs) -> Result<()> {
-        let project = self.timings.time("load", || Project::load(&args.source.path))?;
+        let project = self.load_project(&args.source.path)?;
         let package = &project.packages[project.root()];
         self.terminal.progress("Checking", package);
         let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
@@ -41,7 +40,7 @@ impl Context {
     }
 
     pub(super) fn types(&self, args: &SourceArgs) -> Result<()> {
-        let project = self.timings.time("load", || Project::load(&args.path))?;
+        let project = self.load_project(&args.path)?;
         let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
         let checker = Checker::new(&session.resolver, options(args, None));
         let mut items = self.check_all(&session, &checker, args.shuffle_seed);

@@ -26,7 +26,7 @@ impl Context {
             self.terminal.progress("Documenting", "std");
             return self.write_site(&Session::of_builtins(&project), &[STD], here);
         }
-        let project = self.timings.time("load", || Project::load(&args.path))?;
+        let project = self.load_project(&args.path)?;
         let package = &project.packages[project.root()];
         self.terminal.progress("Documenting", package);
         let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));

@@ -3,24 +3,32 @@
 mod build;
 mod check;
 mod clean;
+mod completions;
+mod dependencies;
 mod doc;
 mod emit;
 mod explain;
 mod fmt;
+mod new;
 mod run;
 mod targets;
 mod test;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::cli::{Cli, Command};
+use crate::project::Project;
+use crate::project::git::Access;
 use crate::report::{Blame, Result};
 use crate::terminal::{Progress, Terminal};
 use crate::timings::Timings;
 
 pub fn execute(cli: &Cli) -> ExitCode {
     let progress = if cli.quiet { Progress::Hidden } else { Progress::Shown };
-    let context = Context { terminal: Terminal::new(cli.message_format, progress), timings: Timings::new(cli.timings) };
+    let terminal = Terminal::new(cli.message_format, progress);
+    let access = if cli.locked { Access::Locked(terminal) } else { Access::Free(terminal) };
+    let context = Context { terminal, access, timings: Timings::new(cli.timings) };
     let outcome = context.dispatch(&cli.command);
     if let Err(report) = &outcome {
         context.terminal.report(report);
@@ -36,6 +44,7 @@ pub fn execute(cli: &Cli) -> ExitCode {
 
 struct Context {
     terminal: Terminal,
+    access: Access,
     timings: Timings,
 }
 
@@ -44,17 +53,27 @@ impl Context {
     fn dispatch(&self, command: &Command) -> Result<Option<run::Program>> {
         match command {
             Command::Run(args) => return self.build_to_run(args).map(Some),
+            Command::New(args) => self.new_package(args),
             Command::Build(args) => self.build(args),
             Command::Test(args) => self.test(args),
             Command::Check(args) => self.check(args),
             Command::Types(args) => self.types(args),
             Command::Fmt(args) => self.fmt(args),
             Command::Doc(args) => self.doc(args),
+            Command::Add(args) => self.add(args),
+            Command::Remove(args) => self.remove(args),
+            Command::Update(args) => self.update(args),
             Command::Explain(args) => self.explain(args),
             Command::Clean(args) => self.clean(args),
             Command::Targets => self.targets(),
+            Command::Completions(args) => self.completions(args),
         }?;
         Ok(None)
+    }
+
+    /// Fetches what is missing, and brings the lock file up to date.
+    fn load_project(&self, path: &Path) -> Result<Project> {
+        self.timings.time("load", || Project::load_with(path, self.access))
     }
 
     fn finished(&self, what: impl std::fmt::Display) {

@@ -13,7 +13,7 @@ use crate::build::{Builder, default_output};
 use crate::cache::Cache;
 use crate::cli::RunArgs;
 use crate::digest::Digest;
-use crate::project::{Kind, Origin, Project};
+use crate::project::{Kind, Origin};
 use crate::report::{Result, io_error, shown};
 use crate::runner::Runner;
 
@@ -28,7 +28,7 @@ impl Context {
     pub(super) fn build_to_run(&self, args: &RunArgs) -> Result<Program> {
         let settings = settings(&args.source, &args.machine)?;
         let runner = Runner::of(settings.target)?;
-        let project = self.timings.time("load", || Project::load(&args.source.path))?;
+        let project = self.load_project(&args.source.path)?;
         let root = &project.packages[project.root()];
         if root.kind() == Kind::Library {
             let error = Diagnostic::error(Code::NoMain, format!("`{}` is a library, so it cannot be run", root.name));

@@ -3,17 +3,17 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use dino_codegen_llvm::Target;
-use dino_diagnostics::{Code, Diagnostic, SourceMap};
+use dino_diagnostics::SourceMap;
 
 use super::Context;
 use super::build::settings;
 use crate::build::{Builder, default_output};
 use crate::cli::{SourceArgs, TestArgs};
 use crate::inputs::EXTENSION;
-use crate::project::{Location, Origin, Project, TESTS_FOLDER, manifest};
+use crate::project::{Location, Origin, TESTS_FOLDER, manifest};
 use crate::report::{Report, Result, io_error};
-use crate::testing::{Outcome, Runner, Test};
+use crate::runner::Runner;
+use crate::testing::{Harness, Outcome, Test};
 
 /// What the command line asks to be tested.
 struct Selection {
@@ -29,11 +29,8 @@ impl Context {
         let selection = Selection::of(args)?;
         let source = SourceArgs { path: selection.path.clone(), max_passes: None, shuffle_seed: None };
         let settings = settings(&source, &args.machine)?;
-        if Some(settings.target) != Target::host() {
-            let error = Diagnostic::error(Code::Io, format!("this machine cannot run `{}` programs", settings.target));
-            return Err(Report::command_line(error.help("leave out `--target`")));
-        }
-        let project = self.timings.time("load", || Project::load(&selection.path))?;
+        let runner = Runner::of(settings.target)?;
+        let project = self.load_project(&selection.path)?;
         let package = &project.packages[project.root()];
         let scratch = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
         let (program, folder) = match &package.origin {
@@ -51,8 +48,9 @@ impl Context {
             if tests.len() < all.len() { format!("{} of {}", tests.len(), all.len()) } else { all.len().to_string() };
         self.terminal.progress("Running", format_args!("{count} test{}", if all.len() == 1 { "" } else { "s" }));
         let jobs = args.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-        let runner = Runner { package: package.name, program: &program, folder, jobs };
-        let outcomes = self.timings.time("run", || runner.run_all(&tests, |outcomes| self.follow(&tests, outcomes)))?;
+        let harness = Harness { package: package.name, runner, program: &program, folder, jobs };
+        let outcomes =
+            self.timings.time("run", || harness.run_all(&tests, |outcomes| self.follow(&tests, outcomes)))?;
         self.sum_up(&tests, &outcomes, args.show_output)
     }
 

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use dino_arena::{Arena, Name};
 use dino_diagnostics::{Code, Diagnostic, SourceMap, Span};
@@ -12,18 +11,18 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
 
+use super::git::Pins;
 use super::manifest::{self, Dependency, Manifest, Place};
 use super::{ARCHIVE_EXTENSION, Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package, PackageId};
 use crate::builtins;
-use crate::inputs::read_source;
 use crate::report::{Report, Result, io_error, shown};
 
-/// The package in `folder` and all that it needs, each after its dependencies.
-pub fn load(folder: &Path) -> Result<Arena<PackageId, Package>> {
+/// The package in `folder` and all that it needs, each after its dependencies. `edited` stands in for its manifest.
+pub fn load(folder: &Path, edited: Option<&str>, pins: &mut Pins) -> Result<Arena<PackageId, Package>> {
     let mut loader = Loader::default();
-    loader.add_folder(folder, None);
+    loader.add_folder(folder, edited, None);
     while let Some((dependent, dependency)) = loader.unvisited.pop() {
-        loader.follow(dependent, &dependency);
+        loader.follow(dependent, &dependency, pins);
     }
     // A compiled package knows only the names of its dependencies, so these wait until the manifests have been read.
     while let Some((dependent, archive)) = loader.unlinked.pop().filter(|_| loader.errors.is_empty()) {
@@ -43,33 +42,80 @@ struct Loader {
     /// No node stands for a package whose errors have been reported.
     by_path: FxHashMap<PathBuf, Option<NodeIndex>>,
     by_name: FxHashMap<Name, NodeIndex>,
+    /// The first that led to each package.
+    requests: FxHashMap<NodeIndex, Request>,
     unvisited: Vec<(NodeIndex, Dependency)>,
     unlinked: Vec<(NodeIndex, Rc<Archive>)>,
     sources: SourceMap,
     errors: Vec<Diagnostic>,
 }
 
+/// A dependency of a manifest, and what it has led to.
+#[derive(Clone)]
+struct Request {
+    by: Name,
+    span: Span,
+    /// What is required, for a message.
+    what: String,
+    /// The files of the commit that the package is part of. Its paths may not lead out of them.
+    tree: Option<PathBuf>,
+}
+
 impl Loader {
-    fn follow(&mut self, dependent: NodeIndex, dependency: &Dependency) {
-        let (Place::Folder(written) | Place::Compiled(written)) = &dependency.place;
-        let found = match (self.graph[dependent].path().join(written).canonicalize(), &dependency.place) {
-            (Ok(folder), Place::Folder(_)) if folder.join(manifest::FILE_NAME).is_file() => {
-                self.add_folder(&folder, Some(dependency.span))
-            }
-            (Ok(file), Place::Compiled(_)) if !file.is_dir() => self.add_archive(&file, Some(dependency.span)),
-            (found, _) => self.refuse(missing_dependency(dependency, written, found.is_ok())),
+    fn follow(&mut self, dependent: NodeIndex, dependency: &Dependency, pins: &mut Pins) -> Option<()> {
+        let (found, request) = self.locate(dependent, dependency, pins).map_err(|it| self.errors.push(it)).ok()?;
+        let node = match dependency.place {
+            Place::Compiled(_) => self.add_archive(&found, Some(request))?,
+            _ => self.add_folder(&found, None, Some(request))?,
         };
-        if let Some(node) = found {
-            self.graph.add_edge(dependent, node, dependency.name.as_str().into());
+        if let Place::Git { source, .. } = &dependency.place {
+            pins.need(&self.graph[node].name, source, self.graph[dependent].path());
         }
+        self.graph.add_edge(dependent, node, dependency.name.as_str().into());
+        Some(())
     }
 
-    fn add_folder(&mut self, folder: &Path, requested: Option<Span>) -> Option<NodeIndex> {
+    /// The folder or the file of a dependency, which is fetched if need be.
+    fn locate(
+        &self,
+        dependent: NodeIndex,
+        dependency: &Dependency,
+        pins: &mut Pins,
+    ) -> std::result::Result<(PathBuf, Request), Diagnostic> {
+        let (Dependency { place, span, .. }, home) = (dependency, self.graph[dependent].path());
+        let own_tree = self.requests.get(&dependent).and_then(|request| request.tree.clone());
+        let (path, tree) = match place {
+            Place::Git { source, .. } if own_tree.is_some() && source.relative_folder().is_some() => {
+                return Err(leads_outside(dependency, source.url()));
+            }
+            Place::Git { source, folder } => {
+                let tree = pins.tree(source, home).map_err(|error| labelled(error, Some(*span)))?;
+                (tree.join(folder), Some(tree))
+            }
+            _ => (home.join(place.path()), own_tree),
+        };
+        let found = path.canonicalize().map_err(|_| missing_dependency(dependency, false))?;
+        if tree.as_ref().is_some_and(|tree| !found.starts_with(tree)) {
+            return Err(leads_outside(dependency, &place.path().to_string_lossy()));
+        }
+        let what = match place {
+            Place::Compiled(_) if found.is_dir() => return Err(missing_dependency(dependency, true)),
+            Place::Compiled(_) => format!("`{}`", shown(&found)),
+            _ if !found.join(manifest::FILE_NAME).is_file() => return Err(missing_dependency(dependency, true)),
+            Place::Git { source, .. } => source.to_string(),
+            Place::Folder(_) => format!("`{}`", shown(&found)),
+        };
+        Ok((found, Request { by: self.graph[dependent].name, span: *span, what, tree }))
+    }
+
+    fn add_folder(&mut self, folder: &Path, edited: Option<&str>, request: Option<Request>) -> Option<NodeIndex> {
         if let Some(&known) = self.by_path.get(folder) {
             return known;
         }
         self.by_path.insert(folder.to_owned(), None);
-        let Manifest { name, name_span, version, dependencies, mut link } = self.read_manifest(folder)?;
+        let read = manifest::read(folder, edited, &mut self.sources).map_err(|errors| self.errors.extend(errors));
+        let Manifest { name, name_span, version, dependencies, mut link } = read.ok()?;
+        let requested = request.as_ref().map(|request| request.span);
         let kind = self.kind(folder, &name, requested.is_none(), requested.unwrap_or(name_span));
         let origin = Origin::Folder { folder: folder.to_owned(), version, kind };
         link.paths.iter_mut().for_each(|path| *path = folder.join(&path));
@@ -78,20 +124,9 @@ impl Loader {
             let error = Diagnostic::error(Code::Manifest, format!("`{name}` is the name of a built-in package"));
             return self.refuse(error.label(name_span, "").help("give this package another name"));
         }
-        let node = self.add(package, requested)?;
+        let node = self.add(package, request)?;
         self.unvisited.extend(dependencies.into_iter().rev().map(|dependency| (node, dependency)));
         Some(node)
-    }
-
-    fn read_manifest(&mut self, folder: &Path) -> Option<Manifest> {
-        let path = folder.join(manifest::FILE_NAME);
-        let bytes = read_source(&path).map_err(|error| self.errors.push(io_error("read", &path, &error))).ok()?;
-        let (file, error) = dino_diagnostics::decode(self.sources.next_id(), shown(&path), &bytes.unwrap_or_default());
-        let id = self.sources.alloc(Arc::new(file));
-        if let Some(error) = error {
-            return self.refuse(error);
-        }
-        manifest::parse(id, self.sources[id].text.as_deref()?).map_err(|errors| self.errors.extend(errors)).ok()
     }
 
     fn kind(&mut self, folder: &Path, name: &str, is_root: bool, named_at: Span) -> Kind {
@@ -110,15 +145,15 @@ impl Loader {
         Kind::Library
     }
 
-    fn add_archive(&mut self, file: &Path, requested: Option<Span>) -> Option<NodeIndex> {
+    fn add_archive(&mut self, file: &Path, request: Option<Request>) -> Option<NodeIndex> {
         if let Some(&known) = self.by_path.get(file) {
             return known;
         }
         self.by_path.insert(file.to_owned(), None);
         let bytes = std::fs::read(file).map_err(|error| io_error("read", file, &error));
-        let archive = match bytes.and_then(|bytes| Archive::open(bytes, &shown(file))) {
+        let archive = match bytes.and_then(|bytes| open_archive(bytes, file)) {
             Ok(archive) => Rc::new(archive),
-            Err(error) => return self.refuse(labelled(error, requested)),
+            Err(error) => return self.refuse(labelled(error, request.map(|request| request.span))),
         };
         let is_copy = |node: &NodeIndex| match &self.graph[*node].origin {
             Origin::Compiled { archive: other, .. } => other.hash() == archive.hash(),
@@ -129,7 +164,7 @@ impl Loader {
             return Some(original);
         }
         let origin = Origin::Compiled { file: file.to_owned(), archive: archive.clone() };
-        let node = self.add(Package::new(archive.name(), origin), requested)?;
+        let node = self.add(Package::new(archive.name(), origin), request)?;
         self.unlinked.push((node, archive));
         Some(node)
     }
@@ -154,16 +189,16 @@ impl Loader {
         }
     }
 
-    fn add(&mut self, package: Package, requested: Option<Span>) -> Option<NodeIndex> {
+    fn add(&mut self, package: Package, request: Option<Request>) -> Option<NodeIndex> {
         let (name, path) = (package.name, package.path().to_owned());
         if let Some(&other) = self.by_name.get(&name) {
-            let (first, second) = (shown(self.graph[other].path()), shown(&path));
-            let message = format!("two different packages are named `{name}`: `{first}` and `{second}`");
-            let error = Diagnostic::error(Code::Manifest, message);
-            return self
-                .refuse(labelled(error, requested).help("make every manifest name the same one, or rename one"));
+            return self.refuse(conflict(
+                name,
+                [(self.graph[other].path(), self.requests.get(&other)), (&path, request.as_ref())],
+            ));
         }
         let node = self.graph.add_node(package);
+        self.requests.extend(request.map(|request| (node, request)));
         self.by_name.insert(name, node);
         self.by_path.insert(path, Some(node));
         Some(node)
@@ -208,19 +243,58 @@ fn labelled(error: Diagnostic, requested: Option<Span>) -> Diagnostic {
     requested.into_iter().fold(error, |error, span| error.label(span, "required here"))
 }
 
-fn missing_dependency(dependency: &Dependency, written: &Path, exists: bool) -> Diagnostic {
-    let (why, help) = match (&dependency.place, exists) {
+/// The names in it become those of files.
+fn open_archive(bytes: Vec<u8>, file: &Path) -> std::result::Result<Archive, Diagnostic> {
+    let archive = Archive::open(bytes, &shown(file))?;
+    let mut names = archive.dependencies().iter().map(|needed| needed.package.as_str());
+    if manifest::is_package_name(&archive.name()) && names.all(manifest::is_package_name) {
+        return Ok(archive);
+    }
+    let message = format!("`{}` names a package as no manifest could", shown(file));
+    Err(Diagnostic::error(Code::BadPackage, message).help("build it again from its source"))
+}
+
+/// Each package is given by where it is, and by who has asked for it.
+fn conflict(name: Name, packages: [(&Path, Option<&Request>); 2]) -> Diagnostic {
+    let [first, second] = packages.map(|(path, request)| match request {
+        Some(Request { by, what, .. }) => format!("`{by}` requires {what}"),
+        None => format!("one is `{}`", shown(path)),
+    });
+    let message = format!("two different packages are named `{name}`: {first}, and {second}");
+    let error = Diagnostic::error(Code::Manifest, message)
+        .help("a build holds one package of a name: make every manifest name the same one, or rename one");
+    let requests = packages.into_iter().rev().filter_map(|(_, request)| request);
+    requests.fold(error, |error, request| error.label(request.span, format!("required by `{}`", request.by)))
+}
+
+fn leads_outside(dependency: &Dependency, written: &str) -> Diagnostic {
+    let message = format!("cannot use the dependency `{}`: `{written}` is outside the repository", dependency.name);
+    Diagnostic::error(Code::Manifest, message)
+        .label(dependency.span, "required here")
+        .help("a package from git can name only what is in its own repository, or another by its whole URL")
+}
+
+fn missing_dependency(dependency: &Dependency, exists: bool) -> Diagnostic {
+    let written = dependency.place.path().display();
+    let (what, help) = match (&dependency.place, exists) {
         (Place::Folder(_), true) => {
-            ("has no `dino.toml`", "`path` names a package's folder; for a `.dpk`, write `file`")
+            (format!("`{written}` has no `dino.toml`"), "`path` names a package's folder; for a `.dpk`, write `file`")
         }
-        (Place::Folder(_), false) => ("does not exist", "`path` is relative to the folder of this manifest"),
-        (Place::Compiled(_), true) => ("is a folder", "`file` names a `.dpk`; for a package's folder, write `path`"),
-        (Place::Compiled(_), false) => ("does not exist", "`dinoc build` in a library's folder makes its `.dpk`"),
+        (Place::Folder(_), false) => {
+            (format!("`{written}` does not exist"), "`path` is relative to the folder of this manifest")
+        }
+        (Place::Compiled(_), true) => {
+            (format!("`{written}` is a folder"), "`file` names a `.dpk`; for a package's folder, write `path`")
+        }
+        (Place::Compiled(_), false) => {
+            (format!("`{written}` does not exist"), "`dinoc build` in a library's folder makes its `.dpk`")
+        }
+        (Place::Git { source, folder }, _) => (
+            format!("{source} has no `{}`", folder.join(manifest::FILE_NAME).display()),
+            "if the package is not at the top of the repository, name its folder there with `path`",
+        ),
     };
-    Diagnostic::error(
-        Code::Manifest,
-        format!("cannot find the dependency `{}`: `{}` {why}", dependency.name, written.display()),
-    )
-    .label(dependency.span, "required here")
-    .help(help)
+    Diagnostic::error(Code::Manifest, format!("cannot find the dependency `{}`: {what}", dependency.name))
+        .label(dependency.span, "required here")
+        .help(help)
 }

@@ -41,7 +41,6 @@ impl Location {
 }
 
 fn no_manifest(folder: &Path) -> Diagnostic {
-    Diagnostic::error(Code::Manifest, format!("there is no `dino.toml` in `{}` or above it", folder.display())).help(
-        "name a `.dino` file, or write a `dino.toml` with `[package]` and `name = \"app\"` beside `src/main.dino`",
-    )
+    Diagnostic::error(Code::Manifest, format!("there is no `dino.toml` in `{}` or above it", folder.display()))
+        .help("name a `.dino` file, or make a package with `dinoc new NAME`")
 }

@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use dino_diagnostics::{Code, Diagnostic, FileId, Span, closest};
+use dino_diagnostics::{Code, Diagnostic, FileId, SourceMap, Span, closest};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+
+use super::git::Source;
+use crate::inputs::read_source;
+use crate::report::{io_error, shown};
 
 pub const FILE_NAME: &str = "dino.toml";
 
@@ -38,11 +43,46 @@ pub struct Dependency {
     pub span: Span,
 }
 
-/// Relative to the manifest's folder.
+/// A path leads from the manifest's folder, or with `git` from the top of the repository.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
     Folder(PathBuf),
     Compiled(PathBuf),
+    Git { source: Source, folder: PathBuf },
+}
+
+impl Place {
+    pub fn path(&self) -> &Path {
+        let (Self::Folder(path) | Self::Compiled(path) | Self::Git { folder: path, .. }) = self;
+        path
+    }
+
+    /// Its keys and values in a manifest.
+    pub fn written(&self) -> Vec<(&'static str, String)> {
+        let path = self.path().display().to_string();
+        match self {
+            Self::Folder(_) => vec![("path", if path.is_empty() { ".".into() } else { path })],
+            Self::Compiled(_) => vec![("file", path)],
+            Self::Git { source, .. } => {
+                let keys = [Some(("git", source.url())), source.reference().written(), Some(("path", &*path))];
+                keys.into_iter()
+                    .flatten()
+                    .filter(|(_, text)| !text.is_empty())
+                    .map(|(key, text)| (key, text.into()))
+                    .collect()
+            }
+        }
+    }
+}
+
+/// Reads the manifest in `folder`, or `edited` in its place, and adds its text to `sources`.
+pub fn read(folder: &Path, edited: Option<&str>, sources: &mut SourceMap) -> Result<Manifest, Vec<Diagnostic>> {
+    let path = folder.join(FILE_NAME);
+    let bytes = edited.map_or_else(|| read_source(&path), |text| Ok(Some(text.into())));
+    let bytes = bytes.map_err(|error| vec![io_error("read", &path, &error)])?;
+    let (file, error) = dino_diagnostics::decode(sources.next_id(), shown(&path), &bytes.unwrap_or_default());
+    let id = sources.alloc(Arc::new(file));
+    error.map_or_else(|| parse(id, sources[id].text.as_deref().unwrap_or_default()), |error| Err(vec![error]))
 }
 
 pub fn parse(file: FileId, text: &str) -> Result<Manifest, Vec<Diagnostic>> {
@@ -55,8 +95,6 @@ const TOP_KEYS: &[&str] = &["package", "dependencies", "link"];
 const LINK_KEYS: &[&str] = &["libraries", "paths"];
 const PACKAGE_KEYS: &[&str] = &["name", "version", "description", "authors", "license", "repository"];
 const DEPENDENCY_KEYS: &[&str] = &["path", "file", "git", "tag", "branch", "rev"];
-/// A path in Dino could not reach a dependency of one of these names.
-const RESERVED_NAMES: &[&str] = &["std", "package", "self", "super"];
 
 #[derive(Deserialize)]
 struct WrittenManifest {
@@ -79,6 +117,9 @@ struct WrittenDependency {
     path: Option<PathBuf>,
     file: Option<PathBuf>,
     git: Option<String>,
+    tag: Option<String>,
+    branch: Option<String>,
+    rev: Option<String>,
 }
 
 struct Reader {
@@ -109,7 +150,7 @@ impl Reader {
                 "add a line such as `name = \"app\"`",
             );
         };
-        if !is_identifier(&name.get_ref().replace('-', "_")) || name.get_ref().starts_with('-') {
+        if !is_package_name(name.get_ref()) {
             let help = "use letters, digits, `_` and `-`, and start with a letter";
             return self.refuse(format!("`{name}` cannot be a package's name"), name.span(), help);
         }
@@ -127,21 +168,34 @@ impl Reader {
     }
 
     fn dependency(&mut self, name: Spanned<String>, written: Spanned<WrittenDependency>) -> Option<Dependency> {
-        if !is_identifier(name.get_ref()) || RESERVED_NAMES.contains(&name.get_ref().as_str()) {
+        if !is_key(name.get_ref()) {
             let help = "the key is what your code calls the package: choose an identifier, such as `my_lib`";
             return self.refuse(format!("`{name}` cannot be a dependency's name"), name.span(), help);
         }
         let span = written.span();
         let place = match written.into_inner() {
-            WrittenDependency { git: Some(_), .. } => {
-                let message = format!("`{name}` is a `git` dependency, and those are not supported yet");
-                return self.refuse(message, span, "clone the repository, and name its folder with `path = \"…\"`");
+            WrittenDependency { git: Some(url), file: None, path, tag, branch, rev } => {
+                match Source::new(url, tag, branch, rev) {
+                    Ok(source) => Place::Git { source, folder: path.unwrap_or_default() },
+                    Err(refusal) => return self.refuse(refusal.message, span, refusal.help),
+                }
             }
-            WrittenDependency { path: Some(folder), file: None, .. } => Place::Folder(folder),
-            WrittenDependency { path: None, file: Some(file), .. } => Place::Compiled(file),
+            WrittenDependency { git: None, tag, branch, rev, .. }
+                if tag.is_some() || branch.is_some() || rev.is_some() =>
+            {
+                let message = format!("the dependency `{name}` needs `git` for its `tag`, `branch` or `rev`");
+                return self.refuse(message, span, "add `git = \"URL\"`, or remove that key");
+            }
+            WrittenDependency { git: None, path: Some(folder), file: None, .. } => Place::Folder(folder),
+            WrittenDependency { git: None, path: None, file: Some(file), .. } => Place::Compiled(file),
             _ => {
-                let help = "`path` names a package's folder, and `file` a compiled package (`.dpk`)";
-                return self.refuse(format!("the dependency `{name}` needs either `path` or `file`"), span, help);
+                let help =
+                    "`path` names a package's folder, `file` a compiled package (`.dpk`), and `git` a repository";
+                return self.refuse(
+                    format!("the dependency `{name}` needs one of `path`, `file` and `git`"),
+                    span,
+                    help,
+                );
             }
         };
         Some(Dependency { name: name.into_inner(), place, span: self.span(span) })
@@ -193,7 +247,22 @@ impl Reader {
     }
 }
 
-pub fn is_identifier(name: &str) -> bool {
+pub fn is_package_name(name: &str) -> bool {
+    is_identifier(&key_for(name)) && !name.starts_with('-')
+}
+
+/// What code calls the package of this name, unless a manifest says otherwise.
+pub fn key_for(package_name: &str) -> String {
+    package_name.replace('-', "_")
+}
+
+/// Whether a path in Dino can start with it, and so reach a dependency.
+pub fn is_key(name: &str) -> bool {
+    let is_no_keyword = || dino_syntax::parse(FileId(0), &format!("mod {name} {{}}")).1.is_empty();
+    is_identifier(name) && name != "std" && is_no_keyword()
+}
+
+fn is_identifier(name: &str) -> bool {
     name.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
         && name.chars().all(unicode_ident::is_xid_continue)
 }
@@ -248,8 +317,11 @@ mod tests {
     fn refuses_a_dependency_that_cannot_be_used() {
         let with = |line: &str| format!("{PACKAGE}[dependencies]\n{line}");
         check(&with("a = \"1.0\""), "expected a table such as", "\"1.0");
-        check(&with("a = {}"), "either `path` or `file`", "{}");
-        check(&with("a = { git = \"url\", tag = \"v1\" }"), "not supported yet", "{ git");
+        check(&with("a = {}"), "one of `path`, `file` and `git`", "{}");
+        check(&with("a = { git = \"url\", file = \"a\" }"), "needs one of", "{ git");
         check(&with("a-b = { path = \"a\" }"), "choose an identifier", "a-b");
+        for word in ["std", "package", "self", "super", "Self", "fn", "_"] {
+            check(&with(&format!("{word} = {{ path = \"a\" }}")), "choose an identifier", word);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! What a command works on: a package and all that it depends on, or a lone file.
 
+mod editor;
+pub mod git;
 mod graph;
 mod locate;
 pub mod manifest;
@@ -12,6 +14,8 @@ use std::rc::Rc;
 use dino_arena::{Arena, Name, id};
 use dino_package::Archive;
 
+pub use self::editor::Editor;
+use self::git::{Access, Pins};
 pub use self::locate::Location;
 use crate::builtins::{self, Builtins};
 use crate::report::{Result, shown};
@@ -55,16 +59,28 @@ pub enum Kind {
 }
 
 impl Project {
-    /// `path` is a source file, or any folder inside a package.
+    /// `path` is a source file, or any folder inside a package. Nothing is fetched or written.
     pub fn load(path: &Path) -> Result<Self> {
-        let packages = match Location::of(path)? {
-            Location::Package(folder) => graph::load(&folder)?,
+        Self::load_with(path, Access::ReadOnly)
+    }
+
+    pub fn load_with(path: &Path, access: Access) -> Result<Self> {
+        match Location::of(path)? {
+            Location::Package(folder) => Self::load_package(&folder, &mut Pins::read(&folder, access)?),
             Location::LoneFile(file) => {
                 // No dependency can have this name, so the symbols of a `std.dino` clash with nothing.
-                let name = Name::from("package");
-                Arena::from_iter([Package::new(name, Origin::LoneFile(file))])
+                Self::of(Arena::from_iter([Package::new("package".into(), Origin::LoneFile(file))]))
             }
-        };
+        }
+    }
+
+    pub fn load_package(folder: &Path, pins: &mut Pins) -> Result<Self> {
+        let packages = graph::load(folder, None, pins)?;
+        pins.save()?;
+        Self::of(packages)
+    }
+
+    fn of(packages: Arena<PackageId, Package>) -> Result<Self> {
         let builtins = match packages.values().next_back().and_then(Package::builtins_folder) {
             Some(folder) => Builtins::from_folder(folder)?,
             None => Builtins::load()?,

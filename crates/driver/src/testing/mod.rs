@@ -1,11 +1,11 @@
-//! A package's tests: `suite` finds and checks them, and `runner` runs each in a process of its own.
+//! A package's tests: `suite` finds and checks them, and `harness` runs each in a process of its own.
 
-mod runner;
+mod harness;
 mod suite;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::runner::{Outcome, Runner};
+pub use self::harness::{Harness, Outcome};
 pub use self::suite::{add_tests_folder, check_suite};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use dino_typeck::Checker;
 use rustc_hash::FxHashMap;
 
 use super::Test;
-use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package, TESTS_FOLDER};
+use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package, TESTS_FOLDER, manifest};
 use crate::report::Result;
 use crate::session::{Checked, Session};
 
@@ -66,7 +66,7 @@ fn add_dependent(package: &Package, session: &Session, name: &str) -> PkgId {
 fn key_of(package: &Package, session: &Session) -> Option<Name> {
     match package.origin {
         Origin::LoneFile(_) => Some("program".into()),
-        _ => (session.package != PkgId::PRIM).then(|| Name::from(&package.name.replace('-', "_"))),
+        _ => (session.package != PkgId::PRIM).then(|| Name::from(&manifest::key_for(&package.name))),
     }
 }
 
@@ -153,7 +153,7 @@ impl Suite<'_, '_> {
 
     fn place(&self, span: Span) -> (String, u32) {
         let (file, place) = self.session.resolver.location(span);
-        (super::runner::from_package(&file, self.package.name).to_owned(), place.line)
+        (super::harness::from_package(&file, self.package.name).to_owned(), place.line)
     }
 }
 

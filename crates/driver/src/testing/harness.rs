@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::num::NonZeroUsize;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 use std::sync::{Mutex, mpsc};
 
 use dino_arena::Name;
@@ -13,6 +13,7 @@ use dino_mir::TEST_RETURNED;
 
 use super::Test;
 use crate::report::{Result, io_error};
+use crate::runner::Runner;
 
 /// Of a test's output, only so much of the end is shown.
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -20,8 +21,9 @@ const PANIC_STATUS: i32 = 101;
 /// Of a test that gives an `Err`.
 const ERROR_STATUS: i32 = 1;
 
-pub struct Runner<'a> {
+pub struct Harness<'a> {
     pub package: Name,
+    pub runner: Runner,
     pub program: &'a Path,
     /// Where the tests run.
     pub folder: &'a Path,
@@ -35,7 +37,7 @@ pub struct Outcome {
     pub output: String,
 }
 
-impl Runner<'_> {
+impl Harness<'_> {
     /// Starts the tests, and gives `read` their outcomes in the same order. Taking one waits for that test.
     pub fn run_all<R>(&self, tests: &[Test], read: impl FnOnce(&mut dyn Iterator<Item = Result<Outcome>>) -> R) -> R {
         let (senders, receivers): (Vec<_>, Vec<_>) = tests.iter().map(|_| mpsc::sync_channel(1)).unzip();
@@ -53,7 +55,7 @@ impl Runner<'_> {
     fn run(&self, test: &Test) -> io::Result<Outcome> {
         // Unlike a pipe, a file does not keep us waiting for a process that the test has left running.
         let mut file = tempfile::tempfile()?;
-        let mut command = Command::new(self.program);
+        let mut command = self.runner.command(self.program);
         command.arg(&test.name).current_dir(self.folder).stdin(Stdio::null());
         let status = command.stdout(file.try_clone()?).stderr(file.try_clone()?).status()?;
         let mut output = end_of(&mut file)?;
