@@ -150,7 +150,9 @@ fn tests_see_all_of_a_program_but_only_what_is_public_of_a_library() {
     sandbox.write("app/tests/app.dino", "#[test] fn sees() { assert_eq(app::one(), 1); }");
     sandbox.dinoc("test app").counts(2, 0);
     sandbox.write("geo-kit/tests/peek.dino", "#[test] fn peeks() { geo_kit::secret(); }");
-    sandbox.dinoc("test geo-kit").fails_with("private").says("geo-kit/tests/peek.dino:1:");
+    for arguments in ["test geo-kit", "check geo-kit"] {
+        sandbox.dinoc(arguments).fails_with("private").says("geo-kit/tests/peek.dino:1:");
+    }
 }
 
 #[test]

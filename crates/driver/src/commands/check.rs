@@ -10,6 +10,7 @@ use super::emit::front_end_dump;
 use crate::cli::{CheckArgs, SourceArgs, Stage};
 use crate::report::Result;
 use crate::session::{Archives, Session};
+use crate::testing::add_tests_folder;
 
 impl Context {
     pub(super) fn check(&self, args: &CheckArgs) -> Result<()> {
@@ -22,6 +23,9 @@ impl Context {
         session.count_work(package, &checker, &self.timings);
         if let Some(text) = args.emit.and_then(|stage| front_end_dump(stage, &session, &checker)) {
             self.terminal.print(&text)?;
+        }
+        if let Some(tests) = add_tests_folder(package, &session) {
+            self.timings.time("check", || checker.check_items(&session.resolver.all_items(tests)));
         }
         let lints = self.timings.time("lint", || session.resolver.lint(session.package));
         let mut diagnostics = [session.take_diagnostics(&checker), lints].concat();
