@@ -87,8 +87,10 @@ pub enum Role {
     ///   result convert to and from the instance's. A `Field` binds its base as the first argument.
     /// - `Const`, or a `Member` that is a constant: the instance that gives its value.
     /// - `Index`: `index`. Absent for a tuple, a map, and a list or `bstr` with an integer.
-    /// - `For`: `next`. Absent for a list, map, set, `bstr` and the range types.
+    /// - `For`: `next`. Absent for a list, map, set, `bstr`, `Iter` and the range types.
     Main,
+    /// Makes the `Iter` that stands in for the receiver of a `MethodCall`, or for what a `For` walks.
+    Iterator,
     /// On an `Index` that is assigned, or through which a value is changed in place: `set_index`.
     Store,
     /// `to_str`: on the value of an interpolated segment.

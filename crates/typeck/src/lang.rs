@@ -16,20 +16,22 @@ pub struct Lang {
     pub range_from: Head,
     pub range_to: Head,
     pub steps: Head,
+    pub iter: Head,
     pub result: Head,
     pub complex: Option<DefId>,
 }
 
 impl Lang {
     pub fn new(names: &dyn Names, store: &mut Store) -> Lang {
-        let head = |name| {
+        let mut head = |name| {
             let def = names.lang(name);
             store.value_structs.extend(def.filter(|def| is_value_struct(names, *def)));
             def.map_or(Head::Error, Head::Named)
         };
         let [str, bstr, builder, list, map, set, range, range_from, range_to, steps, result] =
             ["str", "bstr", "builder", "list", "map", "set", "range", "range_from", "range_to", "steps", "result"]
-                .map(head);
+                .map(&mut head);
+        let iter = head("iter");
         let [str, bstr, builder] = [str, bstr, builder].map(|head| store.con(head, []));
         Lang {
             str,
@@ -42,6 +44,7 @@ impl Lang {
             range_from,
             range_to,
             steps,
+            iter,
             result,
             complex: names.lang("complex"),
         }

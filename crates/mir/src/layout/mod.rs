@@ -69,6 +69,7 @@ pub enum Known {
     RangeFrom,
     RangeTo,
     Steps,
+    Iter,
     Result,
 }
 
@@ -254,6 +255,7 @@ impl Known {
             "range_from" => Self::RangeFrom,
             "range_to" => Self::RangeTo,
             "steps" => Self::Steps,
+            "iter" => Self::Iter,
             "result" => Self::Result,
             _ => return None,
         })

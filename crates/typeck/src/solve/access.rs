@@ -137,7 +137,7 @@ impl Infer<'_> {
         let (lang, head, args) = (self.lang, self.store.head(iterable), self.store.args(iterable));
         let is = |heads: &[Head]| head.is_some_and(|head| heads.contains(&head));
         let item = match () {
-            () if is(&[lang.list, lang.set]) => args[0],
+            () if is(&[lang.list, lang.set, lang.iter]) => args[0],
             () if is(&[lang.map]) => self.store.con(Head::Tuple, args.iter().copied()),
             () if iterable == lang.bstr => Term::number(Number::U8),
             () if is(&[lang.range, lang.range_from, lang.steps]) => match self.store.resolve(args[0]) {
@@ -147,7 +147,10 @@ impl Infer<'_> {
                 _ => return self.fail(constraint, self.not_iterable(constraint.inputs[0], at.span)),
             },
             () if self.methods_of(iterable, "next".into(), at.item).is_empty() => {
-                return self.fail(constraint, self.not_iterable(constraint.inputs[0], at.span));
+                match self.item_through_iter(iterable, at) {
+                    Some(item) => item,
+                    None => return self.fail(constraint, self.not_iterable(constraint.inputs[0], at.span)),
+                }
             }
             () => {
                 let next = self.store.patient();

@@ -237,6 +237,9 @@ impl Infer<'_> {
                 self.record(at, Target::Protocol(protocol), &[receiver], How::plain(call.role));
                 self.produce(constraint, result)
             }
+            None if self.borrows_from_iter(receiver, name, at.item) && call.role == Role::Main => {
+                self.call_through_iter(constraint, call)
+            }
             None => self.call_field(constraint, call, receiver, name),
         }
     }

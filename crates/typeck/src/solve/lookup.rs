@@ -49,7 +49,13 @@ impl Infer<'_> {
         let modules =
             std::iter::once(self.home_module(self.store.head(ty))).chain(extensions.iter().copied().map(Some));
         let mut names: Vec<Name> = modules.flat_map(|module| self.names.member_names(module)).collect();
-        names.retain(|name| !name.starts_with('_') && !self.members_of(ty, *name, item).is_empty());
+        if self.has_next(ty, item) {
+            names.extend(self.names.member_names(None));
+        }
+        names.retain(|&name| {
+            !name.starts_with('_')
+                && (!self.members_of(ty, name, item).is_empty() || self.borrows_from_iter(ty, name, item))
+        });
         names
     }
 

@@ -8,6 +8,7 @@ mod convert;
 mod failure;
 mod frame;
 mod index;
+mod iterator;
 mod join;
 mod link;
 mod lookup;

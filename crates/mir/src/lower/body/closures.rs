@@ -69,7 +69,11 @@ impl Lowerer<'_, '_> {
         let cx = &mut *self.emit.cx;
         if !cx.module.routines.contains_key(&symbol) {
             let span = Some(self.nodes.exprs[expr].span);
-            let routine = Routine { home: self.owner.home, span, ..cx.value_routine(symbol, ty) };
+            let mut routine = Routine { home: self.owner.home, span, ..cx.value_routine(symbol, ty) };
+            // So that a chain of iterators, which are closures, becomes one loop.
+            if cx.module.routines.get(&self.owner.symbol).is_some_and(|it| it.function.inlining == Inlining::Always) {
+                routine.function.inlining = Inlining::Always;
+            }
             cx.module.routines.insert(symbol, routine);
             let owner = self.owner.clone();
             cx.jobs.push_back(Job::Closure(ClosureJob { symbol, owner, expr, captures, environment }));

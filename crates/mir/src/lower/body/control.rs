@@ -195,7 +195,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn restart(&mut self, call: ExprId) -> Option<()> {
-        let args = self.exprs(self.static_arguments(call)?)?;
+        let args = self.arguments(call, self.static_arguments(call)?)?;
         let restart = self.restart.clone()?;
         let new = self.emit.flatten(args, restart.params.iter().map(|param| param.ty))?;
         let old = restart.params.iter().flat_map(|param| &param.parts);

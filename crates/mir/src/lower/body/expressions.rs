@@ -42,6 +42,23 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// The values of what [`Self::static_arguments`] gave.
+    pub fn arguments(&mut self, expr: ExprId, args: Vec<ExprId>) -> Option<Vec<Value>> {
+        let mut values = self.exprs(args)?;
+        if let Some(receiver) = values.first_mut() {
+            *receiver = self.stand_in(expr, receiver.clone())?;
+        }
+        Some(values)
+    }
+
+    /// The `Iter` that `expr` uses in place of `value`, or else `value`.
+    pub fn stand_in(&mut self, expr: ExprId, value: Value) -> Option<Value> {
+        match self.call_of(expr, Role::Iterator) {
+            Some(_) => self.call(expr, Role::Iterator, vec![value]),
+            None => Some(value),
+        }
+    }
+
     pub fn variant_index(&self, def: DefId) -> usize {
         let DefKind::Variant(index) = self.emit.cx.program.names().def(def).kind else {
             unreachable!("a variant's path names a variant")
@@ -62,7 +79,7 @@ impl Lowerer<'_, '_> {
     /// Operands come first: after one of type `never`, the checker has recorded nothing.
     fn compute(&mut self, expr: ExprId) -> Option<Value> {
         if let Some(args) = self.static_arguments(expr) {
-            let args = self.exprs(args)?;
+            let args = self.arguments(expr, args)?;
             return self.call(expr, Role::Main, args);
         }
         let ty = self.ty(expr);

@@ -44,6 +44,7 @@ impl Lowerer<'_, '_> {
             ExprKind::List(items) => self.walked_list(iterable, items)?,
             _ => self.expr(iterable)?,
         };
+        let source = self.stand_in(expr, source)?;
         let each = For { expr, id, pattern, body, exit: self.emit.code.block() };
         self.at(expr);
         match self.emit.layout(source.ty).known.filter(|_| self.call_of(expr, Role::Main).is_none()) {
@@ -51,8 +52,9 @@ impl Lowerer<'_, '_> {
             Some(Known::Range) => self.walk_range(each, &source),
             Some(Known::RangeFrom) => self.walk_upwards(each, &source),
             Some(Known::Steps) => self.walk_steps(each, &source),
+            Some(Known::Iter) => self.walk_iter(each, &source),
             Some(table @ (Known::Map | Known::Set)) => self.walk_table(each, &source, table),
-            _ => self.walk_iterator(each, &source),
+            _ => self.walk_by_next(each, &source),
         };
         self.emit.code.enter(each.exit).map(|()| self.emit.unit())
     }
@@ -161,11 +163,25 @@ impl Lowerer<'_, '_> {
         let any = code.unary(UnaryOp::Not, is_empty.scalar());
         code.require(any, each.exit)?;
         let (counter, head, current) = self.count_from(&first);
-        self.counted_round(each, &current)?;
+        self.round(each, current.clone())?;
         let more = self.emit.code.compare(Comparison::Ne, current.scalar(), last.scalar());
         self.emit.code.require(more, each.exit)?;
-        let next = self.emit.code.binary(BinaryOp::Add, current.scalar(), step);
+        let next = if self.emit.kind(current.ty) == TyKind::Char {
+            let rank = self.across_surrogates(BinaryOp::Sub, current.scalar());
+            let rank = self.emit.code.binary(BinaryOp::Add, rank, step);
+            self.across_surrogates(BinaryOp::Add, rank)
+        } else {
+            self.emit.code.binary(BinaryOp::Add, current.scalar(), step)
+        };
         self.repeat_with(counter, next, head)
+    }
+
+    /// `Sub` turns a character into its rank among the characters, and `Add` turns that back.
+    fn across_surrogates(&mut self, op: BinaryOp, number: Operand) -> Operand {
+        let code = &mut self.emit.code;
+        let is_past = code.compare(Comparison::UnsignedLe, Operand::bits(Scalar::I32, SURROGATES.start), number);
+        let moved = code.binary(op, number, Operand::bits(Scalar::I32, SURROGATES.end - SURROGATES.start));
+        code.select(is_past, moved, number)
     }
 
     fn walk_upwards(&mut self, each: For, range: &Value) -> Option<()> {
@@ -201,7 +217,21 @@ impl Lowerer<'_, '_> {
         self.repeat_with(counter, next, head)
     }
 
-    fn walk_iterator(&mut self, each: For, iterator: &Value) -> Option<()> {
+    /// Each item comes in a tuple of one, so that a nil among them is not the end.
+    fn walk_iter(&mut self, each: For, iter: &Value) -> Option<()> {
+        let pull = self.emit.field_named(iter, "pull");
+        let head = self.emit.code.loop_head();
+        let pulled = self.emit.call_value(&pull, Vec::new())?;
+        let pulled =
+            self.present(pulled, false, |this, _| this.deliver(this.emit.unit(), &Destination::Jump(each.exit)))?;
+        let item = self.emit.field(&pulled, 0);
+        let item = self.emit.returned(item)?;
+        self.round(each, item)?;
+        self.emit.code.jump(head);
+        Some(())
+    }
+
+    fn walk_by_next(&mut self, each: For, iterator: &Value) -> Option<()> {
         let head = self.emit.code.loop_head();
         let item = self.call(each.expr, Role::Main, vec![iterator.clone()])?;
         let item =

@@ -12,8 +12,9 @@ use super::cleanup;
 use crate::ir::*;
 use crate::module::Module;
 
-/// Inlining shows which function a value is, which gives a call to inline, and so on.
-const MAX_ROUNDS: usize = 6;
+/// Inlining shows which function a value is, which gives a call to inline, and so on: a round for each link of a
+/// chain of iterators.
+const MAX_ROUNDS: usize = 32;
 
 pub fn run(module: &mut Module) {
     let clones_left = module.routines.len();
