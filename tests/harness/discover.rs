@@ -37,6 +37,9 @@ fn find_programs(path: &Path, cases: &mut Vec<Case>) {
         (path.parent().unwrap(), PathBuf::from(path.file_name().unwrap()))
     } else if path.join("app/dino.toml").exists() {
         (path, PathBuf::from("app"))
+    } else if path.join("dino.toml").exists() {
+        // A package with tests of its own, which `tests/cli` runs.
+        return;
     } else {
         return children(path).iter().for_each(|child| find_programs(child, cases));
     };
