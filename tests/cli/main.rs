@@ -10,6 +10,7 @@ mod explain;
 mod fmt;
 mod git;
 mod interruptions;
+mod library;
 mod linking;
 mod manifests;
 mod resources;
