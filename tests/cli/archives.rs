@@ -81,3 +81,19 @@ fn a_damaged_one_is_refused() {
         sandbox.dinoc("build app").fails_with("bad-package").says("left.dpk");
     }
 }
+
+#[test]
+fn one_of_format_1_links_with_the_present_std() {
+    let sandbox = Sandbox::with("ledger.dpk", include_bytes!("format-1/ledger.dpk"));
+    sandbox.package("app", "ledger = { file = \"../ledger.dpk\" }", "main", include_str!("format-1/main.dino"));
+    let expected = r#"[Ok(()), Ok(()), Ok(()), Err("over the limit"), Err("no amount in `soon`")]
+([Credit(0.25), Debit {amount: 0.40, why: "BUS FARE"}, Note], 0.85)
+(@{'a': 2, 'b': 1, 'c': 1}, [(1, "z"), (2, "b")])
+["00ff 15.97", "text", "none"]
+posted (3, [], false, "set<real>")
+"#;
+    for profile in ["", "--release"] {
+        let ran = sandbox.dinoc(&format!("run app {profile}")).exits(101);
+        assert_eq!(ran.says("out of range").says("ledger/src/lib.dino:64:").stdout, expected);
+    }
+}

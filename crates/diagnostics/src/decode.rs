@@ -24,6 +24,13 @@ pub fn decode(id: FileId, name: String, bytes: &[u8]) -> (SourceFile, Option<Dia
             .label(at(offset, char::REPLACEMENT_CHARACTER.len_utf8()), why)
             .help(SAVE_AS_UTF8)
     });
+    // A comment would swallow the rest of such a file.
+    let bare_return = || bytes.trim_ascii_end().iter().position(|&it| it == b'\r').filter(|_| !bytes.contains(&b'\n'));
+    let error = error.or_else(|| {
+        let end = at(bare_return()?, 1);
+        let error = Diagnostic::error(Code::InvalidEncoding, format!("the lines of `{name}` end with CR alone"));
+        Some(error.label(end, "this ends no line").help("save the file with LF or CRLF line ends"))
+    });
     (SourceFile::new(name, String::from_utf8_lossy(bytes).into_owned()), error)
 }
 
@@ -55,6 +62,12 @@ mod tests {
     fn a_byte_order_mark_is_dropped() {
         assert_eq!(check(b"\xef\xbb\xbffn"), ("fn".into(), None));
         assert_eq!(check(b"\xef\xbb\xbfa\xe9").1, Some((1, 2)));
+    }
+
+    #[test]
+    fn lines_may_not_end_with_a_carriage_return_alone() {
+        assert_eq!(check(b"// a\rb\r").1, Some((1, 5)));
+        assert_eq!((check(b"a\r\nb\rc").1, check(b"a\r").1), (None, None));
     }
 
     #[test]

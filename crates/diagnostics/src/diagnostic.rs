@@ -73,10 +73,11 @@ impl Diagnostic {
 /// The candidate that `written` is most likely a misspelling of, for "did you mean".
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lowered = written.to_lowercase();
-    let tolerance = written.chars().count() / 3;
+    let length = written.chars().count();
+    let tolerance = length / 3;
     candidates
         .into_iter()
-        .filter(|candidate| *candidate != written)
+        .filter(|candidate| *candidate != written && candidate.chars().count().abs_diff(length) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .min()

@@ -45,8 +45,7 @@ impl<'a> Printer<'a> {
         let mut first = vec![lay!(self, root)];
         // Joined to what follows, the dot of `1 .0` would be a decimal point.
         let is_number = matches!(file[root].kind, ExprKind::Literal(Literal::Integer { .. }));
-        if is_number && !self.cursor.touches_last_token() && matches!(file[steps[0]].kind, ExprKind::TupleField { .. })
-        {
+        if is_number && matches!(file[steps[0]].kind, ExprKind::TupleField { .. }) {
             first.push(layout.text(" "));
         }
         let mut pieces: Vec<(Doc<'a>, Vec<Doc<'a>>)> = Vec::new();

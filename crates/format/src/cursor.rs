@@ -59,10 +59,6 @@ impl<'t> Cursor<'t> {
         self.end < self.next && last == next && matches!(next, Some(b'?' | b'.' | b'-' | b'+'))
     }
 
-    pub fn touches_last_token(&self) -> bool {
-        self.end == self.next
-    }
-
     /// Whether a blank line stands before the next comment or token.
     pub fn is_after_blank_line(&self) -> bool {
         self.comment().map_or_else(|| self.line_ends_before(self.next) > 1, |comment| comment.after_blank_line)

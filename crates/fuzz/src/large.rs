@@ -40,7 +40,7 @@ impl Excess {
     }
 }
 
-pub const SHAPES: [Shape; 16] = [
+pub const SHAPES: [Shape; 19] = [
     Shape {
         name: "sum",
         full_size: 10_000,
@@ -121,8 +121,28 @@ pub const SHAPES: [Shape; 16] = [
         source: |n| with_one(&format!("print([{}][{n} - one]);", joined(n, ",\n", |i| format!("\"{i}\"")))),
     },
     Shape {
+        name: "list of lists",
+        full_size: 20_000,
+        source: |n| {
+            let rows = joined(n, ",\n", |i| format!("[{i}{}]", ", 0".repeat(i % 9)));
+            with_one(&format!("print([{rows}][{n} - one][0]);"))
+        },
+    },
+    Shape {
+        name: "map of strings",
+        full_size: 100_000,
+        source: |n| {
+            with_one(&format!("print(@{{{}}}[\"${{one * {n}}}\"]);", joined(n, ",\n", |i| format!("\"{i}\": {i}"))))
+        },
+    },
+    Shape {
+        name: "marks of an optional type",
+        full_size: 1_000_000,
+        source: |n| with_one(&format!("let x: int{} = {n}; print(x);", "?".repeat(n))),
+    },
+    Shape {
         name: "table of records",
-        full_size: 5_000,
+        full_size: 50_000,
         source: |n| {
             with_one(&format!("print([{}][{n} - one].n);", joined(n, ",\n", |i| format!("{{n: {i}, name: \"{i}\"}}"))))
         },

@@ -8,6 +8,7 @@ pub mod large;
 pub mod model;
 mod mutate;
 pub mod pipeline;
+pub mod planted;
 mod shrink;
 mod source;
 pub mod text;

@@ -13,6 +13,9 @@ use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::generate;
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline;
+use dino_fuzz::planted::{FAULTS, Fault};
+
+const BATCH: NonZeroUsize = NonZeroUsize::new(25).unwrap();
 
 /// Looks for faults in dinoc.
 #[derive(Parser)]
@@ -37,6 +40,12 @@ struct Cli {
 enum Campaign {
     /// Compares generated programs with their known results, in both modes of the collector
     Programs(Programs),
+    /// Plants each of five faults in a copy of this workspace, and tries up to `--count` programs to find it
+    Planted {
+        /// Only those whose names contain this
+        #[arg(default_value = "")]
+        filter: String,
+    },
     /// Takes mutations of the programs in these folders to LLVM IR, with the compiler that is built into this command
     Mutants {
         #[arg(default_values = ["tests/conformance", "tests/programs"])]
@@ -61,7 +70,7 @@ struct Programs {
     #[arg(long, value_delimiter = ',', value_parser = ["debug", "release"], default_value = "debug,release")]
     profile: Vec<String>,
     /// How many programs to build as one executable
-    #[arg(long, default_value = "25")]
+    #[arg(long, default_value_t = BATCH)]
     batch: NonZeroUsize,
     /// Builds for this target, not for this machine
     #[arg(long, requires = "runner")]
@@ -78,6 +87,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let failures = match &cli.campaign {
         Campaign::Programs(options) => cli.programs(options),
+        Campaign::Planted { filter } => FAULTS.iter().filter(|it| it.name.contains(filter) && !cli.finds(it)).count(),
         Campaign::Mutants { folders, run } => cli.mutants(folders, *run),
         Campaign::Edits => {
             try_edits(&cli.bench("edits"), cli.seed, cli.count).inspect_err(|it| println!("{it}")).is_err().into()
@@ -114,6 +124,23 @@ impl Cli {
             true
         };
         Vec::from_iter(self.seeds()).chunks(options.batch.get()).filter(fails).count()
+    }
+
+    /// A program counts only if the sound compiler passes it.
+    fn finds(&self, fault: &Fault) -> bool {
+        let (sound, build) = (self.bench("sound"), Build::default());
+        let faulty = Bench { dinoc: fault.plant(".".as_ref(), &self.out.join("planted")), ..self.bench("faulty") };
+        for seeds in Vec::from_iter(self.seeds()).chunks(BATCH.get()) {
+            let programs: Vec<_> = seeds.iter().copied().map(generate).collect();
+            if let Err(failure) = faulty.test(&programs, &build)
+                && sound.test(&programs, &build).is_ok()
+            {
+                println!("{}\nfound by seed {}: {failure}", fault.name, seeds[seeds.len() - 1]);
+                return true;
+            }
+        }
+        println!("{}\nnot found", fault.name);
+        false
     }
 
     fn mutants(&self, folders: &[PathBuf], run: bool) -> usize {

@@ -85,12 +85,18 @@ fn replacements(expr: &Expr) -> Vec<Expr> {
     let is_whole =
         |it: &&Expr| !matches!(it.op, Op::Let(..) | Op::Literal(Literal::Unit) | Op::Return | Op::Closure(..));
     let mut inner: Vec<_> =
-        expr.descendants().into_iter().skip(1).filter(|it| it.ty == expr.ty).filter(is_whole).collect();
+        parts_outside_closures(expr).into_iter().filter(|it| it.ty == expr.ty).filter(is_whole).collect();
     inner.sort_by_key(|it| it.descendants().len());
     if inner.len() > 3 {
         inner.drain(1..inner.len() - 2);
     }
     literal.map(Expr::from).into_iter().chain(inner.into_iter().cloned()).collect()
+}
+
+/// A `return` in a closure would mean something else outside it.
+fn parts_outside_closures(expr: &Expr) -> Vec<&Expr> {
+    let operands = expr.operands.iter().filter(|_| !matches!(expr.op, Op::Closure(..)));
+    operands.flat_map(|it| [vec![it], parts_outside_closures(it)].concat()).collect()
 }
 
 fn nodes(program: &Program) -> Vec<&Expr> {

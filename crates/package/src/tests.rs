@@ -141,6 +141,15 @@ fn a_format_1_file_loads_after_the_standard_library_is_rearranged() {
 }
 
 #[test]
+fn a_function_of_the_standard_library_may_gain_annotations() {
+    let (mut before, mut after) = (BUILTINS, BUILTINS);
+    (before[2].2, after[2].2) = ("pub fn print(x) {}", "pub fn print<T>(x: T) -> () {}");
+    let library = resolver(before, LIB, &LIBRARY);
+    library.add_source("lib".into(), Vec::new(), Layout::Package);
+    assert!(link(after, &compile(&library), PROGRAM).is_ok());
+}
+
+#[test]
 fn a_signature_that_is_gone_is_named() {
     let mut changed = BUILTINS;
     changed[2].2 = "pub fn print(x: int) {} pub fn print(x: [str]) {}";

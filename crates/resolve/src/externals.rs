@@ -27,7 +27,12 @@ impl Resolver {
             owners = owners.iter().flat_map(both).flatten().collect();
         }
         let is_same = |def: &DefId| external.signature.as_ref().is_none_or(|it| *it == self.written_signature(*def));
-        owners.into_iter().flat_map(|owner| look(owner, *name, external.namespace)).find(is_same)
+        let named: Vec<_> = owners.into_iter().flat_map(|owner| look(owner, *name, external.namespace)).collect();
+        match named[..] {
+            // `std` goes on accepting the calls that it once did, though it may come to write a signature otherwise.
+            [only] if package.is_builtin() => Some(only),
+            _ => named.into_iter().find(is_same),
+        }
     }
 
     /// The path that programs write, for what `prim` and `std` publish, since their files may be rearranged.

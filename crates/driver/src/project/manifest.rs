@@ -129,7 +129,14 @@ struct Reader {
 
 impl Reader {
     fn read(&mut self, text: &str) -> Option<Manifest> {
-        let table = self.accept(DeTable::parse(text))?;
+        let parsed = DeTable::parse(text);
+        let at = parsed.as_ref().err().and_then(toml::de::Error::span).map(|span| span.start);
+        let is_odd_space = |it: char| it.is_whitespace() && !it.is_ascii();
+        if let Some(at) = at.filter(|&at| text.get(at..).is_some_and(|rest| rest.starts_with(is_odd_space))) {
+            let message = "the manifest has a no-break or other special space".into();
+            return self.refuse(message, at..at, "write an ordinary space");
+        }
+        let table = self.accept(parsed)?;
         self.check_keys(table.get_ref());
         // A misspelt key would be reported again as a missing one.
         if !self.errors.is_empty() {
@@ -304,6 +311,7 @@ mod tests {
         check("[package]\nname = 3", "expected a string", "3");
         check("[package]\nname = \"../x\"", "cannot be a package's name", "\"../x");
         check("[package\n", "malformed", "");
+        check("[package]\nname =\u{a0}\"a\"", "no-break", "\u{a0}");
     }
 
     #[test]

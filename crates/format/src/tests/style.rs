@@ -21,6 +21,7 @@ fn spaces() {
 
 #[test]
 fn what_the_meaning_needs_stays() {
+    check("const A = 3. 2;", "const A = 3 .2;\n");
     check_unfolds("const A = ({x,}, (1,), ((2)), a? ?, - -1, 1 .0, 0x_FF, \"${ a+1 :>3}\");\n");
     check_unfolds("fn f() {\n    if a {};\n    {}\n    (b)\n}\n");
     check("fn f() { print(\"a  \n  b\") }", "fn f() {\n    print(\"a  \n  b\")\n}\n");

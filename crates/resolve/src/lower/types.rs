@@ -40,8 +40,12 @@ impl Lowerer<'_> {
             ast::TypeKind::Function { params, result } if !params.broken => {
                 TypeKind::Function { params: self.types(&params.items), result: result.map(|ty| self.ty(ty)) }
             }
-            ast::TypeKind::Optional(inner) => {
-                TypeKind::Union(vec![self.ty(*inner), self.add_type(TypeKind::Nil, span)])
+            &ast::TypeKind::Optional(mut inner) => {
+                // More marks add nothing, and no limit on nesting counts them.
+                while let ast::TypeKind::Optional(next) = self.file[inner].kind {
+                    inner = next;
+                }
+                TypeKind::Union(vec![self.ty(inner), self.add_type(TypeKind::Nil, span)])
             }
             ast::TypeKind::Union(members) => TypeKind::Union(self.types(members)),
             ast::TypeKind::Typeof(operand) => TypeKind::TypeOf(self.expr(*operand)),

@@ -5,7 +5,7 @@
 pub enum Literal {
     Nil,
     Bool(bool),
-    /// A magnitude too large for `u128` is `u128::MAX`, which no type holds.
+    /// The magnitude is at most `i128::MAX`.
     Integer {
         magnitude: u128,
         suffix: Option<NumberSuffix>,

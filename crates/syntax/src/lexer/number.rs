@@ -1,6 +1,6 @@
 //! Number literals.
 
-use dino_diagnostics::{Diagnostic, Span};
+use dino_diagnostics::{Code, Diagnostic, Span};
 
 use super::Lexer;
 use crate::ast::{Literal, NumberSuffix};
@@ -91,6 +91,11 @@ impl Number<'_> {
             })?;
             magnitude =
                 Some(magnitude.unwrap_or(0_u128).saturating_mul(self.radix.into()).saturating_add(digit.into()));
+        }
+        if magnitude > Some(i128::MAX.unsigned_abs()) {
+            let error =
+                self.error("this integer is too large for any type", "a real number looks like `1.0` or `1e40`");
+            return Err(Box::new(Diagnostic { code: Code::LiteralOutOfRange, ..*error }));
         }
         magnitude.ok_or_else(|| self.error("this number has no digits", "write some after its prefix, as in `0x10`"))
     }

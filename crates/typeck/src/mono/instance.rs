@@ -75,8 +75,10 @@ impl Infer<'_> {
         for site in shared.chain(std::mem::take(&mut self.frame().sites)) {
             sites.entry(site.at.item).or_default().push(site);
         }
+        // No value has the type `never`, so the body does not run, and needs nothing of its other arguments either.
+        let cannot_run = used.member().is_generic() && signature.params().contains(&Term::NEVER);
         // The other members of a cycle have just been solved too, at the types that this one uses them at.
-        for member in used.scheme.members.iter().filter(|member| member.def != def) {
+        for member in used.scheme.members.iter().filter(|member| member.def != def && !cannot_run) {
             let terms: Terms = member.signature.terms.iter().map(|term| self.grounded(placement.of(*term))).collect();
             let other = self.instances.intern(Key::Item(member.def, terms.clone(), ParamValues::default()));
             if self.instances.record(other).instance.is_none() {
@@ -88,7 +90,11 @@ impl Infer<'_> {
         let kind = self.read_body(id, used.member(), placement, sites.remove(&def).unwrap_or_default());
         self.check_type_size(Origin::at_item(def, self.names.def(def).span));
         let failures = self.close_frame().failures;
-        self.instances.record(id).failures.extend(failures);
+        let record = self.instances.record(id);
+        record.failures.extend(failures);
+        if cannot_run {
+            (record.callees, record.failures) = Default::default();
+        }
         with_signature(&signature, kind)
     }
 

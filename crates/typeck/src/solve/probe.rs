@@ -62,8 +62,11 @@ impl Infer<'_> {
             return self.fill_outputs(constraint, Term::ERROR);
         }
         let params = &constraint.inputs[constraint.inputs.len() - usage.constants.len()..];
-        if let Some(step) = self.skip_unreached(constraint, params) {
-            return step;
+        if params.iter().any(|param| self.store.resolve(*param) == Term::NEVER) {
+            // A result that has the type of another argument gets it from there.
+            let is_tied =
+                self.store.variables(params.iter().copied()).contains(&self.store.resolve(constraint.output()));
+            return if is_tied { Step::Done } else { self.fill_outputs(constraint, Term::NEVER) };
         }
         let Some(types) = self.key_types(&terms) else { return self.fail(constraint, type_too_large(at.span)) };
         let has_constants = usage.constants.iter().any(|constants| !matches!(constants, super::Constants::Any));

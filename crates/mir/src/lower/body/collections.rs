@@ -1,9 +1,10 @@
 //! The literals of lists, maps and sets. Each element is stored as soon as it is known, so few are live at once.
 
-use dino_hir::Ty;
-use dino_nir::ExprId;
+use dino_hir::{InstanceId, Ty};
+use dino_nir::{ExprId, ExprKind};
 
 use super::Lowerer;
+use super::rows::MANY_ROWS;
 use crate::ir::*;
 use crate::layout::Known;
 use crate::lower::emit::{Panic, Value};
@@ -16,25 +17,8 @@ const MAX_WALKED: usize = 32;
 impl Lowerer<'_, '_> {
     pub fn list(&mut self, expr: ExprId, items: &[ExprId]) -> Option<Value> {
         let Some(ty) = self.element_type(expr) else { return self.only_evaluate(items.iter().copied()) };
-        let len = Operand::int(items.len() as i64);
-        let buffer = self.emit.new_buffer(ty, len);
-        let mut constants = Vec::new();
-        for (index, &item) in (0..).zip(items) {
-            let item = self.expr(item)?;
-            let item = self.emit.convert(item, ty)?;
-            if item.parts.iter().all(|part| part.as_constant().is_some()) {
-                constants.push((index, item));
-            } else {
-                self.emit.buffer_set(buffer, Operand::int(index), &item);
-            }
-        }
-        let table: Vec<_> = constants.iter().flat_map(|it| &it.1.parts).filter_map(|part| part.as_constant()).collect();
-        if constants.len() == items.len() && items.len() >= MIN_TABLE && !table.is_empty() {
-            self.emit.fill_from_table(ty, buffer, &table);
-        } else {
-            constants.iter().for_each(|(index, item)| self.emit.buffer_set(buffer, Operand::int(*index), item));
-        }
-        self.emit.list(self.ty(expr), buffer, len)
+        let buffer = self.buffer_of(ty, items)?;
+        self.emit.list(self.ty(expr), buffer, Operand::int(items.len() as i64))
     }
 
     /// A literal that only a `for` can reach. If all of it is constant, its elements stay in static data.
@@ -86,12 +70,64 @@ impl Lowerer<'_, '_> {
         };
         let type_args = self.emit.type_args(self.ty(expr));
         let table = self.emit.call_lang(new, &type_args, &[])?;
+        let entries: Vec<_> = entries.collect();
+        if entries.len() >= MANY_ROWS && entries.iter().flatten().all(|&part| self.row(part).is_some()) {
+            self.at(expr);
+            let insert = self.emit.cx.program.lang_function(insert, &type_args);
+            return self.insert_rows(&table, insert, &entries).map(|()| table);
+        }
         for entry in entries {
             let args = [vec![table.clone()], self.exprs(entry)?].concat();
             self.at(expr);
             self.emit.call(self.emit.cx.program.lang_function(insert, &type_args), args)?;
         }
         Some(table)
+    }
+
+    fn buffer_of(&mut self, ty: Ty, items: &[ExprId]) -> Option<Operand> {
+        let buffer = self.emit.new_buffer(ty, Operand::int(items.len() as i64));
+        let (mut constants, mut rows) = (Vec::new(), Vec::new());
+        for (index, &item) in (0..).zip(items) {
+            let is_constant = matches!(self.kind(item), ExprKind::Literal(_) | ExprKind::Variant(_));
+            if items.len() >= MANY_ROWS
+                && !is_constant
+                && let Some(row) = self.row(item)
+            {
+                rows.push((index, row));
+                continue;
+            }
+            let item = self.expr(item)?;
+            let item = self.emit.convert(item, ty)?;
+            if item.parts.iter().all(|part| part.as_constant().is_some()) {
+                constants.push((index, item));
+            } else {
+                self.emit.buffer_set(buffer, Operand::int(index), &item);
+            }
+        }
+        let table: Vec<_> = constants.iter().flat_map(|it| &it.1.parts).filter_map(|part| part.as_constant()).collect();
+        if constants.len() == items.len() && items.len() >= MIN_TABLE && !table.is_empty() {
+            self.emit.fill_from_table(ty, buffer, &table);
+        } else {
+            constants.iter().for_each(|(index, item)| self.emit.buffer_set(buffer, Operand::int(*index), item));
+        }
+        self.store_rows(buffer, ty, &rows).map(|()| buffer)
+    }
+
+    /// Lays each column of the entries out in a buffer, and inserts them in a loop.
+    fn insert_rows(&mut self, table: &Value, insert: InstanceId, entries: &[Vec<ExprId>]) -> Option<()> {
+        let mut columns = Vec::new();
+        for (position, &ty) in self.emit.type_args(table.ty).iter().enumerate() {
+            let items: Vec<_> = entries.iter().map(|entry| entry[position]).collect();
+            columns.push((ty, self.buffer_of(ty, &items)?));
+        }
+        let done = self.emit.code.block();
+        let round = |this: &mut Self, index| {
+            let entry = columns.iter().map(|&(ty, buffer)| this.emit.buffer_get(ty, buffer, index));
+            let args = [table.clone()].into_iter().chain(entry).collect();
+            this.emit.call(insert, args).map(drop)
+        };
+        self.count_up_to(done, |_| Operand::int(entries.len() as i64), round);
+        self.emit.code.enter(done)
     }
 
     fn element_type(&mut self, list: ExprId) -> Option<Ty> {

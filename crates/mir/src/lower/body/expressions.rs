@@ -84,7 +84,7 @@ impl Lowerer<'_, '_> {
         }
         let ty = self.ty(expr);
         match self.kind(expr) {
-            ExprKind::Literal(literal) => self.literal(literal, ty),
+            ExprKind::Literal(literal) => self.loaded_literals.remove(&expr).or_else(|| self.literal(literal, ty)),
             ExprKind::Interpolation(segments) => self.interpolation(segments),
             ExprKind::Local(variable) => Some(self.read_variable(*variable)),
             ExprKind::Global(def) => {

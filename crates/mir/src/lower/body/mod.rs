@@ -11,6 +11,7 @@ mod loops;
 mod mutation;
 mod patterns;
 mod places;
+mod rows;
 mod variables;
 
 use std::rc::Rc;
@@ -66,6 +67,8 @@ struct Lowerer<'a, 'p> {
     result: Ty,
     variables: FxHashMap<nir::LocalId, Storage>,
     loops: FxHashMap<LoopId, LoopExits>,
+    /// What stands for the literals of a row, in the round that is being lowered of a loop over rows.
+    loaded_literals: FxHashMap<ExprId, Value>,
     /// Absent in a closure.
     restart: Option<Restart>,
 }
@@ -94,8 +97,8 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             position: emit.code.position,
             variables: Vec::new(),
         });
-        let (variables, loops) = Default::default();
-        Self { emit, typed, nodes: &typed.body.code, owner, result, variables, loops, restart: None }
+        let (variables, loops, loaded_literals) = Default::default();
+        Self { emit, typed, nodes: &typed.body.code, owner, result, variables, loops, loaded_literals, restart: None }
     }
 
     /// Gives the parameters as they are in each round.
