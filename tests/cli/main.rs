@@ -3,6 +3,7 @@
 mod archives;
 mod cache;
 mod commands;
+mod debugging;
 mod diagnostics;
 mod doc;
 mod editing;

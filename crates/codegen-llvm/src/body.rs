@@ -3,34 +3,28 @@
 use dino_mir::{BlockId, Body, Callee, Inst, LocalId, Operand, Position, Symbol, Terminator};
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
-use inkwell::debug_info::DIScope;
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, IntValue, PointerValue};
 
+use crate::debug::Scopes;
 use crate::declare::Generator;
+use crate::homes::Home;
 use crate::{Error, Result};
 
 pub struct BodyGenerator<'a, 'ctx> {
     pub unit: &'a mut Generator<'ctx>,
     pub body: &'a Body,
-    function: FunctionValue<'ctx>,
-    blocks: Vec<BasicBlock<'ctx>>,
-    homes: Vec<Home<'ctx>>,
-    scope: Option<DIScope<'ctx>>,
-}
-
-/// Where a local's value is.
-#[derive(Clone, Copy)]
-enum Home<'ctx> {
-    /// A register whose definition is still to come.
-    Pending,
-    Register(BasicValueEnum<'ctx>),
-    Slot(PointerValue<'ctx>),
+    pub function: FunctionValue<'ctx>,
+    pub blocks: Vec<BasicBlock<'ctx>>,
+    pub homes: Vec<Home<'ctx>>,
+    pub scopes: Option<Scopes<'ctx>>,
+    /// What the builder gives to instructions.
+    position: Option<Position>,
 }
 
 pub fn generate<'ctx>(unit: &mut Generator<'ctx>, function: FunctionValue<'ctx>, body: &Body) -> Result<()> {
     let blocks = body.blocks.iter().map(|_| unit.context.append_basic_block(function, "")).collect();
-    let scope = unit.debug.as_ref().zip(body.source.as_ref()).map(|(debug, source)| debug.describe(function, source));
-    let mut generator = BodyGenerator { unit, body, function, blocks, homes: Vec::new(), scope };
+    let scopes = unit.debug.as_ref().and_then(|debug| debug.describe(function, body));
+    let mut generator = BodyGenerator { unit, body, function, blocks, homes: Vec::new(), scopes, position: None };
     generator.make_homes()?;
     for (index, block) in body.blocks.iter().enumerate() {
         generator.builder().position_at_end(generator.blocks[index]);
@@ -51,16 +45,9 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
     }
 
     pub fn read(&self, operand: Operand) -> Result<BasicValueEnum<'ctx>> {
-        let local = match operand {
-            Operand::Constant(constant) => return self.unit.constant(constant),
-            Operand::Local(local) => local,
-        };
-        match self.homes[local.0 as usize] {
-            Home::Pending => Err(Error(format!("{local:?} is read before its definition"))),
-            Home::Register(value) => Ok(value),
-            Home::Slot(slot) => {
-                Ok(self.builder().build_load(self.unit.scalar_type(self.body.scalar(operand)), slot, "")?)
-            }
+        match operand {
+            Operand::Constant(constant) => self.unit.constant(constant),
+            Operand::Local(local) => self.read_local(local),
         }
     }
 
@@ -72,32 +59,11 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         self.read(operand)?.try_into().map_err(|()| Error(format!("{operand:?} is not a pointer")))
     }
 
-    pub fn write(&mut self, local: LocalId, value: BasicValueEnum<'ctx>) -> Result<()> {
-        match self.homes[local.0 as usize] {
-            Home::Slot(slot) => _ = self.builder().build_store(slot, value)?,
-            Home::Pending | Home::Register(_) => self.homes[local.0 as usize] = Home::Register(value),
-        }
-        Ok(())
-    }
-
-    fn make_homes(&mut self) -> Result<()> {
-        let entry = *self.blocks.first().ok_or_else(|| Error("there is no entry block".to_owned()))?;
-        self.builder().position_at_end(entry);
-        for local in &self.body.locals {
-            self.homes.push(match local.single {
-                true => Home::Pending,
-                false => Home::Slot(self.builder().build_alloca(self.unit.scalar_type(local.scalar), "")?),
-            });
-        }
-        for (index, param) in self.function.get_param_iter().enumerate() {
-            self.write(LocalId(index as u32), param)?;
-        }
-        Ok(())
-    }
-
-    fn locate(&self, position: Position) {
-        if let Some((debug, scope)) = self.unit.debug.as_ref().zip(self.scope) {
-            self.builder().set_current_debug_location(debug.location(scope, position));
+    fn locate(&mut self, position: Position) {
+        if let Some((debug, scopes)) = self.unit.debug.as_ref().zip(self.scopes.as_ref())
+            && self.position.replace(position) != Some(position)
+        {
+            self.builder().set_current_debug_location(debug.location(scopes, position));
         }
     }
 
@@ -151,12 +117,12 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         Ok(self.builder().build_indirect_call(self.unit.function_type(&params, &results), code, &args, "")?)
     }
 
-    /// The failure goes to the end of the function. LLVM takes a block that ends in `unreachable` to be cold.
+    /// The failure stays in line, which keeps each scope in one piece. An optimiser takes it to be cold, and moves it.
     fn guard(&mut self, failed: Operand, handler: Symbol, args: &[Operand]) -> Result<()> {
         let failed = self.read_int(failed)?;
         let current = self.builder().get_insert_block().ok_or_else(|| Error("there is no block".to_owned()))?;
         let onward = self.unit.context.insert_basic_block_after(current, "");
-        let failure = self.unit.context.append_basic_block(self.function, "");
+        let failure = self.unit.context.insert_basic_block_after(current, "");
         self.builder().build_conditional_branch(failed, failure, onward)?;
         self.builder().position_at_end(failure);
         self.call(Callee::Direct(handler), args, &[])?;

@@ -13,7 +13,7 @@ use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue, UnnamedAddress
 use inkwell::{AddressSpace, GlobalVisibility};
 use rustc_hash::FxHashMap;
 
-use crate::debug::DebugInfo;
+use crate::debug::{DebugInfo, embed_gdb_script};
 use crate::effort::is_too_long_to_optimize;
 use crate::memory::Facts;
 use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support};
@@ -30,7 +30,7 @@ pub struct Generator<'ctx> {
     pub facts: Facts<'ctx>,
     globals: FxHashMap<Symbol, GlobalValue<'ctx>>,
     /// Given to every function that the unit defines.
-    definition_attributes: Vec<Attribute>,
+    pub definition_attributes: Vec<Attribute>,
 }
 
 /// Gives each function, and each static that names others, a section that the linker can drop.
@@ -57,8 +57,14 @@ pub fn split_sections(module: &Module, unit: &Unit, target: Target) {
 }
 
 impl<'ctx> Generator<'ctx> {
-    pub fn new(context: &'ctx Context, name: &str, target: Target, machine: &TargetMachine, options: &Options) -> Self {
-        let module = context.create_module(name);
+    pub fn new(
+        context: &'ctx Context,
+        unit: &Unit,
+        target: Target,
+        machine: &TargetMachine,
+        options: &Options,
+    ) -> Result<Self> {
+        let module = context.create_module(&unit.name);
         module.set_triple(&machine.get_triple());
         module.set_data_layout(&machine.get_target_data().get_data_layout());
 
@@ -67,23 +73,29 @@ impl<'ctx> Generator<'ctx> {
         if target.arch != Arch::Wasm32 {
             attributes.push(("probe-stack", "inline-asm"));
         }
-        if options.optimization == Optimization::None || target.system == System::MacOs {
+        if options.optimization == Optimization::None || options.debug_info || target.system == System::MacOs {
             attributes.push(("frame-pointer", "all"));
         }
-        Self {
+        let mut definition_attributes: Vec<_> =
+            attributes.into_iter().map(|(key, value)| context.create_string_attribute(key, value)).collect();
+        let mut debug = None;
+        if options.debug_info {
+            const AT_EVERY_INSTRUCTION: u64 = 2;
+            let unwind_tables = Attribute::get_named_enum_kind_id("uwtable");
+            definition_attributes.push(context.create_enum_attribute(unwind_tables, AT_EVERY_INSTRUCTION));
+            debug = DebugInfo::new(context, &module, unit, options.optimization)?;
+        }
+        Ok(Self {
             context,
-            debug: options.debug_info.then(|| DebugInfo::new(context, &module, name, options.optimization)),
+            debug,
             module,
             builder: context.create_builder(),
             target,
             layout: target.for_mir(),
             facts: Facts::new(context),
             globals: FxHashMap::default(),
-            definition_attributes: attributes
-                .into_iter()
-                .map(|(key, value)| context.create_string_attribute(key, value))
-                .collect(),
-        }
+            definition_attributes,
+        })
     }
 
     pub fn generate(mut self, unit: &Unit) -> Result<Module<'ctx>> {
@@ -103,7 +115,13 @@ impl<'ctx> Generator<'ctx> {
             }
         }
         if let Some(debug) = self.debug.take() {
+            for &(symbol, label) in &unit.debug.globals {
+                debug.describe_global(self.global(symbol)?, label);
+            }
             debug.finish();
+        }
+        if let (Some(script), System::Linux) = (unit.debug.gdb_script, self.target.system) {
+            embed_gdb_script(&self.module, script);
         }
         Ok(self.module)
     }

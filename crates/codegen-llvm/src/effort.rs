@@ -39,7 +39,7 @@ mod tests {
     fn is_too_long(blocks: usize, last: Terminator) -> bool {
         let terminators = (1..blocks as u32).map(|next| Terminator::Jump(BlockId(next))).chain([last]);
         let block = |terminator| Block { statements: Vec::new(), terminator, position: Position::default() };
-        is_too_long_to_optimize(&Body { locals: Vec::new(), blocks: terminators.map(block).collect(), source: None })
+        is_too_long_to_optimize(&Body { blocks: terminators.map(block).collect(), ..Body::default() })
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod body;
 mod debug;
 mod declare;
 mod effort;
+mod homes;
 mod machine;
 mod memory;
 mod operation;
@@ -28,7 +29,7 @@ pub use crate::target::{Arch, System, Target};
 pub struct Options {
     pub optimization: Optimization,
     pub cpu: Cpu,
-    /// Whether to describe functions and lines in DWARF.
+    /// Whether to write DWARF for what the unit describes, and to give every function a frame that can be unwound.
     pub debug_info: bool,
 }
 
@@ -68,7 +69,7 @@ pub struct Error(String);
 pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> Result<Vec<u8>, Error> {
     let machine = machine::create(target, options)?;
     let context = Context::create();
-    let generator = Generator::new(&context, &unit.name, target, &machine, options);
+    let generator = Generator::new(&context, unit, target, &machine, options)?;
     let module = generator.generate(unit)?;
     if cfg!(debug_assertions) || output == Output::LlvmIr {
         module.verify()?;

@@ -40,7 +40,7 @@ fn import(name: &str, params: &[Scalar]) -> Function {
 
 /// An exported `f` of one block. Its locals are `params`, then `others`.
 fn function(params: &[Scalar], others: &[Scalar], insts: Vec<Inst>, results: &[Operand]) -> Function {
-    let position = Position { line: 7, column: 3 };
+    let position = Position { line: 7, column: 3, ..Position::default() };
     let body = Body {
         locals: params.iter().chain(others).map(|&scalar| Local { scalar, single: true }).collect(),
         blocks: vec![Block {
@@ -48,7 +48,8 @@ fn function(params: &[Scalar], others: &[Scalar], insts: Vec<Inst>, results: &[O
             terminator: Terminator::Return(results.into()),
             position,
         }],
-        source: Some(Source { name: Symbol::new("f"), file: Symbol::new("f.dino"), position, variables: Vec::new() }),
+        source: Some(Source { name: Symbol::new("f"), file: Symbol::new("f.dino"), line: 7 }),
+        ..Body::default()
     };
     let results = results.iter().map(|&result| body.scalar(result)).collect();
     Function {
@@ -60,7 +61,7 @@ fn function(params: &[Scalar], others: &[Scalar], insts: Vec<Inst>, results: &[O
 }
 
 fn unit(functions: Vec<Function>) -> Unit {
-    Unit { name: "test".to_owned(), functions, statics: Vec::new() }
+    Unit { name: "test".to_owned(), functions, ..Unit::default() }
 }
 
 fn text(unit: &Unit, target: Target, optimization: Optimization, output: Output) -> String {

@@ -202,6 +202,10 @@ pub struct MachineArgs {
     #[arg(long, short)]
     pub release: bool,
 
+    /// Describe the program to debuggers and profilers, as a debug build always does
+    #[arg(short = 'g', long)]
+    pub debug_info: bool,
+
     /// The platform to compile for, if not this one
     #[arg(long, value_name = "TRIPLE", value_parser = parse_target)]
     pub target: Option<Target>,

@@ -128,11 +128,31 @@ impl Modules {
         self.sources.borrow().values().map(|file| self.for_display(file).map_or(file.clone(), Arc::new)).collect()
     }
 
-    fn for_display(&self, file: &SourceFile) -> Option<SourceFile> {
+    /// Where the file is, if its package has source in a folder.
+    pub fn path_of(&self, file: &SourceFile) -> Option<PathBuf> {
+        let (tree, relative) = self.tree_of(file)?;
+        Some(tree.folder.as_ref()?.join(relative))
+    }
+
+    /// A file of a compiled package is read for its text, if it is at hand, and so becomes an input of the build.
+    pub fn with_text(&self, id: FileId) -> Arc<SourceFile> {
+        let file = self.file(id);
+        let path = self.path_of(&file).filter(|_| file.text.is_none());
+        match path.and_then(|path| self.inputs.borrow_mut().read(&path).ok()?) {
+            Some(bytes) => Arc::new(dino_diagnostics::decode(id, file.name.clone(), &bytes).0),
+            None => file,
+        }
+    }
+
+    fn tree_of<'a>(&self, file: &'a SourceFile) -> Option<(&Tree, &'a Path)> {
         let name = Path::new(&file.name);
         let owners = self.trees.iter().flatten().chain(self.tests.get().map(|(_, tree)| tree));
         let owners = owners.filter_map(|tree| Some((tree, name.strip_prefix(&tree.prefix).ok()?)));
-        let (tree, relative) = owners.max_by_key(|(tree, _)| tree.prefix.as_os_str().len())?;
+        owners.max_by_key(|(tree, _)| tree.prefix.as_os_str().len())
+    }
+
+    fn for_display(&self, file: &SourceFile) -> Option<SourceFile> {
+        let (name, (tree, relative)) = (Path::new(&file.name), self.tree_of(file)?);
         let path = match &tree.folder {
             Some(folder) => Some(folder.join(relative)),
             None => self.builtins.folder.as_ref().map(|folder| folder.join(name)),

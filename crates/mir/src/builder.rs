@@ -11,18 +11,20 @@ pub struct Builder {
     /// Given to what is added next.
     pub position: Position,
     current: BlockId,
-    reached: Vec<bool>,
+    /// For each block that is reached, the scope that all paths to it share.
+    reached: Vec<Option<ScopeId>>,
 }
 
 impl Builder {
     pub fn new() -> Self {
         let body = Body { blocks: vec![Block::default()], ..Body::default() };
-        Self { body, position: Position::default(), current: BlockId(0), reached: vec![true] }
+        Self { body, position: Position::default(), current: BlockId(0), reached: vec![Some(ScopeId::FUNCTION)] }
     }
 
     /// Goes on with a body all of whose blocks are reached.
     pub fn resume(body: Body) -> Self {
-        Self { reached: vec![true; body.blocks.len()], body, position: Position::default(), current: BlockId(0) }
+        let reached = vec![Some(ScopeId::FUNCTION); body.blocks.len()];
+        Self { reached, body, position: Position::default(), current: BlockId(0) }
     }
 
     pub fn local(&mut self, scalar: Scalar) -> LocalId {
@@ -42,14 +44,14 @@ impl Builder {
 
     pub fn block(&mut self) -> BlockId {
         self.body.blocks.push(Block::default());
-        self.reached.push(false);
+        self.reached.push(None);
         BlockId(self.reached.len() as u32 - 1)
     }
 
     /// Goes on in `block`, if anything so far jumps to it.
     pub fn enter(&mut self, block: BlockId) -> Option<()> {
         self.current = block;
-        self.reached[block.0 as usize].then_some(())
+        self.reached[block.0 as usize].map(|scope| self.position.scope = scope)
     }
 
     pub fn push(&mut self, inst: Inst) {
@@ -142,7 +144,10 @@ impl Builder {
 
     pub fn terminate(&mut self, terminator: Terminator) {
         let terminator = fold::destination(&terminator).map_or(terminator, Terminator::Jump);
-        terminator.successors().iter().for_each(|next| self.reached[next.0 as usize] = true);
+        for next in terminator.successors() {
+            let shared = self.reached[next.0 as usize].get_or_insert(self.position.scope);
+            *shared = self.body.common_scope(*shared, self.position.scope);
+        }
         let block = &mut self.body.blocks[self.current.0 as usize];
         (block.terminator, block.position) = (terminator, self.position);
     }

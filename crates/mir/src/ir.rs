@@ -12,6 +12,8 @@ use std::hash::{Hash, Hasher};
 use dino_arena::{Name, id};
 use smallvec::SmallVec;
 
+pub use crate::debug::*;
+
 id!(pub LocalId);
 id!(pub BlockId);
 
@@ -29,6 +31,7 @@ pub struct Unit {
     pub name: String,
     pub functions: Vec<Function>,
     pub statics: Vec<Static>,
+    pub debug: Descriptions,
 }
 
 /// An interned name. It hashes as its text, so a hash of a [`Unit`] is the same in every run.
@@ -124,8 +127,10 @@ pub struct Body {
     pub locals: Vec<Local>,
     /// Indexed by [`BlockId`], in reverse postorder. The first is the entry, and nothing jumps to it.
     pub blocks: Vec<Block>,
-    /// Absent for generated code.
+    /// Absent for code that a debugger steps over.
     pub source: Option<Source>,
+    pub scopes: Vec<Scope>,
+    pub variables: Vec<Variable>,
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
@@ -134,31 +139,6 @@ pub struct Local {
     /// It has one definition, which dominates its uses, so it can be a register of SSA form. Any other local needs a
     /// stack slot.
     pub single: bool,
-}
-
-/// What a debugger shows of a function.
-#[derive(Clone, Debug, Hash)]
-pub struct Source {
-    pub name: Symbol,
-    pub file: Symbol,
-    pub position: Position,
-    pub variables: Vec<Variable>,
-}
-
-#[derive(Clone, Debug, Hash)]
-pub struct Variable {
-    pub name: Symbol,
-    pub type_name: Symbol,
-    pub position: Position,
-    /// The scalars of its value, in the order of its layout.
-    pub parts: Vec<LocalId>,
-}
-
-/// A place in the function's file. Line 0 is no place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Position {
-    pub line: u32,
-    pub column: u32,
 }
 
 #[derive(Clone, Debug, Default, Hash)]

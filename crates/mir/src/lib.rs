@@ -4,6 +4,7 @@
 //! it finds who needs a location and who can collect, places roots, and splits the result into units.
 
 mod builder;
+mod debug;
 mod fold;
 pub mod ir;
 mod layout;
@@ -12,6 +13,7 @@ mod module;
 mod passes;
 mod print;
 mod request;
+mod scopes;
 mod statics;
 mod visit;
 

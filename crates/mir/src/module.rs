@@ -2,10 +2,10 @@
 
 use dino_diagnostics::Span;
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Linking;
-use crate::ir::{Function, Linkage, Signature, Symbol};
+use crate::ir::{Function, Label, Linkage, Signature, Symbol, Type};
 use crate::statics::Statics;
 
 #[derive(Default)]
@@ -17,6 +17,9 @@ pub struct Module {
     /// The runtime's functions that heap operations turn into, where there are any.
     pub allocate: Option<Symbol>,
     pub write_barrier: Option<Symbol>,
+    /// For a debugger: types by their ids, and globals by their statics.
+    pub types: FxHashMap<Symbol, Type>,
+    pub globals: FxHashMap<Symbol, Label>,
 }
 
 #[derive(Clone)]

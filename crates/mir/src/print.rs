@@ -26,8 +26,8 @@ impl Display for Function {
         write!(out, "{}{convention} fn @{}({}) -> {results}", word(&self.linkage), self.symbol, list(params))?;
         let Some(body) = &self.body else { return writeln!(out) };
         writeln!(out, " {{")?;
-        for variable in body.source.iter().flat_map(|source| &source.variables) {
-            writeln!(out, "    // {}: {} in {}", variable.name, variable.type_name, list(&variable.parts))?;
+        for Variable { label, parts, .. } in &body.variables {
+            writeln!(out, "    // {}: {} in {}", label.name, label.ty, list(parts.as_deref().unwrap_or_default()))?;
         }
         for (index, block) in body.blocks.iter().enumerate() {
             writeln!(out, "b{index}:")?;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use dino_arena::Name;
+use dino_diagnostics::{FileId, Span};
 use dino_hir::{Entry, InstanceId};
 
 use crate::{Target, Unit};
@@ -15,6 +17,16 @@ pub struct Request<'a> {
     pub linking: Linking<'a>,
     /// Whether the back end will optimise the result, so that it pays to prepare for that.
     pub optimize: bool,
+    /// Present if the code is to be described to a debugger.
+    pub debug: Option<&'a dyn DebugSources>,
+}
+
+pub trait DebugSources {
+    /// Where a debugger finds the file.
+    fn path(&self, file: FileId) -> Name;
+
+    /// Of the variable or global that is declared at `span`, if it is to be shown.
+    fn variable_name(&self, span: Span) -> Option<Name>;
 }
 
 #[derive(Clone, Copy)]

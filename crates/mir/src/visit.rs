@@ -131,11 +131,13 @@ impl Body {
         }
     }
 
+    /// The parts of variables are among them.
     pub fn operands_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         for block in &mut self.blocks {
             block.statements.iter_mut().for_each(|statement| statement.inst.operands_mut(&mut visit));
             block.terminator.operands_mut(&mut visit);
         }
+        self.variables.iter_mut().flat_map(|variable| &mut variable.parts).flatten().for_each(visit);
     }
 
     /// Every function and static that it names, with repeats.
@@ -169,8 +171,6 @@ impl Body {
             }
         });
         self.insts_mut().for_each(|inst| inst.results_mut(|local| *local = rename(*local)));
-        let variables = self.source.iter_mut().flat_map(|source| &mut source.variables);
-        variables.flat_map(|variable| &mut variable.parts).for_each(|local| *local = rename(*local));
     }
 }
 

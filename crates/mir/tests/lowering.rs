@@ -81,16 +81,21 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
     let diagnostics = [checker.take_diagnostics(), resolver.take_diagnostics()].concat();
     assert!(!diagnostics.iter().any(Diagnostic::is_error), "{diagnostics:?}");
     let target = &Target { pointer_bytes: options.pointer_bytes, traits: vec!["linux".into(), "x86_64".into()] };
-    let request =
-        Request { roots: Roots::Library(&roots), target, linking: Linking::WholeProgram, optimize: options.optimize };
+    let request = Request {
+        roots: Roots::Library(&roots),
+        target,
+        linking: Linking::WholeProgram,
+        optimize: options.optimize,
+        debug: None,
+    };
     Ok(dino_mir::lower(&checker, &request)?.units.remove(0))
 }
 
 /// The function `f` of `source`.
 fn check(source: &str, options: Options) -> Function {
     let is_f = |function: &Function| {
-        let source = function.body.as_ref().and_then(|body| body.source.as_ref());
-        source.is_some_and(|source| source.name.as_str() == "app::f") && !function.symbol.as_str().contains(".closure")
+        function.symbol.as_str().split(['<', '(']).next() == Some("app::f")
+            && !function.symbol.as_str().contains(".closure")
     };
     lower(source, options).unwrap().functions.into_iter().find(is_f).unwrap()
 }

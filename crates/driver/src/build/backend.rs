@@ -5,6 +5,7 @@ use dino_mir::{Linking, Lowered, Request, Unit};
 use dino_typeck::Checker;
 
 use crate::cache::Cache;
+use crate::debug_sources::{DebugInfo, DebugSources};
 use crate::digest::Digest;
 use crate::report::Result;
 use crate::session::{Checked, Session};
@@ -13,6 +14,7 @@ use crate::session::{Checked, Session};
 pub struct Backend {
     pub target: Target,
     pub options: Options,
+    pub debug_info: DebugInfo,
 }
 
 impl Backend {
@@ -23,11 +25,13 @@ impl Backend {
     }
 
     pub fn lower(&self, session: &Session, checker: &Checker, checked: &Checked, linking: Linking) -> Result<Lowered> {
+        let sources = DebugSources::new(&session.modules, self.debug_info);
         let request = Request {
             roots: checked.roots(),
             target: &self.target.for_mir(),
             linking,
             optimize: self.options.optimization == Optimization::Full,
+            debug: sources.as_ref().map(|sources| sources as _),
         };
         crate::parallel::start_threads();
         let lowered = dino_mir::lower(checker, &request);

@@ -11,6 +11,7 @@ use dino_typeck::Checker;
 use super::{Backend, Builder, Profile, Settings};
 use crate::builtins;
 use crate::cache::Cache;
+use crate::debug_sources::DebugInfo;
 use crate::digest::Digest;
 use crate::inputs::Inputs;
 use crate::project::{Origin, PackageId};
@@ -108,7 +109,8 @@ impl Builder<'_> {
         let check = || checker.check_items(&packages.map(|package| session.resolver.library_roots(package)).concat());
         let checked = Checked::Library(self.timings.time("check", check));
         session.stop_at_errors(&checker)?;
-        let optimised = Settings { profile: Profile::Release, ..self.settings.clone() }.backend();
+        let optimised =
+            Settings { profile: Profile::Release, debug_info: DebugInfo::Lines, ..self.settings.clone() }.backend();
         let object = self.generate(&optimised, &session, &checker, &checked, &Exports::new())?;
         let object = self.stored(object, self.toolchain);
         let write = |package| {

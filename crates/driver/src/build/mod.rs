@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 pub use self::backend::Backend;
 use self::library::{Library, Precompiled};
 use crate::cache::Cache;
+use crate::debug_sources::DebugInfo;
 use crate::digest::Digest;
 use crate::link;
 use crate::output::{self, Mode};
@@ -26,6 +27,7 @@ use crate::timings::Timings;
 #[derive(Clone, Debug, Hash)]
 pub struct Settings {
     pub profile: Profile,
+    pub debug_info: DebugInfo,
     pub target: Target,
     pub cpu: Cpu,
     pub link: link::Options,
@@ -142,8 +144,9 @@ impl Settings {
     pub fn backend(&self) -> Backend {
         let is_debug = self.profile == Profile::Debug;
         let optimization = if is_debug { Optimization::None } else { Optimization::Full };
-        let options = dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info: is_debug };
-        Backend { target: self.target, options }
+        let debug_info = self.debug_info != DebugInfo::None;
+        let options = dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info };
+        Backend { target: self.target, options, debug_info: self.debug_info }
     }
 
     pub fn checker_options(&self) -> dino_typeck::Options {

@@ -8,6 +8,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use super::Context;
 use crate::build::{Builder, Profile, Settings, default_output};
 use crate::cli::{BuildArgs, MachineArgs, SourceArgs, Stage};
+use crate::debug_sources::DebugInfo;
 use crate::inputs::EXTENSION;
 use crate::link;
 use crate::output::{self, Mode};
@@ -16,8 +17,12 @@ use crate::report::{Report, Result, shown};
 
 impl Context {
     pub(super) fn build(&self, args: &BuildArgs) -> Result<()> {
-        let settings = settings(&args.source, &args.machine)?;
+        let mut settings = settings(&args.source, &args.machine)?;
         let project = self.load_project(&args.source.path)?;
+        let is_library = project.packages[project.root()].kind() == Kind::Library;
+        if is_library && settings.debug_info == DebugInfo::Full {
+            settings.debug_info = DebugInfo::Lines;
+        }
         let default = default_output(&project, settings.profile, args.machine.target);
         let output = match (&args.output, args.emit) {
             (Some(output), _) => Some(output.clone()),
@@ -36,7 +41,6 @@ impl Context {
         let output = output.unwrap_or_default();
         let mut builder = Builder::new(&project, &settings, &self.terminal, &self.timings);
         builder.build(&output)?;
-        let is_library = project.packages[project.root()].kind() == Kind::Library;
         if let Some(folder) = output.parent().filter(|_| is_library && args.output.is_none()) {
             builder.write_dependencies(folder)?;
         }
@@ -70,6 +74,7 @@ pub(super) fn settings(source: &SourceArgs, machine: &MachineArgs) -> Result<Set
     Ok(Settings {
         link: link::Options { linker: machine.linker.clone(), is_static: machine.is_static || is_static_unasked },
         profile: if machine.release { Profile::Release } else { Profile::Debug },
+        debug_info: if machine.debug_info || !machine.release { DebugInfo::Full } else { DebugInfo::None },
         target,
         cpu: machine.target_cpu.clone(),
         max_passes: source.max_passes,

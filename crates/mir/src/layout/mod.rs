@@ -109,14 +109,14 @@ impl<'p> Layouts<'p> {
     }
 
     pub fn of(&mut self, ty: Ty) -> Rc<Layout> {
-        if let Some(layout) = self.layouts.get(&ty) {
-            return layout.clone();
-        }
-        let layout = Rc::new(deep(|| self.compute(ty)));
+        let layout = self.layouts.get(&ty).cloned().unwrap_or_else(|| {
+            let layout = Rc::new(deep(|| self.compute(ty)));
+            self.layouts.insert(ty, layout.clone());
+            layout
+        });
         if layout.inline_bytes > MAX_INLINE_BYTES {
             self.oversized.get_or_insert(ty);
         }
-        self.layouts.insert(ty, layout.clone());
         layout
     }
 

@@ -33,10 +33,16 @@ impl Context<'_> {
     /// A global whose value is not a constant starts as zeros, and the program's entry initialises it.
     pub(super) fn define_global(&mut self, def: DefId) {
         let initializer = self.program.initializer(def);
-        let element = self.layouts.element(self.program.instance(initializer).result);
+        let ty = self.program.instance(initializer).result;
+        let element = self.layouts.element(ty);
         let values = self.constant(initializer).unwrap_or_default();
         let slots = &element.slots[..values.len()];
         let contents = statics::image(slots, &values, element.shape.size.max(1), self.request.target);
         self.module.statics.shared(self.globals[&def], element.align, contents);
+        let sources = self.request.debug.filter(|_| !def.package.is_builtin());
+        if let Some(name) = sources.and_then(|it| it.variable_name(self.program.names().def(def).span)) {
+            let label = self.label(name, ty, Some(&element.slots));
+            self.module.globals.insert(self.globals[&def], label);
+        }
     }
 }

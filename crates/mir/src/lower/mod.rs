@@ -4,6 +4,7 @@
 //! block, and its caller must emit nothing more there, which `?` sees to.
 
 mod body;
+mod describe;
 mod emit;
 mod entry;
 mod globals;
@@ -19,6 +20,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use self::body::ClosureJob;
+use self::describe::Described;
+pub use self::describe::GDB_SCRIPT;
 use self::emit::Emitter;
 use crate::ir::*;
 use crate::layout::{Layouts, MAX_INLINE_BYTES};
@@ -60,6 +63,7 @@ struct Context<'p> {
     constants: FxHashMap<InstanceId, Option<Rc<[Constant]>>>,
     globals: IndexMap<DefId, Symbol>,
     libraries: BTreeSet<String>,
+    described: Described,
     errors: Vec<Diagnostic>,
 }
 
@@ -100,6 +104,7 @@ impl<'p> Context<'p> {
             constants: FxHashMap::default(),
             globals: IndexMap::new(),
             libraries: BTreeSet::new(),
+            described: Described::default(),
             errors: Vec::new(),
         }
     }
@@ -222,7 +227,7 @@ impl<'p> Context<'p> {
             return known.clone();
         }
         let mut body = deep(|| self.instance_body(id, false));
-        body.source = None;
+        body.variables.clear();
         cleanup::run(&mut body, 0);
         let value = match &body.blocks[..] {
             [Block { statements, terminator: Terminator::Return(parts), .. }] if statements.is_empty() => {

@@ -111,7 +111,7 @@ fn mark_single(body: &mut Body, params: usize) {
 
 /// Replaces copies and constants by their values. Gives whether that decided a branch.
 fn propagate(body: &mut Body) -> bool {
-    let Body { locals, blocks, .. } = body;
+    let Body { locals, blocks, variables, .. } = body;
     let mut values: Vec<Option<Operand>> = vec![None; locals.len()];
     let substitute = |values: &[Option<Operand>], operand: &mut Operand| {
         *operand = operand.as_local().and_then(|local| values[local.0 as usize]).unwrap_or(*operand);
@@ -150,6 +150,8 @@ fn propagate(body: &mut Body) -> bool {
         block.terminator.operands_mut(|operand| substitute(&values, operand));
         decided |= fold::destination(&block.terminator).is_some();
     }
+    let following = variables.iter_mut().filter(|variable| !variable.is_kept).flat_map(|variable| &mut variable.parts);
+    following.flatten().for_each(|part| substitute(&values, part));
     decided
 }
 
@@ -158,8 +160,8 @@ fn remove_dead_code(body: &mut Body, params: usize) {
     let mut uses = vec![0u32; body.locals.len()];
     uses[..params].fill(1);
     body.operands(|operand| operand.as_local().into_iter().for_each(|local| uses[local.0 as usize] += 1));
-    let shown = body.source.iter().flat_map(|source| &source.variables).flat_map(|variable| &variable.parts);
-    shown.for_each(|local| uses[local.0 as usize] += 1);
+    let kept = body.variables.iter().filter(|variable| variable.is_kept).flat_map(|variable| &variable.parts);
+    kept.flatten().filter_map(|part| part.as_local()).for_each(|local| uses[local.0 as usize] += 1);
 
     let mut is_defined = vec![false; body.locals.len()];
     is_defined[..params].fill(true);
@@ -177,9 +179,8 @@ fn remove_dead_code(body: &mut Body, params: usize) {
         });
         block.statements.reverse();
     }
-    if let Some(source) = &mut body.source {
-        source.variables.retain(|variable| variable.parts.iter().all(|local| is_defined[local.0 as usize]));
-    }
+    let is_gone = |part: &Operand| part.as_local().is_some_and(|local| !is_defined[local.0 as usize]);
+    body.variables.iter_mut().for_each(|variable| _ = variable.parts.take_if(|parts| parts.iter().any(is_gone)));
 
     let mut renamed = vec![LocalId(u32::MAX); body.locals.len()];
     for (index, local) in std::mem::take(&mut body.locals).into_iter().enumerate().filter(|it| is_defined[it.0]) {

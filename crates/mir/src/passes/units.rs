@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use crate::ir::*;
+use crate::lower::GDB_SCRIPT;
 use crate::module::Module;
 use crate::{Exports, Linking, Request, Roots};
 
@@ -75,7 +76,26 @@ fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<S
             unit.functions.push(Function { linkage, signature, params_hold, inlining, body: None, ..*function });
         }
     }
+    if request.debug.is_some() {
+        unit.debug = descriptions(module, &unit);
+    }
     unit
+}
+
+fn descriptions(module: &Module, unit: &Unit) -> Descriptions {
+    let globals: Vec<_> =
+        unit.statics.iter().filter_map(|it| Some((it.symbol, *module.globals.get(&it.symbol)?))).collect();
+    let variables = unit.functions.iter().flat_map(|function| &function.body).flat_map(|body| &body.variables);
+    let mut pending: Vec<_> = variables.map(|it| it.label.ty).chain(globals.iter().map(|it| it.1.ty)).collect();
+    let (mut types, mut seen) = (Vec::new(), FxHashSet::default());
+    while let Some(id) = pending.pop() {
+        if seen.insert(id) {
+            pending.extend(module.types[&id].form.parts());
+            types.push(module.types[&id].clone());
+        }
+    }
+    let has_entry = unit.functions.iter().any(|function| function.symbol.as_str() == "main" && function.body.is_some());
+    Descriptions { types, globals, gdb_script: has_entry.then_some(GDB_SCRIPT) }
 }
 
 fn symbols_in(item: &Static) -> impl Iterator<Item = Symbol> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use dino_hir::{InstanceId, InstanceKind};
 use dino_nir::{Closure, ExprId, ExprKind, LocalId as VariableId};
 
+use super::debugging::Origin;
 use super::variables::Storage;
 use super::{Lowerer, Owner};
 use crate::ir::*;
@@ -34,12 +35,13 @@ impl ClosureJob {
         let mut emit = Emitter::new(cx);
         let reference = emit.code.local(Scalar::Ref).into();
         let params = params.into_iter().map(|ty| emit.param(ty)).collect();
-        let mut lowerer = Lowerer::new(emit, typed, self.owner.clone(), result, expr.span);
+        let mut lowerer = Lowerer::new(emit, typed, self.owner.clone(), result, expr.span, Origin::Captured);
         let mut captured = lowerer.emit.captured(&self.environment, reference).into_iter();
         for (variable, count) in self.captures {
             let parts: Operands = captured.by_ref().take(count).collect();
             let is_shared = self.owner.mutation.shared.contains(&variable);
             lowerer.variables.insert(variable, if is_shared { Storage::Cell(parts[0]) } else { Storage::Fixed(parts) });
+            lowerer.describe(variable);
         }
         let patterns: Vec<_> = closure.params.iter().map(|param| param.0).collect();
         lowerer.run(&patterns, params, closure.body);

@@ -110,8 +110,10 @@ impl Lowerer<'_, '_> {
             return self.expr(expr).map(drop);
         }
         let next = self.emit.code.block();
-        self.lower_into(expr, &Destination::Jump(next));
-        self.emit.code.enter(next)
+        self.scoped(|this| {
+            this.lower_into(expr, &Destination::Jump(next));
+            this.emit.code.enter(next)
+        })
     }
 
     /// Whether any value will do where `()` is due. A last statement is then the function's last act.

@@ -19,10 +19,12 @@ impl Lowerer<'_, '_> {
         }
         if chooses(self.kind(expr)) {
             let join = self.emit.join(self.ty(expr));
-            self.lower_into(expr, &Destination::Join(join.clone()));
-            return self.emit.joined(&join);
+            return self.scoped(|this| {
+                this.lower_into(expr, &Destination::Join(join.clone()));
+                this.emit.joined(&join)
+            });
         }
-        let value = deep(|| self.compute(expr))?;
+        let value = deep(|| self.scoped(|this| this.compute(expr)))?;
         self.emit.convert(value, self.ty(expr))
     }
 

@@ -3,6 +3,7 @@
 mod closures;
 mod collections;
 mod control;
+mod debugging;
 mod decisions;
 mod expressions;
 mod indexing;
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::closures::ClosureJob;
 use self::control::Destination;
+use self::debugging::Origin;
 use self::mutation::Mutation;
 use self::variables::Storage;
 use super::emit::{Emitter, Locals, Value};
@@ -44,7 +46,7 @@ pub fn lower_function(
         home: Symbol::new(&program.names().unique_path(program.names().def(def).module)),
         mutation: Mutation::of(typed, &mut emit.cx.layouts),
     });
-    let mut lowerer = Lowerer::new(emit, typed, owner, result, program.names().def(def).span);
+    let mut lowerer = Lowerer::new(emit, typed, owner, result, program.names().def(def).span, Origin::Parameter);
     let params = lowerer.restartable(params);
     lowerer.run(&typed.body.params, params, typed.body.value);
     lowerer.emit.finish()
@@ -66,6 +68,9 @@ struct Lowerer<'a, 'p> {
     owner: Rc<Owner>,
     result: Ty,
     variables: FxHashMap<nir::LocalId, Storage>,
+    /// Of the variables that are being declared.
+    origin: Origin,
+    scopes: FxHashMap<nir::LocalId, ScopeId>,
     loops: FxHashMap<LoopId, LoopExits>,
     /// What stands for the literals of a row, in the round that is being lowered of a loop over rows.
     loaded_literals: FxHashMap<ExprId, Value>,
@@ -88,17 +93,21 @@ struct Restart {
 }
 
 impl<'a, 'p> Lowerer<'a, 'p> {
-    fn new(mut emit: Emitter<'a, 'p>, typed: &'a TypedBody, owner: Rc<Owner>, result: Ty, span: Span) -> Self {
+    fn new(
+        mut emit: Emitter<'a, 'p>,
+        typed: &'a TypedBody,
+        owner: Rc<Owner>,
+        result: Ty,
+        span: Span,
+        origin: Origin,
+    ) -> Self {
         emit.at(span);
-        let names = emit.cx.program.names();
-        emit.code.body.source = Some(Source {
-            name: Symbol::new(&names.unique_path(owner.def)),
-            file: Symbol(names.location(span).0),
-            position: emit.code.position,
-            variables: Vec::new(),
-        });
-        let (variables, loops, loaded_literals) = Default::default();
-        Self { emit, typed, nodes: &typed.body.code, owner, result, variables, loops, loaded_literals, restart: None }
+        let (nodes, (variables, scopes, loops, loaded_literals)) = (&typed.body.code, Default::default());
+        let mut lowerer = Self { emit, typed, nodes, owner, result, variables, origin, scopes, loops, loaded_literals, restart: None };
+        lowerer.describe_function(span);
+        // With no line before the body, a breakpoint on the function comes after the parameters have their values.
+        lowerer.emit.code.position = Position::default();
+        lowerer
     }
 
     /// Gives the parameters as they are in each round.
@@ -119,7 +128,10 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         if params.iter().any(|param| self.emit.kind(param.ty) == TyKind::Never) {
             return self.emit.code.unreachable();
         }
+        self.origin = Origin::Parameter;
         patterns.iter().zip(params).try_for_each(|(&pattern, param)| self.bind(pattern, param))?;
+        self.origin = Origin::Body;
+        self.at(body);
         self.lower_into(body, &Destination::Return)
     }
 

@@ -19,12 +19,10 @@ pub enum Storage {
 impl Lowerer<'_, '_> {
     /// Declares a variable in the only place that does.
     pub fn declare(&mut self, variable: VariableId, value: Value) -> Option<()> {
-        let is_fixed = !self.owner.mutation.changed.contains(&variable);
-        // A debugger needs locals to show.
-        if is_fixed && (self.emit.cx.request.optimize || value.parts.iter().all(|part| part.as_local().is_some())) {
+        if !self.owner.mutation.changed.contains(&variable) {
             let value = self.emit.convert(value, self.typed.locals[variable])?;
-            self.describe(variable, value.parts.iter().filter_map(|part| part.as_local()).collect());
             self.variables.insert(variable, Storage::Fixed(value.parts));
+            self.describe(variable);
             return Some(());
         }
         self.variables.remove(&variable);
@@ -36,13 +34,12 @@ impl Lowerer<'_, '_> {
         let ty = self.typed.locals[variable];
         let value = if value.ty == ty { value } else { self.emit.convert(value, ty)? };
         let is_shared = self.owner.mutation.shared.contains(&variable);
-        if !self.variables.contains_key(&variable) {
+        let is_new = !self.variables.contains_key(&variable);
+        if is_new {
             let storage = if is_shared {
                 Storage::Cell(self.emit.code.local(Scalar::Ref).into())
             } else {
-                let locals = self.emit.locals(ty);
-                self.describe(variable, locals.to_vec());
-                Storage::Locals(locals)
+                Storage::Locals(self.emit.locals(ty))
             };
             self.variables.insert(variable, storage);
         }
@@ -54,6 +51,11 @@ impl Lowerer<'_, '_> {
                 self.emit.code.assign(local, cell);
             }
             _ => unreachable!("a variable of a pattern with several paths has locals"),
+        }
+        if is_new {
+            self.describe(variable)
+        } else {
+            self.describe_again(variable)
         }
         Some(())
     }
@@ -87,15 +89,5 @@ impl Lowerer<'_, '_> {
             }
             Storage::Fixed(_) => unreachable!("a variable that changes is not fixed"),
         }
-    }
-
-    fn describe(&mut self, variable: VariableId, parts: Vec<LocalId>) {
-        let (local, ty) = (&self.nodes.locals[variable], self.typed.locals[variable]);
-        if self.emit.cx.request.optimize || local.name.is_empty() || parts.len() != self.emit.layout(ty).leaves.len() {
-            return;
-        }
-        let type_name = Symbol::new(&self.emit.cx.program.type_symbol(ty));
-        let variable = Variable { name: Symbol(local.name), type_name, position: self.emit.code.position, parts };
-        self.emit.code.body.source.iter_mut().for_each(|source| source.variables.push(variable.clone()));
     }
 }

@@ -6,6 +6,7 @@ use dino_nir::{DefId, Number};
 use smallvec::smallvec;
 
 use super::{Emitter, Value};
+use crate::Linking;
 use crate::ir::*;
 use crate::layout::Slot;
 
@@ -59,6 +60,10 @@ impl Emitter<'_, '_> {
             }
             "same" => self.same(&args[0], &args[1]),
             "caller" => self.location(),
+            // Only debug builds link code that was compiled separately.
+            "is_debug_build" => {
+                Operand::bool(!self.cx.request.optimize || matches!(self.cx.request.linking, Linking::Separate { .. }))
+            }
             "target_is" => self.target_is(args[0].scalar()),
             _ => return None,
         };

@@ -87,7 +87,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
             self.cx.report_oversized(self.span);
         }
         let start = self.cx.program.names().location(span).1;
-        self.code.position = Position { line: start.line, column: start.column };
+        self.code.position = Position { line: start.line, column: start.column, ..self.code.position };
         self.span = Some(span);
     }
 

@@ -84,19 +84,24 @@ fn replace_calls<'a>(body: Body, mut choose: impl FnMut(&Inst) -> Option<&'a Bod
     code.body
 }
 
-/// Adds the callee's blocks, all at the position of the call, and goes on after them.
+/// Adds the callee's blocks, and goes on after them.
 fn splice(code: &mut Builder, mut callee: Body, args: &[Operand], results: &[LocalId]) {
     let first_local = code.body.locals.len() as u32;
     callee.rename_locals(|local| LocalId(first_local + local.0));
     code.body.locals.extend(&callee.locals);
+    let moved = code.body.adopt_scopes(&mut callee, code.position);
     (first_local..).zip(args).for_each(|(param, &arg)| code.assign(LocalId(param), arg));
 
     let blocks: Vec<BlockId> = callee.blocks.iter().map(|_| code.block()).collect();
     let after = code.block();
     code.jump(blocks[0]);
-    for (Block { statements, mut terminator, .. }, &block) in callee.blocks.into_iter().zip(&blocks) {
+    for (Block { statements, mut terminator, position }, &block) in callee.blocks.into_iter().zip(&blocks) {
         code.enter(block);
-        statements.into_iter().for_each(|statement| code.push(statement.inst));
+        for statement in statements {
+            code.position = moved(statement.position);
+            code.push(statement.inst);
+        }
+        code.position = moved(position);
         terminator.successors_mut(|target| *target = blocks[target.0 as usize]);
         if let Terminator::Return(values) = terminator {
             results.iter().zip(values).for_each(|(&result, value)| code.assign(result, value));

@@ -88,6 +88,7 @@ impl Placer<'_> {
             }
             block.statements.into_iter().zip(live).for_each(|(statement, live)| self.statement(statement, live));
 
+            self.code.position = block.position;
             if let Terminator::Jump(BlockId(next)) = block.terminator
                 && let Some(head) = loops.get(&(next as usize)).filter(|head| head.collects && next as usize > index)
             {
@@ -96,7 +97,6 @@ impl Placer<'_> {
             for next in block.terminator.successors().iter().map(|next| next.0 as usize).filter(|&next| next > index) {
                 frames[next].get_or_insert_with(|| self.frame.clone()).meet(&self.frame);
             }
-            self.code.position = block.position;
             self.code.terminate(block.terminator);
         }
         self.code.body

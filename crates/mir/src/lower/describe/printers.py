@@ -1,0 +1,128 @@
+"""Makes gdb print values as Dino does. It is embedded in programs that have debug information."""
+
+import json
+
+import gdb
+
+MAX_DEPTH = 20
+
+
+class DinoPrinter:
+    def __init__(self, value):
+        self.value = value
+        self.items_left = gdb.parameter("print elements") or float("inf")
+        self.enclosing = [] if is_reference(value.type) else [identity(value)]
+
+    def to_string(self):
+        try:
+            return self.show(self.value)
+        except gdb.error as error:
+            return f"<{error}>"
+
+    def show(self, value):
+        if value.type.code != gdb.TYPE_CODE_STRUCT and value.is_optimized_out:
+            return "<optimized out>"
+        if is_reference(value.type):
+            return self.object(value.dereference()) if int(value) else "nil"
+        if value.type.code == gdb.TYPE_CODE_CHAR:
+            return repr(chr(int(value)))
+        if value.type.code == gdb.TYPE_CODE_FLT and value.type.sizeof == 8:
+            return repr(float(value))
+        if value.type.code != gdb.TYPE_CODE_STRUCT:
+            return value.format_string(raw=True)
+        return self.compound(value)
+
+    def object(self, value):
+        if len(self.enclosing) > MAX_DEPTH or identity(value) in self.enclosing:
+            return "..."
+        self.enclosing.append(identity(value))
+        text = self.compound(value)
+        self.enclosing.pop()
+        return text
+
+    def compound(self, value):
+        name, fields = value.type.name or "", [field.name for field in value.type.fields()]
+        if name == "&str":
+            return self.text(value)
+        if fields == ["data_ptr", "length"]:
+            return f"[{self.join(map(self.show, elements(value)))}]"
+        if name.startswith("map<"):
+            return f"@{{{self.join(f'{self.show(key)}: {self.show(item)}' for key, item in entries(value))}}}"
+        if name.startswith("set<"):
+            return f"@{{{self.join(self.show(key) for key, _ in entries(value['_entries'].dereference()))}}}"
+        if name.startswith("fn("):
+            return self.show(value["code"])
+        if fields[:1] in (["__variant"], ["__member"]):
+            return self.variant(value)
+        return self.fields(value, "" if name.startswith("(") else name.split("<")[0])
+
+    def variant(self, value):
+        tag, *variants = value.type.fields()
+        codes = {code.name: code.enumval for code in tag.type.fields()}
+        by_code = {codes.get(variant.name): variant for variant in variants}
+        chosen = by_code.get(int(value[tag])) or by_code[None]
+        payload = value[chosen]
+        first = next(iter(payload.type.fields()), None)
+        if first and first.name in ("__fields", "__tagged"):
+            return self.object(at(int(payload[first]) & ~7, first.type))
+        if first and (tag.name == "__member" or chosen.name == "_"):
+            return self.show(payload["__0"])
+        return self.fields(payload, chosen.name)
+
+    def fields(self, value, name):
+        fields = value.type.fields()
+        if not fields:
+            return name or "()"
+        if fields[0].name == "__0":
+            return f"{name}({self.join(self.show(value[field]) for field in fields)})"
+        return f"{name} {{{self.join(f'{field.name}: {self.show(value[field])}' for field in fields)}}}".lstrip()
+
+    def text(self, value):
+        length = int(value["length"])
+        shown = min(length, gdb.parameter("print elements") or length)
+        data = bytes(gdb.selected_inferior().read_memory(int(value["data_ptr"]), shown)) if shown else b""
+        return json.dumps(data.decode(errors="replace"), ensure_ascii=False) + ("..." if shown < length else "")
+
+    def join(self, texts):
+        """`texts` is lazy, so that a large value costs no more than what is shown of it."""
+        shown = []
+        for text in texts:
+            if self.items_left <= 0:
+                return ", ".join([*shown, "..."])
+            self.items_left -= 1
+            shown.append(text)
+        return ", ".join(shown)
+
+
+def is_reference(type):
+    """Buffers and raw addresses have names."""
+    return type.code == gdb.TYPE_CODE_PTR and not type.name and type.target().code == gdb.TYPE_CODE_STRUCT
+
+
+def identity(value):
+    return None if value.address is None else int(value.address)
+
+
+def elements(items):
+    start = items["data_ptr"]
+    address, size = int(start), start.type.target().sizeof
+    return (at(address + index * size, start.type) for index in range(int(items["length"])))
+
+
+def at(address, pointer_type):
+    return gdb.Value(address).cast(pointer_type).dereference()
+
+
+def entries(table):
+    """An entry that was removed has the hash 0."""
+    columns = zip(*(elements(table[name]) for name in ("_keys", "_values", "_hashes")))
+    return ((key, item) for key, item, hash in columns if int(hash))
+
+
+def find_dino_printer(value):
+    # C code in the same program keeps gdb's own way.
+    if gdb.current_language() == "rust" and (value.type.code == gdb.TYPE_CODE_STRUCT or is_reference(value.type)):
+        return DinoPrinter(value)
+
+
+(gdb.current_objfile() or gdb).pretty_printers.append(find_dino_printer)
