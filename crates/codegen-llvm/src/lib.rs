@@ -5,6 +5,7 @@ mod debug;
 mod declare;
 mod effort;
 mod homes;
+mod foreign;
 mod machine;
 mod memory;
 mod operation;

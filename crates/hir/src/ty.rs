@@ -5,6 +5,9 @@ use std::rc::Rc;
 use dino_arena::{Name, id};
 use dino_nir::{DefId, Number, VariantShape};
 
+/// No value that crosses to C has more numbers and pointers in it.
+pub const MAX_C_SCALARS: usize = 64;
+
 id! {
     /// An interned type: equal types, recursive ones too, have one id. Ids follow the order of demand, so no output
     /// may depend on them.

@@ -13,6 +13,7 @@ use dino_arena::{Name, id};
 use smallvec::SmallVec;
 
 pub use crate::debug::*;
+use crate::foreign::{CFunction, CSignature};
 
 id!(pub LocalId);
 id!(pub BlockId);
@@ -87,13 +88,17 @@ pub struct Signature {
     pub results: Vec<Scalar>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Convention {
     /// Any that the back end likes, the same in every unit and profile.
     #[default]
     Dino,
     /// At most one result. Integer parameters have been widened to 32 bits at least, and count as signed.
     C,
+    /// It is called as `Dino` is. It has no body: the back end gives it one that calls this function.
+    CallsC(Box<CFunction>),
+    /// Only C calls it, with this signature. Its body has the scalars of those types.
+    CalledFromC(Box<CSignature>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -6,6 +6,7 @@
 mod builder;
 mod debug;
 mod fold;
+mod foreign;
 pub mod ir;
 mod layout;
 mod lower;
@@ -19,10 +20,11 @@ mod visit;
 
 use dino_diagnostics::Diagnostic;
 use dino_hir::Program;
+pub use foreign::*;
 pub use ir::*;
 pub use request::*;
 
-/// Fails for a value over the size limit, a type that cannot cross to C, and `#[no_alloc]` code that allocates.
+/// Fails for a value over the size limit, and for `#[no_alloc]` code that allocates.
 pub fn lower(program: &dyn Program, request: &Request) -> Result<Lowered, Vec<Diagnostic>> {
     let (mut module, libraries) = lower::lower(program, request)?;
     passes::run(&mut module, request)?;

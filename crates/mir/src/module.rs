@@ -41,6 +41,8 @@ pub enum RoutineKind {
     NoAlloc,
     /// Of the runtime, where collections happen. The shadow stack is its last written parameter.
     Allocator,
+    /// Called by C, which hands it no shadow stack.
+    Callback,
 }
 
 /// What a caller must know.
@@ -67,7 +69,7 @@ impl Routine {
     }
 
     pub fn takes_shadow_stack(&self) -> bool {
-        self.facts.collects || self.kind == RoutineKind::Value
+        self.facts.collects && self.kind != RoutineKind::Callback || self.kind == RoutineKind::Value
     }
 }
 

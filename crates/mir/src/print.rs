@@ -22,7 +22,7 @@ impl Display for Function {
         let Signature { convention, params, results } = &self.signature;
         let params = params.iter().enumerate().map(|(index, scalar)| format!("%{index}: {}", word(scalar)));
         let results = if self.never_returns { "never".into() } else { format!("({})", list(results.iter().map(word))) };
-        let convention = if *convention == Convention::C { " C" } else { "" };
+        let convention = if *convention == Convention::Dino { "" } else { " C" };
         write!(out, "{}{convention} fn @{}({}) -> {results}", word(&self.linkage), self.symbol, list(params))?;
         let Some(body) = &self.body else { return writeln!(out) };
         writeln!(out, " {{")?;

@@ -59,9 +59,17 @@ impl Statics {
 
     /// The word that holds the start of the shadow stack.
     pub fn shadow_stack_base(&mut self, target: &Target) -> Memory {
+        self.shared_word("dino.shadow_stack_base", target)
+    }
+
+    /// The word that holds the first free slot of the shadow stack while C runs.
+    pub fn callback_roots(&mut self, target: &Target) -> Memory {
+        self.shared_word("dino.callback_roots", target)
+    }
+
+    fn shared_word(&mut self, name: &str, target: &Target) -> Memory {
         let bytes = target.pointer_bytes;
-        let base = self.shared(Symbol::new("dino.shadow_stack_base"), bytes, vec![Datum::Zeros(bytes)]);
-        Memory::at(base, 0, Alias::named("shadow stack base"))
+        Memory::at(self.shared(Symbol::new(name), bytes, vec![Datum::Zeros(bytes)]), 0, Alias::named(name))
     }
 
     fn define(&mut self, item: Static) -> Operand {

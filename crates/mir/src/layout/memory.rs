@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use dino_arena::deep;
 use dino_hir::{Ty, TyKind};
 
 use super::{BoxTag, Encoding, Form, Layouts, Leaf, is_length};
@@ -87,13 +88,14 @@ impl Layouts<'_> {
         let (layout, owner) = (self.of(ty), self.program.type_symbol(ty));
         let slot = |(index, leaf)| Slot { leaf, offset: 0, alias: Alias::named(&format!("element {owner}.{index}")) };
         let mut slots: Vec<Slot> = self.described_leaves(ty).into_iter().enumerate().map(slot).collect();
-        let mut order: Vec<&mut Slot> = slots.iter_mut().collect();
-        // A value struct keeps its declared order, as in C.
-        if !(layout.is_value_product() && matches!(self.program.kind(ty), TyKind::Named(..))) {
+        let end = if layout.is_value_product() && matches!(self.program.kind(ty), TyKind::Named(..)) {
+            self.place_as_c_does(ty, &mut slots, 0)
+        } else {
+            let mut order: Vec<&mut Slot> = slots.iter_mut().collect();
             order.sort_by_key(|slot| Reverse(slot.leaf.scalar.bytes(self.target)));
-        }
-        let end = self.place(order, 0);
-        let align = slots.iter().map(|slot| slot.leaf.scalar.bytes(self.target)).max().unwrap_or(1);
+            self.place(order, 0)
+        };
+        let align = self.align(&slots);
         let element = Rc::new(Element { shape: Shape::new(end.next_multiple_of(align), slots.iter()), align, slots });
         self.elements.insert(ty, element.clone());
         element
@@ -137,6 +139,21 @@ impl Layouts<'_> {
         order.sort_by_key(|slot| (slot.leaf.scalar.bytes(self.target), slot.leaf.scalar == Scalar::Ref));
         let size = object_size(self.place(order, reserved));
         Object { shape: Shape::new(size, fields.iter().flatten()), fields }
+    }
+
+    /// In declared order, each inner struct being aligned and padded as a whole. Gives the end.
+    fn place_as_c_does(&mut self, ty: Ty, slots: &mut [Slot], start: u32) -> u32 {
+        let (layout, align) = (self.of(ty), self.align(slots));
+        let Form::Inline(ranges) = &layout.form else { return self.place(slots.iter_mut().collect(), start) };
+        let mut end = start.next_multiple_of(align);
+        for (field, range) in layout.fields.iter().zip(ranges).filter(|(_, range)| !range.is_empty()) {
+            end = deep(|| self.place_as_c_does(field.1, &mut slots[range.clone()], end));
+        }
+        end.next_multiple_of(align)
+    }
+
+    fn align(&self, slots: &[Slot]) -> u32 {
+        slots.iter().map(|slot| slot.leaf.scalar.bytes(self.target)).max().unwrap_or(1)
     }
 
     fn place(&self, order: Vec<&mut Slot>, start: u32) -> u32 {

@@ -22,6 +22,7 @@ pub const MAX_INLINE_BYTES: u64 = 64 << 10;
 
 /// A value with more scalars than this is kept in an immutable object, so that moving it takes one instruction.
 const MAX_LEAVES: usize = 64;
+const _: () = assert!(dino_hir::MAX_C_SCALARS <= MAX_LEAVES, "what crosses to C is inline");
 
 pub struct Layout {
     /// A value is these scalars.
@@ -71,6 +72,7 @@ pub enum Known {
     Steps,
     Iter,
     Result,
+    Variadic,
 }
 
 /// Bit patterns that one leaf never has, and so can stand for the empty variants of a sum around it.
@@ -161,8 +163,13 @@ impl<'p> Layouts<'p> {
                     self.sum(variants)
                 }
             }
-            Definition::Primitive { link_name } if link_name == "DBuffer" => self.pointer(),
-            Definition::Primitive { .. } => self.opaque(&[Leaf::any(Scalar::Ptr)], None),
+            Definition::Primitive { link_name } => match link_name.as_str() {
+                "DBuffer" => self.pointer(),
+                // The collector ignores it if it is C's, and else it keeps Dino's memory alive.
+                "DPointer" => self.opaque(&[Leaf::any(Scalar::Ref)], None),
+                "DWord" => self.opaque(&[Leaf::any(Scalar::integer(self.target.pointer_bytes))], None),
+                _ => self.opaque(&[Leaf::any(Scalar::Ptr)], None),
+            },
         }
     }
 
@@ -257,6 +264,7 @@ impl Known {
             "steps" => Self::Steps,
             "iter" => Self::Iter,
             "result" => Self::Result,
+            "variadic" => Self::Variadic,
             _ => return None,
         })
     }

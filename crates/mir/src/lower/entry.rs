@@ -61,6 +61,8 @@ impl Emitter<'_, '_> {
         let shadow_stack = self.code.local(Scalar::Ptr);
         let base = self.cx.module.statics.shadow_stack_base(self.cx.request.target);
         self.code.push(Inst::Store(base, shadow_stack.into()));
+        let callback_roots = self.cx.module.statics.callback_roots(self.cx.request.target);
+        self.code.push(Inst::Store(callback_roots, shadow_stack.into()));
         for global in self.cx.globals.keys().copied().collect::<Vec<_>>() {
             let global = self.cx.global(global);
             for slot in global.slots.iter().filter(|slot| slot.is_reference()) {

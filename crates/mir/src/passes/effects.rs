@@ -50,7 +50,7 @@ fn reaching_allocation(module: &Module, given: fn(Facts) -> bool, count: fn(&Bod
     let mut callers = vec![Vec::new(); module.routines.len()];
     for (index, routine) in module.routines.values().enumerate() {
         let body = match (&routine.function.body, routine.kind) {
-            (Some(body), RoutineKind::Plain | RoutineKind::Value) => body,
+            (Some(body), RoutineKind::Plain | RoutineKind::Value | RoutineKind::Callback) => body,
             _ => {
                 seeds.extend(given(routine.facts).then_some(index));
                 continue;

@@ -64,6 +64,9 @@ impl Infer<'_> {
         let signature = SignatureTerms { terms, generic_count: written.generics };
         let Some(used) = written.has_body.then(|| self.finished_scheme(def)).flatten() else {
             signature.terms.iter().for_each(|ty| self.note_type(*ty));
+            let failures = self.check_foreign(def, &signature).into_iter().map(|it| Failure::new(def, it)).collect();
+            let record = self.instances.record(id);
+            (record.failures, record.is_generic) = (failures, !written.is_fixed());
             return with_signature(&signature, InstanceKind::Extern(def));
         };
         let frame = self.open_frame(Purpose::Ground);
@@ -120,13 +123,13 @@ impl Infer<'_> {
             let diagnostic = self.run_check(check, member, &|term| placement.of(term));
             failures.extend(diagnostic.flatten().map(|diagnostic| Failure::new(member.def, diagnostic)));
         }
-        let callees = self.read_calls(&mut body, sites);
+        let callees = self.read_calls(&mut body, sites, &mut failures);
         let record = self.instances.record(id);
         (record.callees, record.failures, record.is_generic) = (callees, failures, member.is_generic());
         InstanceKind::Body(member.def, Box::new(body))
     }
 
-    fn read_calls(&mut self, body: &mut TypedBody, mut sites: Vec<Site>) -> Vec<Edge> {
+    fn read_calls(&mut self, body: &mut TypedBody, mut sites: Vec<Site>, failures: &mut Vec<Failure>) -> Vec<Edge> {
         // A later record of a site replaces an earlier one.
         sites.reverse();
         sites.sort_by_key(|site| (site.at.expr, site.how.role));
@@ -135,6 +138,7 @@ impl Infer<'_> {
         for site in sites {
             let (Some(callee), Some(expr)) = (self.callee(&site), site.at.expr) else { continue };
             edges.push(Edge { callee, call: Some((site.at.item, site.at.span)) });
+            failures.extend(self.check_callbacks(callee, &body.body, expr).map(|it| Failure::new(site.at.item, it)));
             let Some(role) = site.how.role else { continue };
             body.calls.insert((expr, role), Call { callee, swapped: site.how.swapped, negated: site.how.negated });
             // The result may have been converted on its way to a type that was expected.

@@ -3,6 +3,7 @@
 mod checks;
 mod derive;
 mod exhaustive;
+mod foreign;
 mod globals;
 mod instance;
 mod program;

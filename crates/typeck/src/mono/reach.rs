@@ -63,7 +63,16 @@ impl Infer<'_> {
         for &item in items {
             self.validate_header(item);
             let kind = self.names.def(item).kind;
-            if !matches!(kind, DefKind::Function | DefKind::Const | DefKind::Global) || !self.written(item).has_body {
+            if !matches!(kind, DefKind::Function | DefKind::Const | DefKind::Global) {
+                continue;
+            }
+            let written = self.written(item);
+            if !written.has_body {
+                if written.is_fixed() && !written.has_error {
+                    let terms = self.instantiate_written(item).terms;
+                    let declared = self.instances.intern(Key::Item(item, terms, Default::default()));
+                    self.reach_root(Ok(declared));
+                }
                 continue;
             }
             let Some(scheme) = self.finished_scheme(item).filter(|scheme| !scheme.member().is_generic()) else {

@@ -26,6 +26,7 @@ impl Emitter<'_, '_> {
             _ if is_scalar => smallvec![self.scalar_method(method, args)?],
             _ if !def.package.is_builtin() => return None,
             ("address", _) => self.address_method(method, instance.result, args)?,
+            ("ffi", _) => self.ffi_function(method, instance, args)?,
             ("buffer", "copy") => return Some(self.copy_elements(instance.type_args[0], args)),
             ("buffer", _) => self.buffer_method(method, instance.type_args[0], args)?,
             ("", "cast_like") => return Some(self.cast(args[0].clone(), instance.result).map(|value| value.parts)),
@@ -101,6 +102,19 @@ impl Emitter<'_, '_> {
             _ => self.scalar_method(name, args)?,
         };
         Some(smallvec![result])
+    }
+
+    fn ffi_function(&mut self, name: &str, instance: &Instance, args: &[Value]) -> Option<Operands> {
+        match name {
+            "callback" => Some(smallvec![self.callback(&args[0])]),
+            "load" => self.address_method(name, instance.result, args),
+            "store" => {
+                let slots = self.raw_slots(args[1].ty);
+                self.store_with_barrier(args[0].scalar(), &slots, &args[1].parts);
+                Some(Operands::new())
+            }
+            _ => self.free_intrinsic(name, instance, args),
+        }
     }
 
     fn raw_slots(&mut self, ty: Ty) -> Vec<Slot> {

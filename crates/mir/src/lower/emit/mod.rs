@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod convert;
 mod derive;
+mod foreign;
 mod functions;
 mod heap;
 mod intrinsics;

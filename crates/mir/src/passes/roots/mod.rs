@@ -5,6 +5,7 @@
 //! allocation writes them on its slow path alone.
 
 mod allocation;
+mod callback;
 mod frame;
 
 use rayon::prelude::*;
@@ -20,6 +21,7 @@ use crate::module::{Module, RoutineKind};
 
 pub fn place(module: &mut Module, request: &Request) {
     let base = module.statics.shadow_stack_base(request.target);
+    let callback_roots = module.statics.callback_roots(request.target);
     let shared_allocation = (!request.optimize).then(|| allocation::define_shared(module, request)).flatten();
     let mut bodies = Vec::new();
     for (index, routine) in module.routines.values_mut().enumerate() {
@@ -33,7 +35,14 @@ pub fn place(module: &mut Module, request: &Request) {
         let routine = &module.routines[*index];
         param.iter().for_each(|&param| insert_param(body, param));
         if Some(routine.function.symbol) != shared_allocation {
-            let start = param.filter(|_| routine.facts.collects).map_or(Start::Base(base), Start::Param);
+            let start = match *param {
+                _ if !routine.facts.collects => Start::Base(base),
+                Some(param) => Start::Local(param),
+                None if routine.kind == RoutineKind::Callback => {
+                    Start::Local(callback::borrow_shadow_stack(body, callback_roots))
+                }
+                None => Start::Base(base),
+            };
             let (code, frame) = (Builder::resume(std::mem::take(body)), Frame::default());
             *body =
                 Placer { module, target: request.target, code, start, shared_allocation, frame, newest: None }.run();
@@ -51,7 +60,7 @@ fn insert_param(body: &mut Body, position: LocalId) {
 /// Where a function's slots begin.
 #[derive(Clone, Copy)]
 enum Start {
-    Param(LocalId),
+    Local(LocalId),
     /// It never returns once it has allocated, so the slots of its callers are free.
     Base(Memory),
 }
@@ -178,7 +187,7 @@ impl Placer<'_> {
     /// Gives the function's first slot.
     fn save(&mut self, live: &[LocalId]) -> Operand {
         let start = match self.start {
-            Start::Param(param) => param.into(),
+            Start::Local(local) => local.into(),
             Start::Base(base) => self.code.load(Scalar::Ptr, base),
         };
         for (slot, value) in self.frame.hold(live) {
