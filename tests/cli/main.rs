@@ -14,6 +14,8 @@ mod interruptions;
 mod library;
 mod linking;
 mod manifests;
+mod repl;
+mod repl_terminal;
 mod resources;
 mod sandbox;
 mod targets;

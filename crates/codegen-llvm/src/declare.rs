@@ -28,6 +28,8 @@ pub struct Generator<'ctx> {
     pub target: Target,
     pub layout: dino_mir::Target,
     pub facts: Facts<'ctx>,
+    /// Whether all Dino code is in one executable, so that it needs no table of addresses.
+    pub is_all_near: bool,
     globals: FxHashMap<Symbol, GlobalValue<'ctx>>,
     /// Given to every function that the unit defines.
     pub definition_attributes: Vec<Attribute>,
@@ -93,6 +95,7 @@ impl<'ctx> Generator<'ctx> {
             target,
             layout: target.for_mir(),
             facts: Facts::new(context),
+            is_all_near: true,
             globals: FxHashMap::default(),
             definition_attributes,
         })
@@ -249,8 +252,7 @@ impl<'ctx> Generator<'ctx> {
                 }
             }
         }
-        // All Dino code is in one executable, so it needs no table of addresses.
-        if !is_c {
+        if !is_c && self.is_all_near {
             global.set_visibility(GlobalVisibility::Hidden);
         }
     }

@@ -6,6 +6,7 @@ mod declare;
 mod effort;
 mod homes;
 mod foreign;
+mod jit;
 mod machine;
 mod memory;
 mod operation;
@@ -24,6 +25,7 @@ use inkwell::support::LLVMString;
 use inkwell::targets::{FileType, TargetMachine};
 
 use crate::declare::Generator;
+pub use crate::jit::{Jit, LoadError};
 pub use crate::target::{Arch, System, Target};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

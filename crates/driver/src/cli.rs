@@ -52,6 +52,8 @@ pub enum Command {
     Check(CheckArgs),
     /// Show the inferred signature of every function, constant and global
     Types(SourceArgs),
+    /// Enter code, and see each value with its type
+    Repl(ReplArgs),
     /// Rewrite source files in the one style
     Fmt(FmtArgs),
     /// Write the documentation of a package, its dependencies and std to target/doc
@@ -134,6 +136,12 @@ pub struct CheckArgs {
     /// Write the result of a stage to standard output
     #[arg(long, value_name = "STAGE", value_parser = checking_stage())]
     pub emit: Option<Stage>,
+}
+
+#[derive(Debug, Args)]
+pub struct ReplArgs {
+    /// A .dino file, or a folder inside a package; if left out, the package around the current folder, if there is one
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use dino_arena::Name;
 use dino_diagnostics::{FileId, Span};
 use dino_hir::{Entry, InstanceId};
+use dino_nir::DefId;
 
 use crate::{Target, Unit};
 
@@ -37,6 +38,28 @@ pub enum Roots<'a> {
     Tests(&'a [(String, Entry)]),
     /// Gives these instances and all that they reach, for programs to link with.
     Library(&'a [InstanceId]),
+    /// Gives a function for a REPL to call, and all that it reaches.
+    Step(&'a Step),
+}
+
+/// A C function of two pointers, each the start of the shadow stack, that evaluates globals in turn.
+pub struct Step {
+    pub symbol: String,
+    pub evaluations: Vec<Evaluation>,
+}
+
+pub struct Evaluation {
+    pub global: DefId,
+    /// Whether the global is initialised. If not, it has no storage, and its value is only computed.
+    pub is_kept: bool,
+    pub echo: Option<Echo>,
+}
+
+/// The call `show(before, value, after)`.
+pub struct Echo {
+    pub show: InstanceId,
+    pub before: String,
+    pub after: String,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +77,7 @@ pub type Exports = BTreeMap<String, u8>;
 
 pub struct Lowered {
     pub units: Vec<Unit>,
-    /// What the units of a library define.
+    /// What the unit of a library or a step defines; for a step, its globals too.
     pub exports: Exports,
     /// The C libraries that the units call, from `#[link(lib = …)]`, sorted.
     pub libraries: Vec<String>,

@@ -100,6 +100,16 @@ impl ScopeTree {
         self.items_mut(scope).tables[namespace as usize].entry(name).or_default().push(def);
     }
 
+    /// Replaces what the scope defines under a name.
+    pub fn redefine(&mut self, scope: ScId, namespace: Namespace, name: Name, defs: Vec<DefId>) {
+        let table = &mut self.items_mut(scope).tables[namespace as usize];
+        if defs.is_empty() {
+            table.remove(&name)
+        } else {
+            table.insert(name, defs.into())
+        };
+    }
+
     pub fn import(&mut self, import: Import) -> ImportId {
         let (scope, name) = (import.scope, import.name);
         let id = self.imports.alloc(import);

@@ -15,10 +15,21 @@ use crate::walk::{self, Node, listed};
 
 impl Resolver {
     pub(crate) fn collect(&self, module: DefId, ast: Arc<ast::File>, errors: Vec<Span>) -> LoadedFile {
+        let scope = self.packages.borrow()[module.package].scopes[&module.index];
+        self.collect_in(module, scope, ast.clone(), &ast.root.items, errors)
+    }
+
+    pub(crate) fn collect_in(
+        &self,
+        module: DefId,
+        scope: ScId,
+        ast: Arc<ast::File>,
+        items: &[ast::ItemId],
+        errors: Vec<Span>,
+    ) -> LoadedFile {
         let (mut packages, mut modules) = (self.packages.borrow_mut(), self.modules.borrow_mut());
         let counts = |package: &Package| (package.defs.len() as u32, package.tree.imports.len() as u32);
         let before = counts(&packages[module.package]);
-        let scope = packages[module.package].scopes[&module.index];
         let mut collector = Collector {
             file: &ast,
             packages: &mut packages,
@@ -27,7 +38,7 @@ impl Resolver {
             has_block_items: ast.nodes.blocks.values().any(|block| items_of(block).next().is_some()),
         };
         let around = Around { items: scope, scope, parent: module, module, allow_unused: false, extern_block: None };
-        collector.items(&ast.root.items, around);
+        collector.items(items, around);
         let block_scopes = collector.block_scopes;
         let after = counts(&packages[module.package]);
         LoadedFile { ast, module, errors, def_range: before.0..after.0, import_range: before.1..after.1, block_scopes }

@@ -18,6 +18,7 @@ mod members;
 mod missing;
 mod modules;
 mod outline;
+mod prompt;
 mod roots;
 mod sources;
 mod testing;
@@ -34,6 +35,7 @@ use dino_diagnostics::{Diagnostic, LineColumn, Span};
 use dino_nir::{Body, Def, DefId, Header, Names, Packages, PkgId};
 use rustc_hash::FxHashMap;
 
+pub use prompt::Draft;
 pub use sources::{MemorySources, Parsed, Sources};
 pub use testing::TestFunction;
 
@@ -49,6 +51,7 @@ pub struct Resolver {
     misses: RefCell<missing::Misses>,
     /// Each package of tests, and the program whose private items it sees, if it tests one.
     test_packages: RefCell<FxHashMap<PkgId, Option<PkgId>>>,
+    prompt: RefCell<prompt::Prompt>,
     unique_paths: RefCell<FxHashMap<DefId, String>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
 }
@@ -88,6 +91,7 @@ impl Resolver {
             items: RefCell::default(),
             misses: RefCell::default(),
             test_packages: RefCell::default(),
+            prompt: RefCell::default(),
             unique_paths: RefCell::default(),
             diagnostics: RefCell::default(),
         }

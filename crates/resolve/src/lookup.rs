@@ -295,7 +295,7 @@ impl Resolver {
                 let found = self.lexical(scope, name.name, Namespace::Modules)?;
                 // The files beside the root come after the types in scope, in the root itself as elsewhere.
                 let is_imported = found.by_wildcard || found.last_import.is_some();
-                let is_beside_root = |module| self.module_path(module).is_some_and(|path| path.len() == 1);
+                let is_beside_root = |module| self.module_path(module).is_some_and(|path| *path == [name.name]);
                 Ok(found.single(name)?.filter(|module| is_imported || !is_beside_root(*module)))
             }
         }

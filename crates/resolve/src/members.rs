@@ -16,7 +16,7 @@ use crate::{Origin, Resolver};
 pub(crate) struct Members {
     builtins: Option<Rc<Builtins>>,
     /// By module (none for the built-in ones) and name.
-    by_target: FxHashMap<(Option<DefId>, Name), Rc<ByTarget>>,
+    pub by_target: FxHashMap<(Option<DefId>, Name), Rc<ByTarget>>,
     /// The named type that an alias or an `impl` block stands for.
     targets: FxHashMap<DefId, Option<DefId>>,
     scope_extensions: FxHashMap<Place, Rc<[DefId]>>,
@@ -31,7 +31,7 @@ pub(crate) struct Builtins {
 }
 
 type ByName = FxHashMap<Name, Vec<DefId>>;
-type ByTarget = FxHashMap<Option<DefId>, Vec<DefId>>;
+pub(crate) type ByTarget = FxHashMap<Option<DefId>, Vec<DefId>>;
 
 impl Resolver {
     /// Reads the members of one module, or with no module those of `prim` and `std`.
@@ -121,7 +121,11 @@ impl Resolver {
         let own = self.open(self.def(self.owner(place)).module);
         let scopes = std::iter::once(own).chain(self.enclosing(place)).map(|place| (place, View::Everything));
         let prelude = self.prelude(place.package).map(|prelude| (self.open(prelude), View::Public));
-        let modules: Rc<[DefId]> = self.modules_through(scopes.chain(prelude)).into();
+        let mut modules = self.modules_through(scopes.chain(prelude));
+        if self.prompt.borrow().module == Some(self.owner(own)) {
+            modules.extend(&self.prompt.borrow().extensions);
+        }
+        let modules: Rc<[DefId]> = modules.into();
         self.members.borrow_mut().scope_extensions.insert(place, modules.clone());
         modules
     }

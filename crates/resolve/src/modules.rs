@@ -86,7 +86,9 @@ impl Resolver {
         if let Some(known) = self.modules.borrow().children.get(&(module, name)) {
             return *known;
         }
-        let exists = self.sources.has_module(module.package, &appended(&self.module_path(module)?, name));
+        // Errors are reported once, so a prompt must not be the first to read a file.
+        let is_closed = self.prompt.borrow().module.is_some_and(|prompt| prompt.package == module.package);
+        let exists = !is_closed && self.sources.has_module(module.package, &appended(&self.module_path(module)?, name));
         let child = exists.then(|| self.add_file_module(module.package, Some(module), name));
         self.modules.borrow_mut().children.insert((module, name), child);
         child
@@ -147,7 +149,8 @@ impl Resolver {
 
     /// The file that a definition is written in, or that it is, if that has been read from source.
     pub(crate) fn file_of(&self, def: DefId) -> Option<Rc<LoadedFile>> {
-        self.modules.borrow().files.get(&self.def(def).span.file).cloned()
+        let entered = self.prompt.borrow().files.get(&def).cloned();
+        entered.or_else(|| self.modules.borrow().files.get(&self.def(def).span.file).cloned())
     }
 
     /// Absent in a compiled package, and for a module that is a file.

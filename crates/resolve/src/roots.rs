@@ -154,7 +154,7 @@ impl Resolver {
         public
     }
 
-    fn resolve_file(&self, file: &LoadedFile) -> Vec<DefId> {
+    pub(crate) fn resolve_file(&self, file: &LoadedFile) -> Vec<DefId> {
         let package = file.module.package;
         let mut items = Vec::new();
         for def in file.defs() {

@@ -26,7 +26,10 @@ impl Resolver {
         let mut paths = self.unique_paths.borrow_mut();
         let mut counts: FxHashMap<String, u32> = FxHashMap::default();
         let parents: FxHashSet<DefId> = file.defs().filter_map(|def| self.def(def).parent).collect();
-        let mut prefixes = FxHashMap::from_iter([(file.module, self.shown_path(file.module))]);
+        // The entries of a prompt share a module.
+        let entry = (self.prompt.borrow().module == Some(file.module)).then(|| format!("#{}", file.def_range.start));
+        let mut prefixes =
+            FxHashMap::from_iter([(file.module, self.shown_path(file.module) + &entry.unwrap_or_default())]);
         for id in file.defs() {
             let def = self.def(id);
             let parent = def.parent.expect("only a root module has no parent");

@@ -17,14 +17,18 @@ pub struct Builder<'t> {
     pub depth: usize,
     /// An operand that has been read already, for the expression parser to go on from.
     pub first_operand: Option<ExprId>,
+    /// The text is typed at a prompt, so its end serves as a `;`.
+    pub is_entry: bool,
+    /// The first mistake is that the text ends.
+    pub stops_short: bool,
     /// An error at a token before this one follows from the last.
     quiet_before: usize,
 }
 
 impl<'t> Builder<'t> {
     pub fn new(source: &'t Source<'t>) -> Self {
-        let nodes = Nodes::default();
-        Self { source, nodes, errors: Vec::new(), faults: 0, depth: 0, first_operand: None, quiet_before: 0 }
+        let (nodes, errors, is_entry, stops_short) = Default::default();
+        Self { source, nodes, errors, faults: 0, depth: 0, first_operand: None, is_entry, stops_short, quiet_before: 0 }
     }
 
     pub fn expr(&mut self, kind: ExprKind, span: Span) -> ExprId {
@@ -80,6 +84,7 @@ impl<'t> Builder<'t> {
 
     /// Reports a mistake at a token, unless it follows from another.
     pub fn report_at(&mut self, place: Place, error: impl FnOnce() -> Diagnostic) {
+        self.stops_short |= self.faults == 0 && place.is(Kind::End);
         self.faults += 1;
         if place.index >= self.quiet_before && !place.token().quiet {
             self.errors.push(error());

@@ -19,22 +19,27 @@ use chumsky::extra::SimpleState;
 use chumsky::prelude::{Parser, recursive};
 use dino_diagnostics::Diagnostic;
 
-use crate::ast::{BlockId, ExprId, Module, Nodes, PatternId, TypeId};
+use crate::ast::{BlockId, ExprId, Module, Nodes, PatternId, Statement, TypeId};
 use crate::builder::Builder;
 use crate::token::{Kind, Source};
 use combinators::{Boxed, Rule, token};
 
-pub struct Parsed {
-    pub root: Module,
+pub struct Parsed<Top> {
+    pub top: Top,
     pub nodes: Nodes,
     pub errors: Vec<Diagnostic>,
+    /// The first mistake is that the text ends.
+    pub stops_short: bool,
 }
 
-pub fn parse<'t>(source: &'t Source<'t>) -> Parsed {
-    let mut state = SimpleState(Builder::new(source));
-    let root = file().parse_with_state(&source.tokens, &mut state).into_output();
-    let Builder { nodes, errors, .. } = state.0;
-    Parsed { root: root.expect("a committed rule never fails"), nodes, errors }
+pub fn parse<'t>(source: &'t Source<'t>) -> Parsed<Module> {
+    run(item::module(item::item(&Rules::new(), item::Home::Module)), Builder::new(source))
+}
+
+pub fn parse_entry<'t>(source: &'t Source<'t>) -> Parsed<Vec<Statement>> {
+    let mut builder = Builder::new(source);
+    builder.is_entry = true;
+    run(statement::statements(&Rules::new()), builder)
 }
 
 /// The rules that refer to each other. None of them fails, but for `block` where there is no `{`.
@@ -47,6 +52,11 @@ struct Rules<'t> {
 }
 
 impl<'t> Rules<'t> {
+    fn new() -> Self {
+        // `Recursive::declare` would need no second set of rules, but its cycles are never freed.
+        Self::around(recursive(|expr| operator::expr(&Self::around(expr.boxed()))).boxed())
+    }
+
     fn around(expr: Boxed<'t, ExprId>) -> Self {
         let ty = types::ty(expr.clone());
         let pattern = pattern::pattern(ty.clone());
@@ -62,8 +72,9 @@ impl<'t> Rules<'t> {
     }
 }
 
-fn file<'t>() -> impl Rule<'t, Module> {
-    // `Recursive::declare` would need no second set of rules, but its cycles are never freed.
-    let expr = recursive(|expr| operator::expr(&Rules::around(expr.boxed())));
-    item::module(item::item(&Rules::around(expr.boxed()), item::Home::Module)).then_ignore(token(Kind::End))
+fn run<'t, Top>(rule: impl Rule<'t, Top>, builder: Builder<'t>) -> Parsed<Top> {
+    let (tokens, mut state) = (&builder.source.tokens, SimpleState(builder));
+    let top = rule.then_ignore(token(Kind::End)).parse_with_state(tokens, &mut state).into_output();
+    let Builder { nodes, errors, stops_short, .. } = state.0;
+    Parsed { top: top.expect("a committed rule never fails"), nodes, errors, stops_short }
 }

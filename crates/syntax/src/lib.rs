@@ -10,6 +10,7 @@ pub mod print;
 mod advice;
 mod brackets;
 mod builder;
+mod entry;
 mod grammar;
 mod habits;
 mod lexer;
@@ -18,6 +19,8 @@ mod tests;
 mod token;
 
 use dino_diagnostics::{Code, Diagnostic, FileId, Span};
+
+pub use entry::{Continuation, parse_entry};
 
 /// How deep brackets and interpolations may nest; and, counted apart, the forms that nest with no brackets: prefix
 /// operators, closures, conditions, `return` values, type arguments and function types. Chains of binary operators,
@@ -31,25 +34,36 @@ pub const MAX_ERRORS: usize = 500;
 
 /// Parses one file. There is always a tree, with error nodes where the diagnostics point. They are in source order.
 pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {
+    let (tree, errors, root) = parse_by(file, text, grammar::parse);
+    (ast::File { root, ..tree }, errors)
+}
+
+/// Gives what the grammar finds at the top beside a tree whose `root` is empty.
+fn parse_by<Top>(
+    file: FileId,
+    text: &str,
+    grammar: for<'t> fn(&'t token::Source<'t>) -> grammar::Parsed<Top>,
+) -> (ast::File, Vec<Diagnostic>, Top) {
     if text.len() > MAX_FILE_BYTES {
         let error = Diagnostic::error(Code::Limit, format!("this file is larger than {} MiB", MAX_FILE_BYTES >> 20))
             .label(Span { file, start: 0, end: 0 }, "")
             .help("split it into modules");
-        return (parse(file, "").0, vec![error]);
+        let (tree, _, top) = parse_by(file, "", grammar);
+        return (tree, vec![error], top);
     }
     let (mut source, mut errors) = lexer::lex(file, text);
     errors.extend(brackets::balance(&mut source));
-    let mut parsed = grammar::parse(&source);
+    let mut parsed = grammar(&source);
     if !parsed.errors.is_empty() || habits::calls_a_macro(&source) {
         errors.extend(habits::translate(&mut source));
-        parsed = grammar::parse(&source);
+        parsed = grammar(&source);
     }
     errors.extend(parsed.errors);
 
     let span = Span { file, start: 0, end: text.len() as u32 };
-    let tree =
-        ast::File { span, shebang: source.shebang, root: parsed.root, comments: source.comments, nodes: parsed.nodes };
-    (tree, in_order_and_bounded(errors))
+    let root = ast::Module::default();
+    let tree = ast::File { span, shebang: source.shebang, root, comments: source.comments, nodes: parsed.nodes };
+    (tree, in_order_and_bounded(errors), parsed.top)
 }
 
 fn in_order_and_bounded(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {

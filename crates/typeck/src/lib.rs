@@ -22,6 +22,7 @@ use dino_hir::{Entry, InstanceId};
 use dino_nir::{DefId, Names};
 
 use crate::context::Infer;
+pub use crate::mono::Mark;
 
 /// How many passes the solver may take over one group of functions, unless [`Options`] says otherwise.
 pub const DEFAULT_MAX_PASSES: u32 = 10_000_000;

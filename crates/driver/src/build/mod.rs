@@ -3,6 +3,7 @@
 mod backend;
 mod library;
 mod program;
+mod prompt;
 mod test_program;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::backend::Backend;
 use self::library::{Library, Precompiled};
+pub use self::prompt::Prepared;
 use crate::cache::Cache;
 use crate::debug_sources::DebugInfo;
 use crate::digest::Digest;
@@ -120,6 +122,10 @@ impl<'a> Builder<'a> {
     /// Starts to compile a package, against the archives of its dependencies.
     fn session(&self, id: PackageId) -> Session {
         self.terminal.progress("Compiling", &self.project.packages[id]);
+        self.quiet_session(id)
+    }
+
+    fn quiet_session(&self, id: PackageId) -> Session {
         let archives = Archives {
             builtins: self.builtins.as_ref().map(|builtins| builtins.archives.clone()),
             packages: self.libraries.iter().map(|(&id, library)| (id, library.archive.clone())).collect(),

@@ -74,7 +74,7 @@ impl Builder<'_> {
     }
 
     /// A dependent's folders come before those of its dependencies, and each after its subfolder for the target.
-    fn manifest_libraries(&self) -> Libraries {
+    pub(super) fn manifest_libraries(&self) -> Libraries {
         let tables = || self.project.packages.values().rev().map(|package| &package.link);
         let folders =
             tables().flat_map(|table| &table.paths).flat_map(|it| [it.join(self.settings.target.triple()), it.clone()]);

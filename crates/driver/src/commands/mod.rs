@@ -9,7 +9,11 @@ mod doc;
 mod emit;
 mod explain;
 mod fmt;
+<<<<<<< HEAD
 mod new;
+=======
+mod repl;
+>>>>>>> cbb5639 (Add dinoc repl)
 mod run;
 mod targets;
 mod test;
@@ -58,6 +62,7 @@ impl Context {
             Command::Test(args) => self.test(args),
             Command::Check(args) => self.check(args),
             Command::Types(args) => self.types(args),
+            Command::Repl(args) => self.repl(args),
             Command::Fmt(args) => self.fmt(args),
             Command::Doc(args) => self.doc(args),
             Command::Add(args) => self.add(args),

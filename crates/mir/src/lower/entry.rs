@@ -42,12 +42,12 @@ impl Context<'_> {
         }
     }
 
-    fn export(&mut self, function: Symbol) {
+    pub(super) fn export(&mut self, function: Symbol) {
         self.module.routines[&function].function.linkage = Linkage::Exported;
         self.module.roots.push(function);
     }
 
-    fn c_function(&mut self, name: &str, params: Vec<Scalar>, results: Vec<Scalar>, body: Body) -> Symbol {
+    pub(super) fn c_function(&mut self, name: &str, params: Vec<Scalar>, results: Vec<Scalar>, body: Body) -> Symbol {
         let symbol = Symbol::new(name);
         let signature = Signature { convention: Convention::C, params, results };
         self.module.routines.insert(symbol, Routine::new(symbol, signature, self.request.linking));
@@ -58,17 +58,25 @@ impl Context<'_> {
 
 impl Emitter<'_, '_> {
     fn add_roots(&mut self) -> Option<()> {
+        self.take_shadow_stack();
+        let globals: Vec<DefId> = self.cx.globals.keys().copied().collect();
+        globals.into_iter().try_for_each(|global| self.add_root(global))
+    }
+
+    /// Makes the first parameter, and notes it as the start of the shadow stack.
+    pub(super) fn take_shadow_stack(&mut self) {
         let shadow_stack = self.code.local(Scalar::Ptr);
         let base = self.cx.module.statics.shadow_stack_base(self.cx.request.target);
         self.code.push(Inst::Store(base, shadow_stack.into()));
         let callback_roots = self.cx.module.statics.callback_roots(self.cx.request.target);
         self.code.push(Inst::Store(callback_roots, shadow_stack.into()));
-        for global in self.cx.globals.keys().copied().collect::<Vec<_>>() {
-            let global = self.cx.global(global);
-            for slot in global.slots.iter().filter(|slot| slot.is_reference()) {
-                let address = self.code.offset(Scalar::Ptr, global.address, Operand::int(slot.offset.into()), 1);
-                self.call_lang("add_global_root", &[], &[&[address]])?;
-            }
+    }
+
+    pub(super) fn add_root(&mut self, def: DefId) -> Option<()> {
+        let global = self.cx.global(def);
+        for slot in global.slots.iter().filter(|slot| slot.is_reference()) {
+            let address = self.code.offset(Scalar::Ptr, global.address, Operand::int(slot.offset.into()), 1);
+            self.call_lang("add_global_root", &[], &[&[address]])?;
         }
         Some(())
     }
@@ -104,7 +112,7 @@ impl Emitter<'_, '_> {
         self.call_lang("exit", &[], &[&[status]]).map(drop)
     }
 
-    fn initialize(&mut self, def: DefId) -> Option<()> {
+    pub(super) fn initialize(&mut self, def: DefId) -> Option<()> {
         let initializer = self.cx.program.initializer(def);
         if self.cx.constant(initializer).is_none() {
             let value = self.call(initializer, Vec::new())?;

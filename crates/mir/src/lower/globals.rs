@@ -6,7 +6,7 @@ use dino_nir::DefId;
 use super::{Context, Job};
 use crate::ir::*;
 use crate::layout::Slot;
-use crate::statics;
+use crate::{Linking, statics};
 
 /// Where a global's value lies.
 pub struct Global {
@@ -17,11 +17,12 @@ pub struct Global {
 
 impl Context<'_> {
     pub(super) fn global(&mut self, def: DefId) -> Global {
+        let initializer = self.program.initializer(def);
         let symbol = *self.globals.entry(def).or_insert_with(|| {
             self.jobs.push_back(Job::Global(def));
-            Symbol::new(&format!("{}.global", self.program.names().unique_path(def)))
+            Symbol::new(&format!("{}.global", self.program.symbol(initializer)))
         });
-        let ty = self.program.instance(self.program.initializer(def)).result;
+        let ty = self.program.instance(initializer).result;
         let own_class = |slot: &Slot| Slot { alias: Alias::Class(symbol), ..*slot };
         Global {
             ty,
@@ -35,7 +36,10 @@ impl Context<'_> {
         let initializer = self.program.initializer(def);
         let ty = self.program.instance(initializer).result;
         let element = self.layouts.element(ty);
-        let values = self.constant(initializer).unwrap_or_default();
+        let is_loaded = matches!(self.request.linking,
+            Linking::Separate { precompiled } if precompiled.contains_key(self.globals[&def].as_str()));
+        // An earlier step's storage takes the place of this one, so the value need not be looked at again.
+        let values = if is_loaded { None } else { self.constant(initializer) }.unwrap_or_default();
         let slots = &element.slots[..values.len()];
         let contents = statics::image(slots, &values, element.shape.size.max(1), self.request.target);
         self.module.statics.shared(self.globals[&def], element.align, contents);

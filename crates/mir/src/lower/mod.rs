@@ -8,6 +8,7 @@ mod describe;
 mod emit;
 mod entry;
 mod globals;
+mod step;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -40,6 +41,7 @@ pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeS
         Roots::Tests(tests) => {
             cx.program_entry(&Vec::from_iter(tests.iter().map(|test| &test.1)), |emit| emit.run_chosen(tests));
         }
+        Roots::Step(step) => cx.step_entry(step),
         Roots::Library(instances) => {
             let has_code = |id: &&InstanceId| {
                 matches!(program.instance(**id).kind, InstanceKind::Body(..) | InstanceKind::Derived { .. })

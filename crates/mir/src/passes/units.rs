@@ -13,6 +13,7 @@ pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
     let (whole, by_module) = match (request.roots, request.linking) {
         (Roots::Program(_) | Roots::Tests(_), linking) => ("program", matches!(linking, Linking::Separate { .. })),
         (Roots::Library(_), _) => ("library", false),
+        (Roots::Step(_), _) => ("step", false),
     };
     if let Linking::WholeProgram = request.linking {
         module.roots.iter().for_each(|root| module.routines[root].function.linkage = Linkage::Exported);
@@ -29,11 +30,17 @@ pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
             routine.function.linkage = Linkage::Exported;
         }
         homes.entry(if by_module { routine.home.as_str() } else { whole }).or_default().insert(symbol);
-        if matches!(request.roots, Roots::Library(_)) && routine.function.linkage != Linkage::Internal {
+        if matches!(request.roots, Roots::Library(_) | Roots::Step(_)) && routine.function.linkage != Linkage::Internal
+        {
             exports.insert(symbol.to_string(), routine.facts.to_flags());
         }
     }
-    (homes.into_iter().map(|(name, symbols)| unit(&mut module, request, name, &symbols)).collect(), exports)
+    let units: Vec<_> = homes.into_iter().map(|(name, symbols)| unit(&mut module, request, name, &symbols)).collect();
+    if let Roots::Step(_) = request.roots {
+        let shared = units.iter().flat_map(|unit| &unit.statics).filter(|item| item.linkage == Linkage::Merged);
+        exports.extend(shared.map(|item| (item.symbol.to_string(), 0)));
+    }
+    (units, exports)
 }
 
 /// The functions with bodies that the roots lead to.

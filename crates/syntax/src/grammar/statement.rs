@@ -16,10 +16,7 @@ use crate::syntax_error;
 use crate::token::{Kind, Place};
 
 pub fn block<'t>(rules: &Rules<'t>) -> Boxed<'t, BlockId> {
-    let statements = token(Kind::Semicolon)
-        .repeated()
-        .ignore_then(statement(rules).then_ignore(token(Kind::Semicolon).repeated()).repeated().collect::<Vec<_>>());
-    let block = bracketed(Kind::OpenBrace, statements).build(|(mut statements, span, _), _, builder| {
+    let block = bracketed(Kind::OpenBrace, statements(rules)).build(|(mut statements, span, _), _, builder| {
         let tail = match statements.last() {
             Some(&Statement { kind: StatementKind::Expr { expr, semicolon: false }, .. }) => Some(expr),
             _ => None,
@@ -39,11 +36,18 @@ pub fn block<'t>(rules: &Rules<'t>) -> Boxed<'t, BlockId> {
     record_as_body().or(block).boxed()
 }
 
+/// Those up to the end of the text or of the enclosing braces.
+pub fn statements<'t>(rules: &Rules<'t>) -> impl Rule<'t, Vec<Statement>> + use<'t> {
+    let semicolons = || token(Kind::Semicolon).repeated();
+    semicolons().ignore_then(statement(rules).then_ignore(semicolons()).repeated().collect())
+}
+
 /// Reads the `;` that ends a statement or item. If other text is there instead, skips the rest of the statement.
 pub fn semicolon<'t>() -> impl Rule<'t, ()> {
     step(|input| {
         let found = here(input);
-        if !eat(input, Kind::Semicolon) {
+        let is_needed = !(input.state().is_entry && found.is(Kind::End));
+        if is_needed && !eat(input, Kind::Semicolon) {
             input.state().missing_separator(Kind::Semicolon, "`;`", found);
             if !found.starts_line() {
                 skip_statement(input);

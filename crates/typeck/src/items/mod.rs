@@ -32,7 +32,7 @@ pub struct Items {
     pub extensions: FxHashMap<DefId, Rc<[DefId]>>,
     /// Whether the first overload wins over the second where both fit.
     pub precedence: FxHashMap<(DefId, DefId), bool>,
-    validated_modules: FxHashSet<DefId>,
+    pub validated_modules: FxHashSet<DefId>,
     validated_types: FxHashSet<DefId>,
 }
 

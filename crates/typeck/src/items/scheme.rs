@@ -223,10 +223,14 @@ impl Infer<'_> {
         }
     }
 
-    /// A global has one type, which no use may decide.
+    /// A global has one type, which no use may decide, except at a prompt.
     fn require_fixed_value(&mut self, member: &Member) {
         let (def, result) = (self.names.def(member.def), member.signature.result());
-        if def.kind == DefKind::Function || self.store.ground(result).is_some() {
+        let is_at_prompt = def.parent == self.instances.prompt.module && !self.frame().recursive;
+        if def.kind == DefKind::Function
+            || def.kind == DefKind::Global && is_at_prompt
+            || self.store.ground(result).is_some()
+        {
             return;
         }
         if self.frame().recursive && def.kind == DefKind::Global {

@@ -122,6 +122,17 @@ impl Infer<'_> {
         self.items.written.entry(def).or_insert(Rc::new(written)).clone()
     }
 
+    /// Has a global be written with this ground type, or with none as it really is.
+    pub fn overwrite_type(&mut self, global: DefId, ty: Option<Term>) {
+        let before = self.written(global);
+        self.items.written.remove(&global);
+        if let Some(ty) = ty {
+            let (shape, param_spans, sole_uses) = (self.store.shape(&[Term::UNIT, ty]), Vec::new(), Rc::default());
+            let written = Written { shape, has_result: true, complete: true, param_spans, sole_uses, ..*before };
+            self.items.written.insert(global, Rc::new(written));
+        }
+    }
+
     pub fn instantiate_written(&mut self, def: DefId) -> SignatureTerms {
         let written = self.written(def);
         SignatureTerms { terms: self.store.instantiate(&written.shape), generic_count: written.generics }

@@ -71,7 +71,7 @@ impl Infer<'_> {
         graph
     }
 
-    fn global_of(&self, id: InstanceId) -> Option<DefId> {
+    pub(super) fn global_of(&self, id: InstanceId) -> Option<DefId> {
         match self.instances.key(id) {
             Key::Item(def, terms, _) if terms.len() == 2 && self.names.def(*def).kind == DefKind::Global => Some(*def),
             _ => None,

@@ -7,6 +7,7 @@ mod foreign;
 mod globals;
 mod instance;
 mod program;
+mod prompt;
 mod reach;
 
 use std::rc::Rc;
@@ -17,12 +18,14 @@ use dino_nir::DefId;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+pub use self::prompt::Mark;
 use crate::solve::{Failure, ParamValues};
 use crate::types::{Term, Terms};
 
 #[derive(Default)]
 pub struct Instances {
-    all: IndexMap<Key, Record, FxBuildHasher>,
+    /// A retired instance has its id beside its key, so that the key no longer finds it.
+    all: IndexMap<(Key, Option<InstanceId>), Record, FxBuildHasher>,
     /// What the calls that the language makes for the user have resolved to, by their arguments' types.
     implicit: FxHashMap<(Implicit, Terms), Result<InstanceId, Vec<Failure>>>,
     /// For each function or type on the way to the instance being reached: how often its types have grown, and their
@@ -32,6 +35,7 @@ pub struct Instances {
     reached_by_call: usize,
     /// Set when a limit is passed, until the search is back at that call.
     abandoned: bool,
+    pub prompt: prompt::Prompt,
     noted_types: FxHashSet<Term>,
     definitions: FxHashMap<Term, Rc<Definition>>,
 }
@@ -75,14 +79,22 @@ impl Instances {
     }
 
     fn intern(&mut self, key: Key) -> InstanceId {
-        let entry = self.all.entry(key);
+        let entry = self.all.entry((key, None));
         let id = InstanceId(entry.index() as u32);
         entry.or_default();
         id
     }
 
     fn key(&self, id: InstanceId) -> &Key {
-        self.all.get_index(id.0 as usize).expect("ids come from `intern`").0
+        &self.all.get_index(id.0 as usize).expect("ids come from `intern`").0.0
+    }
+
+    fn ids_from(&self, first: usize) -> impl Iterator<Item = InstanceId> + use<> {
+        (first as u32..self.all.len() as u32).map(InstanceId)
+    }
+
+    fn retire(&mut self, id: InstanceId) {
+        _ = self.all.replace_index(id.0 as usize, (self.key(id).clone(), Some(id)));
     }
 
     fn record(&mut self, id: InstanceId) -> &mut Record {

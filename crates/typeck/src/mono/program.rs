@@ -58,6 +58,13 @@ impl Program for Checker<'_> {
 
 impl Infer<'_> {
     pub fn symbol(&mut self, id: InstanceId) -> String {
+        // The name depends on the scheme, which a lang function may not have yet.
+        self.instance(id);
+        let symbol = self.structural_symbol(id);
+        if self.depends_on_prompt(id) { format!("{symbol}#{}", id.0) } else { symbol }
+    }
+
+    fn structural_symbol(&mut self, id: InstanceId) -> String {
         let (def, terms, constants) = match self.instances.key(id).clone() {
             Key::Item(def, terms, constants) => (def, terms, constants),
             // The type may have a method of this name too, for other arguments.

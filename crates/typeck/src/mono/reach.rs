@@ -58,6 +58,13 @@ impl Infer<'_> {
     }
 
     pub fn check_items(&mut self, items: &[DefId]) -> Vec<InstanceId> {
+        let (roots, functions) = self.check_roots(items);
+        self.order_globals(&roots);
+        functions
+    }
+
+    /// Gives the instances of the items that are not generic, and of the functions among those.
+    pub(super) fn check_roots(&mut self, items: &[DefId]) -> (Vec<InstanceId>, Vec<InstanceId>) {
         let (mut roots, mut functions) = (Vec::new(), Vec::new());
         self.validate_overloads(items);
         for &item in items {
@@ -89,8 +96,7 @@ impl Infer<'_> {
             roots.extend(root);
             functions.extend(root.filter(|_| kind == DefKind::Function));
         }
-        self.order_globals(&roots);
-        functions
+        (roots, functions)
     }
 
     /// Checks the definitions of the types in a ground type, which the next stage will lay out.
@@ -111,7 +117,7 @@ impl Infer<'_> {
         }
     }
 
-    fn reach_root(&mut self, found: Result<InstanceId, Vec<Failure>>) -> Option<InstanceId> {
+    pub(super) fn reach_root(&mut self, found: Result<InstanceId, Vec<Failure>>) -> Option<InstanceId> {
         let failures = match found {
             Ok(root) => {
                 self.reach(root);
@@ -124,7 +130,7 @@ impl Infer<'_> {
         found.ok()
     }
 
-    fn reach(&mut self, id: InstanceId) {
+    pub(super) fn reach(&mut self, id: InstanceId) {
         if self.instances.abandoned || std::mem::replace(&mut self.instances.record(id).reached, true) {
             return;
         }

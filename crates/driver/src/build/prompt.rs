@@ -1,0 +1,27 @@
+//! What a REPL starts from.
+
+use dino_mir::Exports;
+
+use super::Builder;
+use crate::link::Libraries;
+use crate::report::Result;
+use crate::session::Session;
+
+pub struct Prepared {
+    /// Of the root package, against its compiled dependencies.
+    pub session: Session,
+    /// The object code of `prim` and `std`.
+    pub builtins: Vec<u8>,
+    pub builtin_exports: Exports,
+    pub c_libraries: Libraries,
+}
+
+impl Builder<'_> {
+    pub fn prepare_prompt(mut self) -> Result<Prepared> {
+        self.builtins = Some(self.precompile_builtins()?);
+        self.build_dependencies()?;
+        let (session, c_libraries) = (self.quiet_session(self.project.root()), self.manifest_libraries());
+        let object = self.builtins.expect("they have just been compiled").object;
+        Ok(Prepared { session, builtins: object.bytes, builtin_exports: object.exports, c_libraries })
+    }
+}

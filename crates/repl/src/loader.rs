@@ -1,0 +1,97 @@
+//! Gives a step machine code. Only the instances that no earlier step needed are generated.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::PathBuf;
+
+use dino_codegen_llvm::{Jit, LoadError};
+use dino_diagnostics::{Code, Diagnostic};
+use dino_hir::Program;
+use dino_mir::{Evaluation, Exports, Linking, Request, Roots, Step};
+use dino_typeck::Checker;
+
+use crate::Host;
+use crate::runtime::StepCode;
+use crate::scope::Errors;
+
+pub struct Loader<'a> {
+    checker: &'a Checker<'a>,
+    target: dino_mir::Target,
+    jit: Jit,
+    loaded: RefCell<Exports>,
+    manifest_libraries: Vec<String>,
+    library_folders: Vec<PathBuf>,
+    added_libraries: RefCell<BTreeSet<String>>,
+    steps: Cell<u32>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(host: Host<'a>) -> Result<Self, Diagnostic> {
+        let jit = Jit::new(host.target).map_err(refused)?;
+        jit.add_object(host.builtins).map_err(refused)?;
+        let mut library_folders = host.library_folders;
+        library_folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
+        Ok(Self {
+            checker: host.checker,
+            target: host.target.for_mir(),
+            jit,
+            loaded: RefCell::new(host.builtin_exports),
+            manifest_libraries: host.c_libraries,
+            library_folders,
+            added_libraries: RefCell::default(),
+            steps: Cell::new(0),
+        })
+    }
+
+    /// The address of a function of the runtime.
+    pub fn lang_function(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.jit.address(&self.checker.symbol(self.checker.lang_function(name, &[]))).map_err(refused)
+    }
+
+    pub fn load(&self, evaluations: Vec<Evaluation>) -> Result<StepCode, Errors> {
+        self.steps.update(|count| count + 1);
+        let step = Step { symbol: format!("dino.step.{}", self.steps.get()), evaluations };
+        let mut loaded = self.loaded.borrow_mut();
+        let linking = Linking::Separate { precompiled: &loaded };
+        let request = Request { roots: Roots::Step(&step), target: &self.target, linking, optimize: false };
+        let lowered = dino_mir::lower(self.checker, &request)?;
+        let libraries = lowered.libraries.iter().chain(&self.manifest_libraries);
+        let missing: Vec<&String> = libraries.filter(|name| !self.add_c_library(name)).collect();
+        lowered.units.iter().try_for_each(|unit| self.jit.add_unit(unit)).map_err(|error| match error {
+            LoadError::Undefined(symbols) => vec![undefined(&symbols, missing.first().copied())],
+            LoadError::Llvm(error) => vec![refused(error)],
+        })?;
+        let address = self.jit.address(&step.symbol).map_err(|error| vec![refused(error)])?;
+        loaded.extend(lowered.exports);
+        // SAFETY: MIR gives a step this signature, and the JIT never unloads it.
+        Ok(unsafe { StepCode::at(address) })
+    }
+
+    /// One that cannot be loaded may still be part of the process, as `m` is.
+    fn add_c_library(&self, name: &str) -> bool {
+        let shared = format!("{DLL_PREFIX}{name}{DLL_SUFFIX}");
+        let is_in = |folder: &PathBuf| {
+            self.jit.add_library(&folder.join(&shared)).is_ok()
+                || self.jit.add_archive(&folder.join(format!("lib{name}.a"))).is_ok()
+        };
+        let mut added = self.added_libraries.borrow_mut();
+        added.contains(name)
+            || (self.library_folders.iter().any(is_in) || self.jit.add_library(shared.as_ref()).is_ok())
+                && added.insert(name.to_owned())
+    }
+}
+
+fn undefined(symbols: &[String], missing_library: Option<&String>) -> Diagnostic {
+    let error = Diagnostic::error(Code::Link, format!("no loaded C library defines `{}`", symbols.join("`, `")));
+    error.help(match missing_library {
+        Some(name) => format!(
+            "`{DLL_PREFIX}{name}{DLL_SUFFIX}` could not be loaded: install it, or add its folder to LIBRARY_PATH"
+        ),
+        None => "check the name in the `extern` block, and name its library with `#[link(lib = \"…\")]`".to_owned(),
+    })
+}
+
+fn refused(error: dino_codegen_llvm::Error) -> Diagnostic {
+    Diagnostic::error(Code::Link, format!("LLVM cannot load code into this process: {error}"))
+}
