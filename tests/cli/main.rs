@@ -7,6 +7,7 @@ mod debugging;
 mod diagnostics;
 mod doc;
 mod editing;
+mod editor;
 mod explain;
 mod fmt;
 mod git;

@@ -151,11 +151,7 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 builder.build_switch(value, block(otherwise), &cases)?
             }
             Terminator::Return(ref results) => {
-                match &results.iter().map(|&result| self.read(result)).collect::<Result<Vec<_>>>()?[..] {
-                    [] => builder.build_return(None)?,
-                    [only] => builder.build_return(Some(only))?,
-                    several => builder.build_aggregate_return(several)?,
-                }
+                self.unit.build_return(&results.iter().map(|&result| self.read(result)).collect::<Result<Vec<_>>>()?)?
             }
             Terminator::Unreachable => builder.build_unreachable()?,
         };

@@ -9,12 +9,13 @@ use inkwell::context::Context;
 use inkwell::module::{self, Module};
 use inkwell::targets::TargetMachine;
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType, IntType};
-use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue, UnnamedAddress};
+use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue, InstructionValue, UnnamedAddress};
 use inkwell::{AddressSpace, GlobalVisibility};
 use rustc_hash::FxHashMap;
 
 use crate::debug::{DebugInfo, embed_gdb_script};
 use crate::effort::is_too_long_to_optimize;
+use crate::foreign::Bridge;
 use crate::memory::Facts;
 use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support};
 
@@ -32,7 +33,7 @@ pub struct Generator<'ctx> {
     pub is_all_near: bool,
     globals: FxHashMap<Symbol, GlobalValue<'ctx>>,
     /// Given to every function that the unit defines.
-    pub definition_attributes: Vec<Attribute>,
+    definition_attributes: Vec<Attribute>,
 }
 
 /// Gives each function, and each static that names others, a section that the linker can drop.
@@ -111,11 +112,7 @@ impl<'ctx> Generator<'ctx> {
             }
         }
         for (function, value) in unit.functions.iter().zip(functions) {
-            match &function.body {
-                Some(body) => body::generate(&mut self, value, body)
-                    .map_err(|error| Error(format!("in `{}`: {error}", function.symbol)))?,
-                None => support::supply(&self, function.symbol.as_str(), value)?,
-            }
+            self.define(function, value).map_err(|error| Error(format!("in `{}`: {error}", function.symbol)))?;
         }
         if let Some(debug) = self.debug.take() {
             for &(symbol, label) in &unit.debug.globals {
@@ -127,6 +124,31 @@ impl<'ctx> Generator<'ctx> {
             embed_gdb_script(&self.module, script);
         }
         Ok(self.module)
+    }
+
+    fn define(&mut self, function: &Function, value: FunctionValue<'ctx>) -> Result<()> {
+        match (&function.body, &function.signature.convention) {
+            (Some(body), Convention::CalledFromC(signature)) => {
+                let inner = Bridge::new(self, signature).define_entry(value, &function.signature)?;
+                body::generate(self, inner, body)
+            }
+            (Some(body), _) => body::generate(self, value, body),
+            (None, Convention::CallsC(callee)) => Bridge::define_call(self, value, callee),
+            (None, _) => support::supply(self, function.symbol.as_str(), value),
+        }
+    }
+
+    pub fn describe_definition(&self, function: FunctionValue<'ctx>) {
+        self.definition_attributes.iter().for_each(|&it| function.add_attribute(AttributeLoc::Function, it));
+    }
+
+    /// Several results are returned as one struct.
+    pub fn build_return(&self, results: &[BasicValueEnum<'ctx>]) -> Result<InstructionValue<'ctx>> {
+        Ok(match results {
+            [] => self.builder.build_return(None)?,
+            [only] => self.builder.build_return(Some(only))?,
+            several => self.builder.build_aggregate_return(several)?,
+        })
     }
 
     pub fn scalar_type(&self, scalar: Scalar) -> BasicTypeEnum<'ctx> {
@@ -149,7 +171,6 @@ impl<'ctx> Generator<'ctx> {
         }
     }
 
-    /// Several results are returned as one struct.
     pub fn function_type(&self, params: &[Scalar], results: &[Scalar]) -> FunctionType<'ctx> {
         let params: Vec<BasicMetadataTypeEnum> = params.iter().map(|&param| self.scalar_type(param).into()).collect();
         let results: Vec<_> = results.iter().map(|&result| self.scalar_type(result)).collect();
@@ -189,8 +210,15 @@ impl<'ctx> Generator<'ctx> {
             "main" if is_c && self.target.system == System::Wasi => "__main_argc_argv",
             name => name,
         };
-        let value = self.module.add_function(name, self.function_type(&signature.params, &signature.results), None);
-        self.link(function.symbol, value.as_global_value(), function.linkage, is_c);
+        let ty = match &signature.convention {
+            Convention::CalledFromC(signature) => Bridge::new(self, signature).function_type(),
+            _ => self.function_type(&signature.params, &signature.results),
+        };
+        let value = self.module.add_function(name, ty, None);
+        // Each unit has its own copy of what calls C.
+        let is_local = matches!(signature.convention, Convention::CallsC(_));
+        let linkage = if is_local { Linkage::Internal } else { function.linkage };
+        self.link(function.symbol, value.as_global_value(), linkage, is_c);
 
         let inlining: &[&str] = match function.inlining {
             _ if function.body.as_ref().is_some_and(is_too_long_to_optimize) => &["optnone", "noinline"],
@@ -202,9 +230,7 @@ impl<'ctx> Generator<'ctx> {
             self.add_attribute(value, AttributeLoc::Function, name);
         }
         if function.body.is_some() {
-            for &attribute in &self.definition_attributes {
-                value.add_attribute(AttributeLoc::Function, attribute);
-            }
+            self.describe_definition(value);
         }
         for (index, holds) in (0..).zip(&function.params_hold) {
             if let Holds::Object(bytes) = *holds {

@@ -73,14 +73,18 @@ impl Jit {
     /// Compiles a unit without optimisation, and adds it.
     pub fn add_unit(&self, unit: &Unit) -> Result<(), LoadError> {
         let context = Context::create();
-        let mut generator = Generator::new(&context, &unit.name, self.target, &self.machine, &Options::default());
+        let mut generator = Generator::new(&context, unit, self.target, &self.machine, &Options::default())?;
         generator.is_all_near = false;
         let module = generator.generate(unit)?;
         if cfg!(debug_assertions) {
             module.verify().map_err(Error::from)?;
         }
-        let c_functions = unit.functions.iter().filter(|function| function.signature.convention == Convention::C);
-        let undefined: Vec<String> = (c_functions.map(|function| function.symbol.to_string()))
+        let c_names = unit.functions.iter().filter_map(|function| match &function.signature.convention {
+            Convention::C => Some(function.symbol),
+            Convention::CallsC(callee) => Some(callee.name),
+            _ => None,
+        });
+        let undefined: Vec<String> = (c_names.map(|name| name.to_string()))
             .filter(|name| module.get_function(name).is_some_and(|function| function.count_basic_blocks() == 0))
             .filter(|name| self.address(name).is_err())
             .collect();

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::body::BodyGenerator;
+use crate::declare::Generator;
 
 /// The metadata of one module.
 pub struct Facts<'ctx> {
@@ -52,9 +53,54 @@ impl<'ctx> Facts<'ctx> {
     }
 }
 
+impl<'ctx> Generator<'ctx> {
+    /// A `bool` takes a byte in memory.
+    pub fn stored_type(&self, scalar: Scalar) -> BasicTypeEnum<'ctx> {
+        self.scalar_type(if scalar == Scalar::Bool { Scalar::I8 } else { scalar })
+    }
+
+    pub fn narrow_loaded(&self, value: BasicValueEnum<'ctx>, scalar: Scalar) -> Result<BasicValueEnum<'ctx>> {
+        if scalar != Scalar::Bool {
+            return Ok(value);
+        }
+        Ok(self.builder.build_int_truncate(value.into_int_value(), self.context.bool_type(), "")?.into())
+    }
+
+    pub fn widen_to_store(&self, value: BasicValueEnum<'ctx>, scalar: Scalar) -> Result<BasicValueEnum<'ctx>> {
+        if scalar != Scalar::Bool {
+            return Ok(value);
+        }
+        Ok(self.builder.build_int_z_extend(value.into_int_value(), self.context.i8_type(), "")?.into())
+    }
+
+    pub fn byte_offset(&self, base: PointerValue<'ctx>, offset: u32) -> Result<PointerValue<'ctx>> {
+        match offset {
+            0 => Ok(base),
+            _ => self.offset(base, self.context.i64_type().const_int(offset.into(), false), 1, true),
+        }
+    }
+
+    pub fn offset(
+        &self,
+        base: PointerValue<'ctx>,
+        index: IntValue<'ctx>,
+        stride: u32,
+        in_bounds: bool,
+    ) -> Result<PointerValue<'ctx>> {
+        let element = self.context.i8_type().array_type(stride);
+        // SAFETY: LLVM crashes on indices that do not fit the element type, and one integer index fits every type.
+        Ok(unsafe {
+            match in_bounds {
+                true => self.builder.build_in_bounds_gep(element, base, &[index], "")?,
+                false => self.builder.build_gep(element, base, &[index], "")?,
+            }
+        })
+    }
+}
+
 impl<'ctx> BodyGenerator<'_, 'ctx> {
     pub fn load(&mut self, memory: Memory, scalar: Scalar) -> Result<BasicValueEnum<'ctx>> {
-        let value = self.builder().build_load(self.stored_type(scalar), self.address(memory)?, "")?;
+        let value = self.builder().build_load(self.unit.stored_type(scalar), self.address(memory)?, "")?;
         if let Some(load) = value.as_instruction_value() {
             self.describe_access(load, memory.alias, scalar)?;
             let facts = &self.unit.facts;
@@ -73,20 +119,12 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 Holds::Length => facts.below(load, value.into_int_value(), MAX_LENGTH)?,
             }
         }
-        if scalar != Scalar::Bool {
-            return Ok(value);
-        }
-        Ok(self.builder().build_int_truncate(value.into_int_value(), self.unit.context.bool_type(), "")?.into())
+        self.unit.narrow_loaded(value, scalar)
     }
 
     pub fn store(&mut self, memory: Memory, value: Operand) -> Result<()> {
         let scalar = self.body.scalar(value);
-        let value = match scalar {
-            Scalar::Bool => {
-                self.builder().build_int_z_extend(self.read_int(value)?, self.unit.context.i8_type(), "")?.into()
-            }
-            _ => self.read(value)?,
-        };
+        let value = self.unit.widen_to_store(self.read(value)?, scalar)?;
         let store = self.builder().build_store(self.address(memory)?, value)?;
         self.describe_access(store, memory.alias, scalar)
     }
@@ -101,29 +139,8 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         Ok(())
     }
 
-    pub fn offset(
-        &self,
-        base: PointerValue<'ctx>,
-        index: IntValue<'ctx>,
-        stride: u32,
-        in_bounds: bool,
-    ) -> Result<PointerValue<'ctx>> {
-        let element = self.unit.context.i8_type().array_type(stride);
-        // SAFETY: LLVM crashes on indices that do not fit the element type, and one integer index fits every type.
-        Ok(unsafe {
-            match in_bounds {
-                true => self.builder().build_in_bounds_gep(element, base, &[index], "")?,
-                false => self.builder().build_gep(element, base, &[index], "")?,
-            }
-        })
-    }
-
     fn address(&self, memory: Memory) -> Result<PointerValue<'ctx>> {
-        let base = self.read_pointer(memory.base)?;
-        match memory.offset {
-            0 => Ok(base),
-            offset => self.offset(base, self.unit.context.i64_type().const_int(offset.into(), false), 1, true),
-        }
+        self.unit.byte_offset(self.read_pointer(memory.base)?, memory.offset)
     }
 
     fn describe_access(&mut self, access: InstructionValue<'ctx>, alias: Alias, scalar: Scalar) -> Result<()> {
@@ -131,10 +148,6 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         access.set_alignment(scalar.bytes(&self.unit.layout))?;
         let tag = self.unit.facts.alias_tag(class);
         self.unit.facts.attach(access, "tbaa", tag)
-    }
-
-    fn stored_type(&self, scalar: Scalar) -> BasicTypeEnum<'ctx> {
-        self.unit.scalar_type(if scalar == Scalar::Bool { Scalar::I8 } else { scalar })
     }
 
     fn read_size(&self, bytes: Operand) -> Result<IntValue<'ctx>> {

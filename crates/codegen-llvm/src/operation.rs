@@ -42,7 +42,7 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             }
             Rvalue::Load(memory) => self.load(memory, result),
             Rvalue::Offset { base, index, stride, in_bounds } => {
-                Ok(self.offset(self.read_pointer(base)?, self.read_int(index)?, stride, in_bounds)?.into())
+                Ok(self.unit.offset(self.read_pointer(base)?, self.read_int(index)?, stride, in_bounds)?.into())
             }
         }
     }

@@ -15,7 +15,7 @@ pub fn supply<'ctx>(unit: &Generator<'ctx>, name: &str, function: FunctionValue<
         _ => return Ok(()),
     };
     function.set_linkage(Linkage::Internal);
-    unit.definition_attributes.iter().for_each(|&attribute| function.add_attribute(AttributeLoc::Function, attribute));
+    unit.describe_definition(function);
     unit.builder.position_at_end(unit.context.append_basic_block(function, ""));
     define(unit, function)
 }

@@ -38,19 +38,6 @@ impl Site<'_, '_> {
         Declaration { signature, fields: fields.collect() }
     }
 
-    /// Its documentation comment, in Markdown.
-    pub fn docs(&self, def: DefId) -> String {
-        let Some((file, item)) = self.resolver.syntax(def) else { return String::new() };
-        let Some(item) = item.map(|item| &file[item]) else { return text_of(&file.root.docs) };
-        match (&item.kind, self.resolver.def(def).kind) {
-            (ItemKind::Enum(declared), DefKind::Variant(position)) => {
-                text_of(&declared.variants.items[position as usize].docs)
-            }
-            (ItemKind::Module { module, .. }, _) => format!("{}\n\n{}", text_of(&item.docs), text_of(&module.docs)),
-            _ => text_of(&item.docs),
-        }
-    }
-
     fn signature<'f>(&self, def: DefId, item: &'f ItemKind, source: &Source) -> (String, &'f [Field]) {
         let Def { name, kind, .. } = self.resolver.def(def);
         let signature = match (item, kind) {

@@ -61,7 +61,7 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
 
     fn module_contents(&mut self, def: DefId, entry: &Entry) {
         let site = self.site;
-        self.main += &self.prose(def, &site.docs(def));
+        self.main += &self.prose(def, &site.resolver.docs(def));
         let (extensions, items): (Vec<_>, Vec<_>) =
             entry.contents.iter().partition(|def| self.block_of(**def).is_some());
         let named = |wanted: fn(&Entry) -> bool| {
@@ -84,7 +84,7 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
         let site = self.site;
         let declaration = site.declaration(def);
         self.main += &format!("<pre>{}</pre>\n", site.signature_html(&self.root, def, &declaration.signature));
-        self.main += &self.prose(def, &site.docs(def));
+        self.main += &self.prose(def, &site.resolver.docs(def));
         if !declaration.fields.is_empty() {
             self.heading("Fields");
             self.fields(def, &declaration.fields);
@@ -106,7 +106,7 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
         self.main += "<dl>\n";
         for (name, def) in rows {
             let (link, locate) = (self.link(def, name), |path: &str| self.site.locate(&self.root, def, path));
-            let summary = markdown::summary_html(&self.site.docs(def), &locate);
+            let summary = markdown::summary_html(&self.site.resolver.docs(def), &locate);
             self.main += &format!("<dt>{link}</dt><dd>{summary}</dd>\n");
             self.navigation += &format!("{link}\n");
         }
@@ -123,7 +123,7 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
         let (mut head, mut last_block, mut listed) = (String::new(), None, Vec::new());
         for &def in items {
             if let Some(block) = self.block_of(def).filter(|block| last_block.replace(*block) != Some(*block)) {
-                let (signature, docs) = (site.declaration(block).signature, site.docs(block));
+                let (signature, docs) = (site.declaration(block).signature, site.resolver.docs(block));
                 if signature != head || !docs.is_empty() {
                     self.main +=
                         &format!("<h3><code>{}</code></h3>\n", site.signature_html(&self.root, block, &signature));
@@ -152,7 +152,7 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
         };
         let id = anchor.map(|anchor| format!(" id=\"{}\"", Text(anchor))).unwrap_or_default();
         self.main += &format!("<article{id}>\n<pre>{}</pre>\n", self.site.signature_html(&self.root, def, &signature));
-        self.main += &self.prose(def, &self.site.docs(def));
+        self.main += &self.prose(def, &self.site.resolver.docs(def));
         if declaration.fields.iter().any(|field| !field.docs.is_empty()) {
             self.fields(def, &declaration.fields);
         }

@@ -13,7 +13,7 @@ impl Site<'_, '_> {
         let mut seen = FxHashSet::default();
         let rows = shown.into_iter().filter(|def| seen.insert(self.catalog[*def].url())).map(|def| {
             let entry = &self.catalog[def];
-            let summary = markdown::summary_text(&self.docs(def), &|path| self.locate("", def, path));
+            let summary = markdown::summary_text(&self.resolver.docs(def), &|path| self.locate("", def, path));
             format!(
                 "{},\n",
                 serde_json::json!([self.catalog.full_name(def), keyword(entry.kind), entry.url(), summary])

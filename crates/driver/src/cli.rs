@@ -66,6 +66,8 @@ pub enum Command {
     Update(UpdateArgs),
     /// Say what a diagnostic's code means, with a wrong and a right example
     Explain(ExplainArgs),
+    /// Serve an editor over standard input and output, in the Language Server Protocol
+    Lsp(LspArgs),
     /// Remove a package's target folder
     Clean(CleanArgs),
     /// List the platforms to compile for, and what each needs installed
@@ -174,6 +176,13 @@ pub struct ExplainArgs {
     /// What stands in a diagnostic's brackets, such as maybe-nil; with none, the codes are listed
     #[arg(value_parser = code(), hide_possible_values = true)]
     pub code: Option<Code>,
+}
+
+#[derive(Debug, Args)]
+pub struct LspArgs {
+    /// Changes nothing; some editors add it
+    #[arg(long, hide = true)]
+    pub stdio: bool,
 }
 
 #[derive(Debug, Args)]

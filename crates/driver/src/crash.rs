@@ -4,11 +4,14 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::{Rc, Weak};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::modules::Modules;
 
 /// `EX_SOFTWARE`: neither an error in the program (1) nor a panic in it (101).
 const STATUS: i32 = 70;
+
+static SURVIVES: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static MODULES: Cell<Weak<Modules>> = const { Cell::new(Weak::new()) };
@@ -29,8 +32,15 @@ pub fn report_panics() {
              This is a bug in dinoc, not in your program. Please report it, with the source that led to it.\n{detail}",
             env!("CARGO_PKG_VERSION"),
         );
-        std::process::exit(STATUS);
+        if !SURVIVES.load(Ordering::Relaxed) {
+            std::process::exit(STATUS);
+        }
     }));
+}
+
+/// From now on a panic unwinds once it has been reported, for a command that catches it and goes on.
+pub fn survive_panics() {
+    SURVIVES.store(true, Ordering::Relaxed);
 }
 
 /// Names the files that this thread works on from now.

@@ -1,5 +1,7 @@
 //! The files of modules: finding, reading and parsing them as the resolver asks.
 
+mod kept;
+
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
@@ -12,6 +14,7 @@ use dino_nir::PkgId;
 use dino_resolve::{Parsed, Sources};
 use rustc_hash::FxHashMap;
 
+pub use self::kept::{Edited, Kept};
 use crate::builtins::{self, Builtins};
 use crate::inputs::{Depth, EXTENSION, Inputs, read_source, source_files};
 use crate::parallel;
@@ -30,6 +33,7 @@ pub struct Modules {
     parsed: RefCell<FxHashMap<(PkgId, PathBuf), Option<Parsed>>>,
     owners: RefCell<FxHashMap<FileId, PkgId>>,
     inputs: RefCell<Inputs>,
+    edited: Option<Edited>,
 }
 
 /// The source files of one package.
@@ -64,7 +68,12 @@ impl Modules {
             parsed: RefCell::default(),
             owners: RefCell::default(),
             inputs: RefCell::default(),
+            edited: None,
         }
+    }
+
+    pub fn edited(self, edited: Option<Edited>) -> Self {
+        Self { edited, ..self }
     }
 
     /// Makes the files in `folder`, which is called [`TESTS_FOLDER`], the modules of `package`.
@@ -82,6 +91,10 @@ impl Modules {
 
     /// Parses all files of these packages on all cores, for a command that will need each.
     pub fn parse_ahead(&self, packages: &[PkgId]) {
+        // An editor's session finds nearly all of them parsed, and must not wait for another's share of the cores.
+        if self.edited.is_some() {
+            return;
+        }
         let files = packages.iter().flat_map(|&package| self.files(package).into_iter().map(move |it| (package, it)));
         let unread = files.filter(|key| !self.parsed.borrow().contains_key(key));
         let opened: Vec<_> = unread.filter_map(|key| Some((self.open(key.0, &key.1)?, key))).collect();
@@ -109,6 +122,12 @@ impl Modules {
     /// The package whose source holds the file.
     pub fn owner(&self, file: FileId) -> Option<PkgId> {
         self.owners.borrow().get(&file).copied()
+    }
+
+    /// The path in the package of the module that an absolute path is the file of.
+    pub fn module_at(&self, package: PkgId, file: &Path) -> Option<Vec<Name>> {
+        let tree = self.tree(package)?;
+        tree.module_of(file.strip_prefix(self.folder_of(tree)?).ok()?)
     }
 
     /// As `file:line:column`. It does not panic, whatever was interrupted.
@@ -179,9 +198,29 @@ impl Modules {
             Some(folder) => self.inputs.borrow_mut().list(folder, tree.depth),
             None => self.builtins.under(&tree.prefix).map(Path::to_owned).collect(),
         };
+        if let Some((edited, folder)) = self.edited.as_ref().zip(tree.folder.as_ref()) {
+            let is_deep_enough = |file: &&Path| tree.depth == Depth::Descendants || file.iter().count() == 1;
+            let new = edited.under(folder).filter(is_deep_enough).filter(|file| !files.iter().any(|it| it == file));
+            files.extend(new.map(Path::to_owned).collect::<Vec<_>>());
+        }
         files.retain(|file| !tree.is_root_module(file));
         files.insert(0, tree.root_file.clone());
         files
+    }
+
+    /// Where an editor finds the files.
+    fn folder_of(&self, tree: &Tree) -> Option<PathBuf> {
+        tree.folder.clone().or_else(|| Some(self.edited.as_ref()?.builtins_folder.join(&tree.prefix)))
+    }
+
+    fn read(&self, package: PkgId, file: &Path) -> Option<Parsed> {
+        let Some(edited) = &self.edited else { return Some(self.open(package, file)?.parse()) };
+        let tree = self.tree(package)?;
+        let embedded =
+            if tree.folder.is_none() { Some(&**self.builtins.files.get(&tree.prefix.join(file))?) } else { None };
+        let version = edited.parse(&self.folder_of(tree)?.join(file), embedded)?;
+        self.owners.borrow_mut().insert(self.add_file(version.file.clone()), package);
+        Some(version.parsed.clone())
     }
 
     fn open(&self, package: PkgId, file: &Path) -> Option<Opened> {
@@ -208,7 +247,11 @@ impl Sources for Modules {
         let Some(file) = tree.file_of(path) else { return false };
         match &tree.folder {
             _ if path.is_empty() => true,
-            Some(folder) => self.inputs.borrow_mut().has_module(folder.join(file).with_extension("")),
+            Some(folder) => {
+                let stem = folder.join(file).with_extension("");
+                self.edited.as_ref().is_some_and(|edited| edited.has_module(&stem))
+                    || self.inputs.borrow_mut().has_module(stem)
+            }
             None => {
                 let file = tree.prefix.join(file);
                 self.builtins.files.contains_key(&file)
@@ -221,16 +264,12 @@ impl Sources for Modules {
         let Some(tree) = self.tree(package) else { return self.generated.borrow().get(&package).cloned() };
         let file = tree.file_of(path)?;
         let mut parsed = self.parsed.borrow_mut();
-        parsed.entry((package, file)).or_insert_with_key(|(_, file)| Some(self.open(package, file)?.parse())).clone()
+        parsed.entry((package, file)).or_insert_with_key(|(_, file)| self.read(package, file)).clone()
     }
 
     fn modules(&self, package: PkgId) -> Vec<Vec<Name>> {
         let Some(tree) = self.tree(package) else { return Vec::new() };
-        let module = |file: PathBuf| match file == tree.root_file {
-            true => Some(Vec::new()),
-            false => file.with_extension("").iter().map(|part| part.to_str().map(Name::from)).collect(),
-        };
-        self.files(package).into_iter().filter_map(module).collect()
+        self.files(package).iter().filter_map(|file| tree.module_of(file)).collect()
     }
 
     fn file(&self, id: FileId) -> Arc<SourceFile> {
@@ -238,7 +277,15 @@ impl Sources for Modules {
     }
 
     fn add_file(&self, file: Arc<SourceFile>) -> FileId {
-        self.sources.borrow_mut().alloc(file)
+        let mut sources = self.sources.borrow_mut();
+        let Some(edited) = &self.edited else { return sources.alloc(file) };
+        let id = edited.kept.id_of(Path::new(&file.name));
+        // No span of this session names the ids between.
+        while sources.get(id).is_none() {
+            sources.alloc(file.clone());
+        }
+        sources[id] = file;
+        id
     }
 }
 
@@ -274,6 +321,13 @@ impl Tree {
         }
         let file = module.iter().map(|name| name.as_str()).collect::<PathBuf>().with_added_extension(EXTENSION);
         (!self.is_root_module(&file)).then_some(file)
+    }
+
+    fn module_of(&self, file: &Path) -> Option<Vec<Name>> {
+        match file == self.root_file {
+            true => Some(Vec::new()),
+            false => file.with_extension("").iter().map(|part| part.to_str().map(Name::from)).collect(),
+        }
     }
 
     /// Such a file is no module under its own name. A library's folder may hold a program too.

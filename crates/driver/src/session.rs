@@ -12,7 +12,7 @@ use dino_typeck::Checker;
 use rustc_hash::FxHashMap;
 
 use crate::builtins;
-use crate::modules::Modules;
+use crate::modules::{Edited, Modules};
 use crate::project::{Kind, Origin, Package, PackageId, Project};
 use crate::report::{Report, Result};
 use crate::timings::Timings;
@@ -44,13 +44,23 @@ pub enum Checked {
 
 impl Session {
     pub fn new(project: &Project, id: PackageId, archives: &Archives) -> Self {
+        Self::reading(project, id, archives, None)
+    }
+
+    /// Of the project's root, with its files as an editor has them.
+    pub fn for_editor(project: &Project, edited: Edited) -> Self {
+        Self::reading(project, project.root(), &Archives::default(), Some(edited))
+    }
+
+    fn reading(project: &Project, id: PackageId, archives: &Archives, edited: Option<Edited>) -> Self {
         let own = &project.packages[id];
         if let Some(position) = builtins::NAMES.iter().position(|&name| name == own.name.as_str()) {
-            return Self { package: PkgId(position as u32), ..Self::of_builtins(project) };
+            let modules = Modules::new(project.builtins.clone(), []).edited(edited);
+            return Self { package: PkgId(position as u32), ..Self::start(modules, None) };
         }
         let members: Vec<_> = project.upstream(id).into_iter().chain([id]).collect();
         let modules = Modules::new(project.builtins.clone(), members.iter().map(|&id| &project.packages[id]));
-        let session = Self::start(modules, archives.builtins.as_ref());
+        let session = Self::start(modules.edited(edited), archives.builtins.as_ref());
         let mut ids = FxHashMap::<PackageId, PkgId>::default();
         for member in members {
             let package = &project.packages[member];

@@ -14,6 +14,7 @@ use dino_nir::PkgId;
 use dino_package::Archive;
 use dino_typeck::Checker;
 use dinoc::build::Backend;
+use dinoc::debug_sources::DebugInfo;
 use dinoc::project::Project;
 use dinoc::report::Result;
 use dinoc::session::{Archives, Session};
@@ -117,7 +118,11 @@ fn compile(project: &Project, archives: &Archives, optimization: Optimization) -
     session.resolver.lint(session.package);
     let checked = session.check_reached(&checker)?;
     let target = Target::host().expect("dinoc runs on this machine");
-    let backend = |optimization| Backend { target, options: Options { optimization, ..Options::default() } };
+    let backend = |optimization| Backend {
+        target,
+        options: Options { optimization, debug_info: true, ..Options::default() },
+        debug_info: DebugInfo::Full,
+    };
     let lowered = backend(optimization).lower(&session, &checker, &checked, Linking::WholeProgram)?;
     lowered.units.iter().for_each(|unit| _ = backend(Optimization::None).emit(unit, Output::LlvmIr));
     Ok(())

@@ -18,9 +18,15 @@ pub struct CSignature {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum CType {
-    Scalar { scalar: Scalar, signed: bool },
+    Scalar {
+        scalar: Scalar,
+        signed: bool,
+    },
     /// With its arrays and inner structs flattened. Each field is an offset and a scalar, and there is at least one.
-    Struct { bytes: u32, fields: Vec<(u32, Scalar)> },
+    Struct {
+        bytes: u32,
+        fields: Vec<(u32, Scalar)>,
+    },
 }
 
 impl CType {

@@ -85,7 +85,7 @@ impl Inst {
         matches!(self, Self::Assign(..) | Self::Overflowing { .. } | Self::Heap(HeapOp::New { .. }))
     }
 
-    pub(crate) fn direct_callee(&self) -> Option<Symbol> {
+    pub fn direct_callee(&self) -> Option<Symbol> {
         match *self {
             Self::Call { callee: Callee::Direct(symbol), .. } | Self::Guard { handler: symbol, .. } => Some(symbol),
             _ => None,

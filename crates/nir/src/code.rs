@@ -95,7 +95,7 @@ pub enum ExprKind {
         end: Option<ExprId>,
         inclusive: bool,
     },
-    /// `t.0` has the name `0`.
+    /// `t.0` has the name `0`. A `t.` that has been reported has the empty name.
     Field {
         base: ExprId,
         name: Ident,

@@ -5,6 +5,7 @@
 
 mod advice;
 mod command;
+mod completion;
 mod loader;
 mod pipe;
 mod runtime;

@@ -14,7 +14,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
 use crate::session::{Outcome, Session, print};
-use crate::{command, unreadable_input};
+use crate::{command, completion, unreadable_input};
 
 const PROMPT: &str = "dino> ";
 const HISTORY_ENTRIES: usize = 1_000;
@@ -67,7 +67,7 @@ impl Completer for Assistant<'_, '_> {
     type Candidate = String;
 
     fn complete(&self, entry: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
-        Ok((cursor, Vec::new()))
+        Ok(completion::complete(&self.0.scope, &entry[..cursor]))
     }
 }
 

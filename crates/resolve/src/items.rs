@@ -68,7 +68,7 @@ impl Resolver {
         !matches!(self.def(def).kind, DefKind::Module | DefKind::Variant(_))
     }
 
-    pub(crate) fn has_body(&self, def: DefId) -> bool {
+    pub fn has_body(&self, def: DefId) -> bool {
         match self.def(def).kind {
             DefKind::Const | DefKind::Global => true,
             DefKind::Function => matches!(&self.header(def).kind, HeaderKind::Function(it) if it.link.is_none()),

@@ -15,6 +15,7 @@ mod lint;
 mod lookup;
 mod lower;
 mod members;
+mod mentions;
 mod missing;
 mod modules;
 mod outline;
@@ -25,6 +26,7 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod unique_path;
+mod visible;
 mod walk;
 
 use std::cell::RefCell;
@@ -35,6 +37,7 @@ use dino_diagnostics::{Diagnostic, LineColumn, Span};
 use dino_nir::{Body, Def, DefId, Header, Names, Packages, PkgId};
 use rustc_hash::FxHashMap;
 
+pub use mentions::{Meaning, Mention};
 pub use prompt::Draft;
 pub use sources::{MemorySources, Parsed, Sources};
 pub use testing::TestFunction;
@@ -52,6 +55,7 @@ pub struct Resolver {
     /// Each package of tests, and the program whose private items it sees, if it tests one.
     test_packages: RefCell<FxHashMap<PkgId, Option<PkgId>>>,
     prompt: RefCell<prompt::Prompt>,
+    visible: RefCell<visible::Visible>,
     unique_paths: RefCell<FxHashMap<DefId, String>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
 }
@@ -92,6 +96,7 @@ impl Resolver {
             misses: RefCell::default(),
             test_packages: RefCell::default(),
             prompt: RefCell::default(),
+            visible: RefCell::default(),
             unique_paths: RefCell::default(),
             diagnostics: RefCell::default(),
         }

@@ -19,23 +19,26 @@ impl Resolver {
         let mut warnings = Vec::new();
         let mut is_whole = self.files_read(package).iter().all(|file| file.errors.is_empty());
         for &item in &items {
-            let header = self.header(item);
-            let body = self.has_body(item).then(|| self.body(item));
-            // What an error has hidden may be the one use of anything.
-            if has_errors(&header.code) || body.as_ref().is_some_and(|body| has_errors(&body.code)) {
-                is_whole = false;
-            } else if let Some(body) = body {
-                if !self.def(item).allow_unused {
-                    warnings.extend(unused_variables(&header.code, &body.code));
-                }
-                warnings.extend(unreachable_code(&body.code));
-            }
+            let own = self.lint_item(item);
+            is_whole &= own.is_some();
+            warnings.extend(own.into_iter().flatten());
         }
         if is_whole {
             warnings.extend(self.unused_items(package, &items));
             warnings.extend(self.unused_imports(package, &items));
         }
         warnings
+    }
+
+    /// The warnings that need no other item. None if it has errors, which may hide the one use of anything.
+    pub fn lint_item(&self, item: DefId) -> Option<Vec<Diagnostic>> {
+        let header = Some(self.header(item)).filter(|header| !has_errors(&header.code))?;
+        if !self.has_body(item) {
+            return Some(Vec::new());
+        }
+        let body = Some(self.body(item)).filter(|body| !has_errors(&body.code))?;
+        let unused = if self.def(item).allow_unused { Vec::new() } else { unused_variables(&header.code, &body.code) };
+        Some([unused, unreachable_code(&body.code)].concat())
     }
 
     fn unused_items(&self, package: PkgId, items: &[DefId]) -> Vec<Diagnostic> {

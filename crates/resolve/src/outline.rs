@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use dino_arena::Name;
-use dino_nir::{DefId, Ident, Names, Namespace, PkgId};
+use dino_nir::{DefId, DefKind, Ident, Names, Namespace, PkgId};
 use dino_syntax::ast;
 
 use crate::lookup::{View, Wanted, Within};
-use crate::{Origin, Resolver};
+use crate::{Layout, Origin, Resolver};
 
 impl Resolver {
     pub fn is_source(&self, package: PkgId) -> bool {
@@ -27,6 +27,38 @@ impl Resolver {
     /// The file that a definition is written in, and its item there unless it is that file. A variant gives its enum.
     pub fn syntax(&self, def: DefId) -> Option<(Arc<ast::File>, Option<ast::ItemId>)> {
         Some((self.file_of(def)?.ast.clone(), self.site(def).map(|(_, site)| site.item)))
+    }
+
+    /// Its documentation comment, in Markdown.
+    pub fn docs(&self, def: DefId) -> String {
+        let text_of = |docs: &Option<ast::Docs>| docs.as_ref().map(|docs| docs.text.clone()).unwrap_or_default();
+        let Some((file, item)) = self.syntax(def) else { return String::new() };
+        let Some(item) = item.map(|item| &file[item]) else { return text_of(&file.root.docs) };
+        match (&item.kind, self.def(def).kind) {
+            (ast::ItemKind::Enum(declared), DefKind::Variant(position)) => {
+                text_of(&declared.variants.items[position as usize].docs)
+            }
+            (ast::ItemKind::Module { module, .. }, _) => {
+                format!("{}\n\n{}", text_of(&item.docs), text_of(&module.docs))
+            }
+            _ => text_of(&item.docs),
+        }
+    }
+
+    /// The module that is the file at `path`, which is read.
+    pub fn file_module(&self, package: PkgId, path: &[Name]) -> Option<DefId> {
+        let module = path.iter().try_fold(package.root(), |module, name| self.child_module(module, *name))?;
+        self.open(module);
+        self.file_of(module).and(Some(module))
+    }
+
+    /// The modules that are the files of a source package; of a lone file, those that it uses.
+    pub fn file_modules(&self, package: PkgId) -> Vec<DefId> {
+        match self.origin(package) {
+            Origin::Source(Layout::LoneFile) => self.all_items(package),
+            _ => self.read_all(package),
+        };
+        self.files_read(package).iter().map(|file| file.module).collect()
     }
 
     /// What other packages can name in a module through its `pub use`, sorted by name.

@@ -118,6 +118,7 @@ impl Resolver {
     /// Shows the draft's names to later entries, in place of what they meant.
     pub fn accept(&self, draft: Draft) {
         let (module, around) = self.prompt_scope();
+        self.visible.take();
         let scopes = self.with_wildcard_targets([(draft.place, View::Everything)]);
         let mut names = Vec::new();
         for (place, _) in &scopes {

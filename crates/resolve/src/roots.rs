@@ -72,6 +72,11 @@ impl Resolver {
         }
     }
 
+    /// As [`Resolver::all_items`], for the one file that a definition is in, or is.
+    pub fn items_of_file(&self, def: DefId) -> Vec<DefId> {
+        self.file_of(def).map(|file| self.resolve_file(&file)).unwrap_or_default()
+    }
+
     /// The public items of a source package, re-exports included, and the members that a dependent could call.
     pub fn library_roots(&self, package: PkgId) -> Vec<DefId> {
         self.reach(package).roots

@@ -6,6 +6,7 @@
 
 pub mod ast;
 pub mod print;
+pub mod typing;
 
 mod advice;
 mod brackets;
@@ -31,6 +32,8 @@ pub const MAX_FILE_BYTES: usize = dino_diagnostics::MAX_FILE_SIZE;
 pub const MAX_FORMAT_WIDTH: u32 = 65_535;
 /// How many errors one file reports.
 pub const MAX_ERRORS: usize = 500;
+/// The words that cannot be names.
+pub const KEYWORDS: &[&str] = token::Kind::KEYWORDS;
 
 /// Parses one file. There is always a tree, with error nodes where the diagnostics point. They are in source order.
 pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {

@@ -45,6 +45,7 @@ macro_rules! kinds {
 
         impl Kind {
             pub const COUNT: usize = [$($word,)* $($spelling,)* $($description,)*].len();
+            pub const KEYWORDS: &[&str] = &[$($word,)*];
 
             pub fn keyword(word: &str) -> Option<Kind> {
                 match word {

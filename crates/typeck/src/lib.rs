@@ -9,6 +9,7 @@ mod explain;
 mod items;
 mod lang;
 mod mono;
+mod query;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use dino_nir::{DefId, Names};
 
 use crate::context::Infer;
 pub use crate::mono::Mark;
+pub use crate::query::{Referent, Selection, Spelled, Subject};
 
 /// How many passes the solver may take over one group of functions, unless [`Options`] says otherwise.
 pub const DEFAULT_MAX_PASSES: u32 = 10_000_000;
@@ -78,7 +80,7 @@ impl<'n> Checker<'n> {
 
     /// A function's inferred signature with its requirements, or the type of a constant or a global.
     pub fn signature(&self, def: DefId) -> String {
-        self.infer.borrow_mut().inferred_signature(def)
+        self.infer.borrow_mut().inferred_signature(def).to_string()
     }
 
     pub fn take_trace(&self) -> String {

@@ -50,7 +50,6 @@ impl<'a, 'ctx> Bridge<'a, 'ctx> {
     /// Makes `function`, which takes and gives scalars, a call of `callee`.
     pub fn define_call(unit: &'a Generator<'ctx>, function: FunctionValue<'ctx>, callee: &'a CFunction) -> Result<()> {
         let bridge = Self::new(unit, &callee.signature);
-        function.set_linkage(Linkage::Internal);
         unit.add_attribute(function, AttributeLoc::Function, "alwaysinline");
         bridge.begin(function);
         let result_place = bridge.indirect_result().map(|ty| bridge.place_for(ty)).transpose()?;
@@ -125,7 +124,8 @@ impl<'a, 'ctx> Bridge<'a, 'ctx> {
         let typed = |name, ty| context.create_type_attribute(kind(name), self.memory_type(ty).as_any_type_enum());
         let extension = |ty: &CType| match *ty {
             // RISC-V repeats the top bit of 32, whatever the type's sign.
-            CType::Scalar { scalar: Scalar::I32, .. } | CType::Scalar { scalar: Scalar::I8 | Scalar::I16, signed: true } => {
+            CType::Scalar { scalar: Scalar::I32, .. }
+            | CType::Scalar { scalar: Scalar::I8 | Scalar::I16, signed: true } => {
                 Some(context.create_enum_attribute(kind("signext"), 0))
             }
             CType::Scalar { scalar: Scalar::Bool | Scalar::I8 | Scalar::I16, .. } => {
@@ -133,7 +133,8 @@ impl<'a, 'ctx> Bridge<'a, 'ctx> {
             }
             _ => None,
         };
-        let mut attributes = Vec::from_iter(self.indirect_result().map(|ty| (AttributeLoc::Param(0), typed("sret", ty))));
+        let mut attributes =
+            Vec::from_iter(self.indirect_result().map(|ty| (AttributeLoc::Param(0), typed("sret", ty))));
         let mut index = attributes.len() as u32;
         for (ty, passing) in self.params() {
             let attribute = match passing {
@@ -182,13 +183,13 @@ impl<'a, 'ctx> Bridge<'a, 'ctx> {
             _ => values[0].into_pointer_value(),
         };
         let field = |&(offset, scalar): &(u32, Scalar)| {
-            self.unit.as_loaded(self.load(place, offset, self.unit.stored_type(scalar))?, scalar)
+            self.unit.narrow_loaded(self.load(place, offset, self.unit.stored_type(scalar))?, scalar)
         };
         fields.iter().map(field).collect()
     }
 
     fn store_fields(&self, place: PointerValue<'ctx>, fields: &[(u32, Scalar)], scalars: Values<'ctx>) -> Result<()> {
-        let store = |(&(offset, scalar), value)| self.store(place, offset, self.unit.as_stored(value, scalar)?);
+        let store = |(&(offset, scalar), value)| self.store(place, offset, self.unit.widen_to_store(value, scalar)?);
         fields.iter().zip(scalars).try_for_each(store)
     }
 
@@ -234,6 +235,6 @@ impl<'a, 'ctx> Bridge<'a, 'ctx> {
     }
 
     fn finish(&self, results: &[BasicValueEnum<'ctx>]) -> Result<()> {
-        self.unit.build_return(results)
+        self.unit.build_return(results).map(drop)
     }
 }

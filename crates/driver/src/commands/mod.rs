@@ -9,11 +9,9 @@ mod doc;
 mod emit;
 mod explain;
 mod fmt;
-<<<<<<< HEAD
+mod lsp;
 mod new;
-=======
 mod repl;
->>>>>>> cbb5639 (Add dinoc repl)
 mod run;
 mod targets;
 mod test;
@@ -69,6 +67,7 @@ impl Context {
             Command::Remove(args) => self.remove(args),
             Command::Update(args) => self.update(args),
             Command::Explain(args) => self.explain(args),
+            Command::Lsp(_) => self.lsp(),
             Command::Clean(args) => self.clean(args),
             Command::Targets => self.targets(),
             Command::Completions(args) => self.completions(args),

@@ -12,6 +12,7 @@ use super::Context;
 use crate::build::{Builder, Prepared, Profile, Settings};
 use crate::builtins::Builtins;
 use crate::cli::ReplArgs;
+use crate::debug_sources::DebugInfo;
 use crate::parallel;
 use crate::project::{Origin, Package, Project, manifest};
 use crate::report::{Report, Result, io_error};
@@ -24,6 +25,7 @@ impl Context {
             profile: Profile::Debug,
             target,
             cpu: Cpu::Baseline,
+            debug_info: DebugInfo::None,
             link: Default::default(),
             max_passes: None,
             shuffle_seed: None,

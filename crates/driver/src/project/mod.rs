@@ -67,10 +67,7 @@ impl Project {
     pub fn load_with(path: &Path, access: Access) -> Result<Self> {
         match Location::of(path)? {
             Location::Package(folder) => Self::load_package(&folder, &mut Pins::read(&folder, access)?),
-            Location::LoneFile(file) => {
-                // No dependency can have this name, so the symbols of a `std.dino` clash with nothing.
-                Self::of(Arena::from_iter([Package::new("package".into(), Origin::LoneFile(file))]))
-            }
+            Location::LoneFile(file) => Self::of_lone_file(&file),
         }
     }
 
@@ -86,6 +83,12 @@ impl Project {
             None => Builtins::load()?,
         };
         Ok(Self { packages, builtins: Rc::new(builtins) })
+    }
+
+    /// `file` is absolute, and need not exist.
+    pub fn of_lone_file(file: &Path) -> Result<Self> {
+        // No dependency can have this name, so the symbols of a `std.dino` clash with nothing.
+        Self::of(Arena::from_iter([Package::new("package".into(), Origin::LoneFile(file.to_owned()))]))
     }
 
     pub fn root(&self) -> PackageId {

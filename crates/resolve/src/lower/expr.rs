@@ -54,6 +54,10 @@ impl Lowerer<'_> {
                 let name = Ident { name: Name::from(&index.to_string()), span: *index_span };
                 ExprKind::Field { base: self.expr(*receiver), name }
             }
+            Written::IncompleteField { receiver, dot } => ExprKind::Field {
+                base: self.expr(*receiver),
+                name: Ident { name: Name::default(), span: Span { start: dot.end, ..*dot } },
+            },
             Written::Call { callee, args } => self.call(*callee, args),
             Written::Index { receiver, index, .. } => {
                 ExprKind::Index { base: self.expr(*receiver), index: self.expr(*index) }

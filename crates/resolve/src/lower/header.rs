@@ -18,12 +18,12 @@ pub(crate) fn shape_of(payload: &ast::Payload) -> VariantShape {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn header(mut self) -> Header {
+    pub(super) fn header(&mut self) -> HeaderKind {
         let item = &self.file[self.site.item];
         let attributes = self.attributes(&item.attributes);
         let generics = self.generics.iter().map(|&Generic { name, span }| (Ident { name, span }, ()));
         self.distinct(generics.collect(), "declared");
-        let kind = match &item.kind {
+        match &item.kind {
             ItemKind::Function(function) => HeaderKind::Function(self.signature(function, &attributes)),
             ItemKind::Struct(item) => {
                 HeaderKind::Struct { is_value: item.value.is_some(), fields: self.fields(&item.fields.items) }
@@ -35,8 +35,7 @@ impl Lowerer<'_> {
             ItemKind::Global(binding) => HeaderKind::Global { ty: binding.ty.map(|ty| self.ty(ty)) },
             ItemKind::Extern(_) => self.primitive(&attributes),
             ItemKind::Use(_) | ItemKind::Module { .. } | ItemKind::Error => panic!("this item has no header"),
-        };
-        Header { generics: self.generics, kind, code: self.code }
+        }
     }
 
     fn signature(&mut self, function: &ast::Function, attributes: &Attributes) -> Signature {

@@ -5,6 +5,7 @@ mod constants;
 mod control;
 mod expr;
 mod header;
+mod notes;
 mod paths;
 mod pattern;
 mod types;
@@ -24,9 +25,13 @@ use crate::missing::duplicate;
 use crate::modules::{LoadedFile, Site};
 use crate::walk::{Node, listed};
 pub(crate) use header::shape_of;
+pub(crate) use notes::mentions;
 
 pub(crate) fn header(resolver: &Resolver, def: DefId) -> Header {
-    lowering(resolver, def, |lowerer| lowerer.header())
+    lowering(resolver, def, |mut lowerer| {
+        let kind = lowerer.header();
+        Header { generics: lowerer.generics, kind, code: lowerer.code }
+    })
 }
 
 /// Of a function or a global.
@@ -71,6 +76,8 @@ struct Lowerer<'a> {
     variables: variables::Variables,
     control: control::Control,
     values: FxHashMap<constants::Valued, Option<Constant>>,
+    /// What each name means, if that is what the item is lowered for.
+    notes: Option<Vec<crate::Mention>>,
 }
 
 fn lowering<R>(resolver: &Resolver, def: DefId, lower: impl FnOnce(Lowerer) -> R) -> R {
@@ -90,6 +97,7 @@ fn lowering<R>(resolver: &Resolver, def: DefId, lower: impl FnOnce(Lowerer) -> R
         variables: variables::Variables::default(),
         control: control::Control::default(),
         values: FxHashMap::default(),
+        notes: None,
     })
 }
 
@@ -133,6 +141,7 @@ impl Lowerer<'_> {
 
     /// Stands for a branch that is not resolved.
     fn dead(&mut self, branch: Node, span: Span) -> ExprId {
+        self.note_dead(branch);
         let names = assignments::names_in(self.file, branch);
         self.add_expr(ExprKind::Dead(names), span)
     }

@@ -52,6 +52,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn value_expr(&mut self, value: Value, path: &ast::Path) -> ExprKind {
+        self.note_value(&value, path);
         let last = &path.segments[path.segments.len() - 1];
         let variant = |lowerer: &mut Self, ty, def| lowerer.variant_path(ty, def, path).map(ExprKind::Variant);
         let kind = match value {
@@ -79,7 +80,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn type_path(&mut self, path: &ast::Path) -> TypeKind {
-        match self.found(self.type_name(&idents(path))) {
+        match self.found(self.type_name(&idents(path))).inspect(|ty| self.note_type(*ty, &idents(path))) {
             Some(ty) if self.type_args_only(path, 1) => self.applied(ty, &path.segments[path.segments.len() - 1]),
             _ => TypeKind::Error,
         }

@@ -4,4 +4,5 @@ mod dump;
 mod signature;
 mod trace;
 
+pub use signature::Shown;
 pub use trace::Trace;

@@ -2,17 +2,31 @@
 
 use dino_nir::{DefId, DefKind, HeaderKind, PatKind, UnaryOp};
 
+use crate::Spelled;
 use crate::context::Infer;
-use crate::items::SignatureTerms;
+use crate::items::{Member, SignatureTerms};
 use crate::solve::{Callee, Constraint, Goal, Purpose, Refinement};
-use crate::types::{Spelling, Term};
+use crate::types::{Placement, Spelling, Term};
+
+/// A copy of an item's scheme, in which the types that only the checker tells apart have been made one.
+pub struct Shown<'a> {
+    pub member: &'a Member,
+    pub placement: Placement,
+    pub signature: SignatureTerms,
+    params: Vec<&'static str>,
+    pub requirements: Vec<Constraint>,
+}
 
 impl Infer<'_> {
     /// As in `fn norm<P>(p: P) -> R where P.x: A, A * A -> R`.
-    pub fn inferred_signature(&mut self, def: DefId) -> String {
-        let Some(used) = self.written(def).has_body.then(|| self.finished_scheme(def)).flatten() else {
-            return self.written_signature(def);
-        };
+    pub fn inferred_signature(&mut self, def: DefId) -> Spelled {
+        let spelled = self.show(def, |infer, shown, spelling| infer.spell_signature(def, shown, spelling));
+        spelled.unwrap_or_else(|| Spelled { text: self.written_signature(def), requirements: Vec::new() })
+    }
+
+    /// Hands `read` the item's scheme as people see it, with a name for each type variable. `None` if it has no body.
+    pub fn show<R>(&mut self, def: DefId, read: impl FnOnce(&Self, &Shown, &mut Spelling) -> R) -> Option<R> {
+        let used = self.written(def).has_body.then(|| self.finished_scheme(def)).flatten()?;
         self.open_frame(Purpose::Header);
         let (scheme, member) = (&used.scheme, used.member());
         let placement = self.store.place(&scheme.shape, scheme.shape.node_count());
@@ -22,13 +36,14 @@ impl Infer<'_> {
         let requirements: Vec<Constraint> = own.map(|it| it.map_terms(|term| placement.of(term))).collect();
         requirements.iter().for_each(|requirement| self.elide_plumbing(requirement, &signature));
         let code = &member.body.code;
-        let param_names = member.body.params.iter().map(|pattern| match code.pats[*pattern].kind {
+        let params = member.body.params.iter().map(|pattern| match code.pats[*pattern].kind {
             PatKind::Bind(local) if !code.locals[local].name.is_empty() => code.locals[local].name.as_str(),
             _ => "_",
         });
-        let text = self.spell_signature(def, &signature, &param_names.collect::<Vec<_>>(), &requirements);
+        let shown = Shown { member, placement, signature, params: params.collect(), requirements };
+        let answer = read(self, &shown, &mut self.name_variables(def, &shown));
         self.close_frame();
-        text
+        Some(answer)
     }
 
     /// As in `fn push(self, T)`, with `_` for what is not written.
@@ -119,13 +134,8 @@ impl Infer<'_> {
         }
     }
 
-    fn spell_signature(
-        &self,
-        def: DefId,
-        signature: &SignatureTerms,
-        params: &[&str],
-        requirements: &[Constraint],
-    ) -> String {
+    fn name_variables(&self, def: DefId, shown: &Shown) -> Spelling<'_> {
+        let Shown { signature, params, requirements, .. } = shown;
         let (header, mut spelling) = (self.names.header(def), self.spelling());
         let mut name_variables = |terms: &[Term], preferred: &str| {
             for var in self.store.variables(terms.iter().copied()).into_iter().filter(|var| self.store.is_unknown(*var))
@@ -154,12 +164,15 @@ impl Infer<'_> {
             .iter()
             .filter(|it| self.requirement(it, &mut self.spelling()).is_some() || !it.outputs.is_empty());
         shown.for_each(|it| name_variables(&[&it.inputs[..], &it.outputs[..it.outputs.len().min(2)]].concat(), ""));
+        spelling
+    }
+
+    fn spell_signature(&self, def: DefId, shown: &Shown, spelling: &mut Spelling) -> Spelled {
+        let Shown { signature, params, requirements, .. } = shown;
         let (name, result) = (self.name_of(def), spelling.spell(signature.result()));
-        let HeaderKind::Function(written) = &header.kind else {
-            return format!(
-                "{} {name}: {result}",
-                if self.names.def(def).kind == DefKind::Const { "const" } else { "let" }
-            );
+        let HeaderKind::Function(written) = &self.names.header(def).kind else {
+            let keyword = if self.names.def(def).kind == DefKind::Const { "const" } else { "let" };
+            return Spelled { text: format!("{keyword} {name}: {result}"), requirements: Vec::new() };
         };
         let open = self.store.variables(signature.inputs().iter().copied());
         let generics: Vec<String> =
@@ -172,9 +185,7 @@ impl Infer<'_> {
         let params = params.collect::<Vec<_>>().join(", ");
         let result = if result == "()" { String::new() } else { format!(" -> {result}") };
         let needs: indexmap::IndexSet<String> =
-            requirements.iter().filter_map(|it| self.requirement(it, &mut spelling)).collect();
-        let needs =
-            if needs.is_empty() { String::new() } else { format!(" where {}", Vec::from_iter(needs).join(", ")) };
-        format!("fn {name}{generics}({params}){result}{needs}")
+            requirements.iter().filter_map(|it| self.requirement(it, spelling)).collect();
+        Spelled { text: format!("fn {name}{generics}({params}){result}"), requirements: Vec::from_iter(needs) }
     }
 }

@@ -63,7 +63,9 @@ impl Infer<'_> {
         let is_name = |arg: ExprId| matches!(exprs[arg].kind, ExprKind::Functions { .. } | ExprKind::Member { .. });
         let mut functions = (0..params.len()).filter(|&index| self.is_function(params[index]));
         let wrong = match &exprs[call].kind {
-            ExprKind::Call { args, .. } => functions.find_map(|index| args.get(index).copied().filter(|&it| !is_name(it))),
+            ExprKind::Call { args, .. } => {
+                functions.find_map(|index| args.get(index).copied().filter(|&it| !is_name(it)))
+            }
             // The C function is itself used as a value, so its arguments are not known.
             _ => functions.next().map(|_| call),
         };
@@ -88,7 +90,8 @@ impl Infer<'_> {
             return if ty == Term::NEVER { Ok(()) } else { self.c_data(ty) };
         }
         let values = self.store.args(ty)[0];
-        let types = if self.store.head(values) == Some(Head::Tuple) { self.store.args(values).to_vec() } else { vec![values] };
+        let types =
+            if self.store.head(values) == Some(Head::Tuple) { self.store.args(values).to_vec() } else { vec![values] };
         match types.iter().find(|value| !self.is_c_scalar(**value)) {
             Some(&value) => Err(Refusal::Field { owner: ty, ty: value }),
             None if types.len() > MAX_C_SCALARS => Err(Refusal::TooLarge(ty)),
@@ -121,7 +124,9 @@ impl Infer<'_> {
             let args = self.store.args(ty);
             let (parts, parts_owner): (Vec<Term>, _) = match self.store.head(ty) {
                 Some(Head::Tuple) if owner.is_some() && args.iter().all(|it| *it == args[0]) => (args.to_vec(), owner),
-                Some(head) if self.is_c_struct(head) => (self.fields_of(ty)[0].iter().map(|it| it.1).collect(), Some(ty)),
+                Some(head) if self.is_c_struct(head) => {
+                    (self.fields_of(ty)[0].iter().map(|it| it.1).collect(), Some(ty))
+                }
                 _ => (Vec::new(), None),
             };
             if parts.is_empty() {
@@ -160,7 +165,8 @@ impl Infer<'_> {
     }
 
     fn refuse(&self, refusal: Refusal, span: Span) -> Diagnostic {
-        let cannot_cross = |ty| Diagnostic::error(Code::TypeMismatch, format!("`{}` cannot cross to C", self.spell(ty)));
+        let cannot_cross =
+            |ty| Diagnostic::error(Code::TypeMismatch, format!("`{}` cannot cross to C", self.spell(ty)));
         match refusal {
             Refusal::Type(ty) => cannot_cross(ty).label(span, "C has no such type").help(self.instead_of(ty)),
             Refusal::Field { owner, ty } => {
@@ -178,14 +184,18 @@ impl Infer<'_> {
 
     fn instead_of(&self, ty: Term) -> &'static str {
         match self.store.head(ty) {
-            _ if ty == self.lang.str => "use a `std::ffi::Ptr<u8>`: `ffi::c_str` makes one, and `ffi::read_str` reads one",
+            _ if ty == self.lang.str => {
+                "use a `std::ffi::Ptr<u8>`: `ffi::c_str` makes one, and `ffi::read_str` reads one"
+            }
             _ if ty == Term::NEVER => "nothing tells what the pointer points to: write its type",
             _ if ty == Term::UNIT => "`()` is only a result, or what a `Ptr` points to until it is cast",
             _ if self.is_variadic(ty) => "a `Variadic` is only the last parameter of a C function, and not its first",
             head if ty == self.lang.bstr || head == Some(self.lang.list) => {
                 "use a `std::ffi::Ptr`: `ffi::buffer` gives one to the elements"
             }
-            Some(Head::Function) => "a function is only a parameter of a C function; elsewhere use `std::ffi::Callback`",
+            Some(Head::Function) => {
+                "a function is only a parameter of a C function; elsewhere use `std::ffi::Callback`"
+            }
             Some(Head::Union) => "C has no nil: a `std::ffi::Ptr` can be null, and for an enum or a union use a number",
             Some(Head::Tuple) => "use a `value struct`; a tuple of one type stands for an array only as a field of one",
             _ => "use a number, a `bool`, a `std::ffi::Ptr`, or a `value struct` with fields of these",

@@ -43,6 +43,7 @@ impl Infer<'_> {
     pub(super) fn callee(&mut self, site: &Site) -> Option<InstanceId> {
         let terms: Terms = site.terms.iter().map(|term| self.grounded(*term)).collect();
         if terms.iter().any(|term| self.store.has_error(*term)) {
+            self.note_failed_call(&site.target, terms);
             return None;
         }
         match &site.target {

@@ -9,6 +9,7 @@ mod instance;
 mod program;
 mod prompt;
 mod reach;
+mod uses;
 
 use std::rc::Rc;
 
@@ -38,6 +39,7 @@ pub struct Instances {
     pub prompt: prompt::Prompt,
     noted_types: FxHashSet<Term>,
     definitions: FxHashMap<Term, Rc<Definition>>,
+    uses: uses::Uses,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

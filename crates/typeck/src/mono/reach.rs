@@ -159,6 +159,9 @@ impl Infer<'_> {
         let mut failures = std::mem::take(&mut self.instances.record(id).failures);
         let reached_before = self.instances.reached_by_call;
         for edge in self.instances.record(id).callees.clone() {
+            if self.is_left_alone(edge.callee) {
+                continue;
+            }
             if !is_generic {
                 (self.instances.reached_by_call, self.instances.abandoned) = (0, false);
             }

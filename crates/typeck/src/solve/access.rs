@@ -45,6 +45,9 @@ impl Infer<'_> {
     }
 
     pub(super) fn solve_field(&mut self, constraint: &Constraint, name: Name, access: Access) -> Step {
+        if name.is_empty() {
+            return self.fill_outputs(constraint, Term::ERROR);
+        }
         let (base, at) = match self.known_operand(constraint) {
             Ok(base) => (base, constraint.at),
             Err(step) => return step,

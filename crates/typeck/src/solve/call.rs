@@ -277,7 +277,7 @@ impl Infer<'_> {
         self.has_structure(receiver).then_some(method)
     }
 
-    pub(super) fn has_structure(&self, ty: Term) -> bool {
+    pub fn has_structure(&self, ty: Term) -> bool {
         match self.store.head(ty) {
             Some(Head::Named(def)) => self.names.def(def).kind != DefKind::Primitive,
             Some(Head::Tuple | Head::Record(_) | Head::Union | Head::Nil | Head::Number(_)) => true,

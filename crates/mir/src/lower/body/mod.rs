@@ -103,7 +103,19 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     ) -> Self {
         emit.at(span);
         let (nodes, (variables, scopes, loops, loaded_literals)) = (&typed.body.code, Default::default());
-        let mut lowerer = Self { emit, typed, nodes, owner, result, variables, origin, scopes, loops, loaded_literals, restart: None };
+        let mut lowerer = Self {
+            emit,
+            typed,
+            nodes,
+            owner,
+            result,
+            variables,
+            origin,
+            scopes,
+            loops,
+            loaded_literals,
+            restart: None,
+        };
         lowerer.describe_function(span);
         // With no line before the body, a breakpoint on the function comes after the parameters have their values.
         lowerer.emit.code.position = Position::default();

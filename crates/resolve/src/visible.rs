@@ -1,0 +1,167 @@
+//! The names that can be written at a place in a file, for completion.
+
+use dino_arena::Name;
+use dino_diagnostics::Span;
+use dino_nir::{Body, DefId, DefKind, ExprKind, Ident, LocalId, Names, Namespace, Node, PatId, PatKind, Statement};
+use rustc_hash::FxHashMap;
+
+use crate::Resolver;
+use crate::lookup::{Place, Within};
+
+/// What code in a scope can name inside a module or a type, or with none, by a name alone.
+pub(crate) type Visible = FxHashMap<(Place, Option<DefId>), Vec<(Name, DefId)>>;
+
+impl Resolver {
+    /// The innermost item or inline module around an offset in the file that is `module`; or else that.
+    pub fn item_at(&self, module: DefId, offset: u32) -> DefId {
+        let Some(file) = self.file_of(module) else { return module };
+        let is_around = |def: &DefId| {
+            let is_variant = matches!(self.def(*def).kind, DefKind::Variant(_));
+            !is_variant && self.site(*def).is_some_and(|(_, site)| holds(file.ast[site.item].span, offset))
+        };
+        file.defs().filter(is_around).last().unwrap_or(module)
+    }
+
+    /// The variables of an item that are in scope at an offset, the innermost of each name.
+    pub fn variables_at(&self, item: DefId, offset: u32) -> Vec<LocalId> {
+        if !self.has_body(item) {
+            return Vec::new();
+        }
+        let body = self.body(item);
+        let file = self.sources.file(self.def(item).span.file);
+        let before = file.text.as_deref().and_then(|text| text.get(..offset as usize)).unwrap_or_default();
+        let mut pending = patterns_in_scope(&body, offset, before.trim_end().len() as u32);
+        let mut locals = Vec::new();
+        while let Some(pattern) = pending.pop() {
+            match &body.code.pats[pattern].kind {
+                PatKind::Bind(local) => locals.push(*local),
+                PatKind::Error(bound) => locals.extend(bound),
+                _ => body.code.each_child(Node::Pat(pattern), |child| {
+                    if let Node::Pat(child) = child {
+                        pending.push(child);
+                    }
+                }),
+            }
+        }
+        let local = |id: &LocalId| &body.code.locals[*id];
+        locals.sort_by_key(|id| (local(id).name, std::cmp::Reverse(local(id).span.start)));
+        locals.dedup_by_key(|id| local(id).name);
+        locals
+    }
+
+    /// What can follow `prefix::` at an offset in `item`; with no prefix, what a path can start with.
+    pub fn names_at(&self, item: DefId, offset: u32, prefix: &[Name]) -> Vec<(Name, DefId)> {
+        let (place, span) = (self.place_at(item, offset), self.def(item).span);
+        let prefix: Vec<Ident> = prefix.iter().map(|&name| Ident { name, span }).collect();
+        let mut owners = Vec::new();
+        match prefix[..] {
+            [] => owners.push(None),
+            [only] if only.name == "Self" => owners.extend(self.block_of(item).map(Some)),
+            // Finding nothing makes it try the type as well as the module.
+            _ => drop(self.search(place, &prefix, |owner| {
+                owners.push(Some(owner));
+                Ok(None::<()>)
+            })),
+        }
+        let mut found = Vec::new();
+        for owner in owners {
+            let within = owner.map_or(Within::Scope(place), Within::Def);
+            let list = || {
+                let meanings =
+                    |name| self.meanings(place, within, Ident { name, span }).into_iter().map(move |def| (name, def));
+                self.names_within(place, within).into_iter().flat_map(meanings).collect()
+            };
+            found.extend_from_slice(self.visible.borrow_mut().entry((place, owner)).or_insert_with(list));
+        }
+        found
+    }
+
+    fn place_at(&self, item: DefId, offset: u32) -> Place {
+        let Some((file, site)) = self.site(item).filter(|_| self.def(item).kind != DefKind::Module) else {
+            return self.open(item);
+        };
+        let blocks = file.block_scopes.iter().map(|(block, scope)| (file.ast[*block].span, *scope));
+        let own = blocks.filter(|(span, _)| holds(*span, offset) && span.start > file.ast[site.item].span.start);
+        Place { package: item.package, scope: own.max().map_or(site.items, |(_, scope)| scope) }
+    }
+
+    /// Every name that may mean something there, sorted.
+    fn names_within(&self, place: Place, within: Within) -> Vec<Name> {
+        let mut names = Vec::new();
+        for (scope, _) in self.searched_scopes(within) {
+            self.with_items(scope, |items| names.extend(Namespace::ALL.into_iter().flat_map(|it| items.names(it))));
+        }
+        match within {
+            Within::Scope(_) => {
+                names.extend(self.packages.borrow()[place.package].dependencies.iter().map(|(key, _)| *key));
+                names.push(Name::from("std"));
+                names.extend(self.child_names(place.package.root()));
+            }
+            Within::Def(owner) if self.def(owner).kind == DefKind::Module => names.extend(self.child_names(owner)),
+            Within::Def(owner) => {
+                let home = self.behind_aliases(owner).map(|ty| self.def(ty).module);
+                let extensions = self.extension_modules(self.def(self.owner(place)).module);
+                let modules = [None, home].into_iter().chain(extensions.iter().copied().map(Some));
+                names.extend(modules.flat_map(|module| self.member_names(module)));
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn meanings(&self, place: Place, within: Within, name: Ident) -> Vec<DefId> {
+        let mut defs = Vec::new();
+        for namespace in [Namespace::Types, Namespace::Functions, Namespace::Variables] {
+            defs.extend(self.find(place, within, name.name, namespace).unwrap_or_default().defs);
+        }
+        match within {
+            Within::Def(owner) if self.def(owner).kind != DefKind::Module => {
+                let members = self.behind_aliases(owner).map(|ty| self.members_of(place, Some(ty), name.name));
+                let is_visible = |member: &DefId| !name.name.starts_with('_') || member.package == place.package;
+                defs.extend(members.into_iter().flatten().filter(is_visible));
+            }
+            _ => defs.extend(self.module_at(place, within, name).ok().flatten()),
+        }
+        defs
+    }
+}
+
+/// It looks at each expression by itself, since an error may have cut those inside it off from the tree.
+/// `typed_to` is where the last word before the offset ends.
+fn patterns_in_scope(body: &Body, offset: u32, typed_to: u32) -> Vec<PatId> {
+    let code = &body.code;
+    let is_in = |expr| holds(code.exprs[expr].span, offset);
+    let mut patterns = body.params.clone();
+    for expr in code.exprs.values() {
+        match &expr.kind {
+            // No bracket ends a closure, so it goes on through the spaces after it.
+            ExprKind::Closure(closure) if holds(expr.span, typed_to) => {
+                patterns.extend(closure.params.iter().map(|(pattern, _)| *pattern));
+            }
+            _ if !holds(expr.span, offset) => {}
+            ExprKind::Block { statements, .. } => patterns.extend(statements.iter().filter_map(|statement| {
+                let Statement::Let { pattern, value, otherwise, .. } = *statement else { return None };
+                let last = otherwise.or(value).map_or(code.pats[pattern].span, |last| code.exprs[last].span);
+                (last.end < offset).then_some(pattern)
+            })),
+            ExprKind::If { condition, then: body, .. } | ExprKind::While { condition, body, .. } if is_in(*body) => {
+                if let ExprKind::Let { pattern, .. } = code.exprs[*condition].kind {
+                    patterns.push(pattern);
+                }
+            }
+            ExprKind::For { pattern, body, .. } if is_in(*body) => patterns.push(*pattern),
+            ExprKind::Match { arms, .. } => {
+                let begun = arms.iter().rfind(|arm| code.pats[arm.pattern].span.end < offset);
+                patterns.extend(begun.map(|arm| arm.pattern));
+            }
+            _ => {}
+        }
+    }
+    patterns
+}
+
+/// The end counts, since a bracket that is not closed yet ends with the last word.
+fn holds(span: Span, offset: u32) -> bool {
+    (span.start..=span.end).contains(&offset)
+}
