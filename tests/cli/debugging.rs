@@ -198,13 +198,13 @@ fn main() {\n    [3].map(|n|\n        down(n));\n}";
 backtrace:
   base::take
       at /base/src/lib.dino:2:11
-  package::down
+  app::down
       at /app/src/main.dino:2:17
-  package::down (3 times)
+  app::down (3 times)
       at /app/src/main.dino:3:9
-  package::main.closure.4
+  app::main.closure.5
       at /app/src/main.dino:8:9
-  package::main
+  app::main
       at /app/src/main.dino:7:9
 ";
     let folder = sandbox.path("").canonicalize().unwrap().display().to_string();

@@ -1,5 +1,6 @@
 //! `dinoc` as a user meets it: commands, manifests, compiled packages and the cache.
 
+mod abi;
 mod archives;
 mod cache;
 mod commands;

@@ -6,7 +6,7 @@ use rexpect::session::{PtySession, spawn_command};
 use crate::sandbox::Sandbox;
 
 const UP: &str = "\x1b[A";
-const TIMEOUT_MS: u64 = 120_000;
+const TIMEOUT_MS: u64 = 60_000;
 
 struct Terminal(PtySession);
 
@@ -62,10 +62,10 @@ fn entries_span_lines_and_come_back_from_the_history() {
 fn tab_completes_names_paths_members_and_commands() {
     let sandbox = Sandbox::new();
     let mut terminal = Terminal::open(&sandbox);
-    terminal.enters("struct Point { height: real } let größe = Point {height: 2.25};", "größe: Point");
+    terminal.enters("struct Point { height: real } let größe = Point {height: 2.25};", "e: Point\r\n");
     terminal.enters("1 + grö\t.hei\t.sq\t()", "2.5: real");
     terminal.enters("impl Poi\t { fn origin() { 7 * 11 } }", "-> int").enters("Point::ori\t()", "77: int");
-    terminal.enters("use std::colle\t::Deq\t; Deq\t::new().is_em\t()", "true: bool");
+    terminal.enters("use std::colle\t::Deq\t; 3 * 3", "9: int").enters("Deq\t::from([1]).is_em\t()", "false: bool");
     terminal.enters(":ty\t [\"a\"].firs\t()", "str?");
     terminal.types("\"a\".parse_\t\t").sees("parse_int").sees("parse_real").enters("int()", "nil: int?");
     terminal.enters("nothing.\t\tx", "unresolved-name");

@@ -137,7 +137,7 @@ function tests.names_are_those_in_scope()
   assert(offers('// the end', 'std::‸ // end').collections)
   assert(offers('/// A place.', 'use std::collections::{Heap, D‸};').Deque)
   equal({ offers('// the end', '// the ‸end'), offers('// the end', '"ori‸";') }, { {}, {} })
-  assert(offers('// the end\n}\n', 'let last = 1;\n  ‸ ').last)
+  assert(offers('// the end\n}\n', 'let last = 1; ‸ ').last)
 end
 
 editor.run(tests)

@@ -10,7 +10,7 @@ use crate::case::{Case, Files};
 use crate::expectation::Expectation;
 
 const PROGRAM_FOLDERS: [&str; 3] = ["tests/conformance", "tests/programs", "examples"];
-const STRESSED_FOLDERS: [&str; 2] = ["tests/programs/collector", "tests/programs/lowering"];
+const STRESSED_FOLDERS: [&str; 3] = ["tests/programs/collector", "tests/programs/ffi", "tests/programs/lowering"];
 
 pub fn all_cases() -> Vec<Case> {
     let mut cases = Vec::new();

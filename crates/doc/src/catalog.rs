@@ -1,7 +1,8 @@
 //! Which definitions are shown, and where.
 //!
-//! A definition is shown in the module that it is written in. If no dependent can name it there, it is shown in the
-//! first module that re-exports it. `prim` has no pages: `std` shows those of its types that a program can meet.
+//! A definition is shown in the module that it is written in. If no dependent can name it there, or the module
+//! around that passes it on, it is shown in the first module that re-exports it. `prim` has no pages: `std` shows those
+//! of its types that a program can meet.
 
 use dino_arena::{Name, deep};
 use dino_nir::{DefId, DefKind, HeaderKind, Names, PkgId, TypeKind};
@@ -211,12 +212,15 @@ impl Builder<'_> {
 
     fn add_children(&mut self, parent: DefId, holder: DefId, audience: Audience) {
         let is_module = self.resolver.def(parent).kind == DefKind::Module;
+        let outer = self.catalog[holder].holder.filter(|_| is_module && audience == Audience::Dependents);
+        let mut passed_on = outer.map(|outer| self.resolver.re_exports(outer)).unwrap_or_default();
+        passed_on.retain(|(_, def)| self.resolver.def(*def).kind != DefKind::Module);
         for child in self.children.get(&parent).cloned().unwrap_or_default() {
             let def = self.resolver.def(child);
             let is_visible = if is_module { def.public } else { !def.name.starts_with('_') };
             // A file may have any name, but only one that a path can spell is a module.
             let has_name = !def.name.is_empty() && def.name.chars().all(unicode_ident::is_xid_continue);
-            let is_new = self.catalog.get(child).is_none();
+            let is_new = self.catalog.get(child).is_none() && !passed_on.contains(&(def.name, child));
             if (is_visible || audience == Audience::Authors) && has_name && is_new && !self.is_test(child) {
                 self.add(child, def.name, Some(holder), audience);
             }

@@ -14,25 +14,30 @@ const PROGRAMS: u64 = 2;
 
 /// The first failure ends the run, and leaves both projects in the bench's folder.
 pub fn try_edits(bench: &Bench, seed: u64, edits: u64) -> Result<(), Failure> {
-    let inside = |name| Bench { folder: bench.folder.join(name), ..bench.clone() };
-    let (incremental, clean, mut rng) = (inside("incremental"), inside("clean"), Rng::with_seed(seed));
+    let project = Bench { folder: bench.folder.join("project"), ..bench.clone() };
+    let (aside, mut rng) = (bench.folder.join("incremental"), Rng::with_seed(seed));
+    let rename = |from, to| fs::rename(from, to).expect("the project can be moved");
     let first = (seed..seed + PROGRAMS).map(|seed| Program { is_split: true, ..generate(seed) });
     let mut history = vec![Vec::from_iter(first)];
-    incremental.test(&history[0], &Build::default())?;
+    _ = fs::remove_dir_all(&bench.folder);
+    project.test(&history[0], &Build::default())?;
     for number in 1..=edits {
         // Going back to an earlier text meets entries that the cache still holds.
         let mut programs =
             history[if rng.u8(..5) == 0 { rng.usize(..history.len()) } else { history.len() - 1 }].clone();
         edit(&mut programs[rng.usize(..PROGRAMS as usize)], &mut rng);
         let build = Build { release: number % 25 == 0, target: None };
-        incremental.test(&programs, &build)?;
-        _ = fs::remove_dir_all(&clean.folder);
-        clean.write(&source::files(&programs));
-        let [kept, fresh] = [incremental.executable(), clean.build(&build)?].map(|path| fs::read(path).ok());
-        if kept.is_none() || kept != fresh {
+        project.test(&programs, &build)?;
+        let kept = fs::read(project.executable()).ok();
+        // Debug information names the folder, so the clean build is made in the same one.
+        rename(&project.folder, &aside);
+        project.write(&source::files(&programs));
+        if kept.is_none() || kept != fs::read(project.build(&build)?).ok() {
             let detail = format!("after edit {number}, the incremental build differs from the clean one");
             return Err(Failure { build, kind: "stale build".into(), detail });
         }
+        _ = fs::remove_dir_all(&project.folder);
+        rename(&aside, &project.folder);
         history.push(programs);
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use dino_arena::Name;
-use dino_diagnostics::{Code, Diagnostic, FileId, SourceFile};
+use dino_diagnostics::{Diagnostic, FileId, SourceFile};
 use dino_mir::{Callee, Function, Inst, Linking, Request, Roots, Scalar, Target, Terminator, Unit};
 use dino_nir::PkgId;
 use dino_resolve::{Layout, MemorySources, Parsed, Resolver, Sources};
@@ -265,12 +265,6 @@ fn code_marked_as_not_allocating_must_not() {
     let source = "fn make() -> [int] { [1] } #[no_alloc] pub fn f() -> int { make().len() }";
     let errors = lower(source, PLAIN).unwrap_err();
     assert!(errors[0].message.contains("no_alloc") && errors[0].labels[0].message.contains("make"), "{errors:?}");
-}
-
-#[test]
-fn a_list_cannot_cross_to_c() {
-    let errors = lower("extern { fn take(xs: [int]); } pub fn f() { take([1]); }", PLAIN).unwrap_err();
-    assert_eq!(errors.iter().map(|error| error.code).collect::<Vec<_>>(), [Code::TypeMismatch]);
 }
 
 #[test]

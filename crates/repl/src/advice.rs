@@ -11,10 +11,7 @@ impl Scope<'_> {
         let mut variables = self.mentions(items);
         variables.retain(|mention| self.is_variable(mention.global));
         let is_at_error = |mention: &Mention| {
-            error
-                .labels
-                .first()
-                .is_some_and(|it| (it.span.file, it.span.start) == (mention.span.file, mention.span.start))
+            error.labels.iter().any(|it| (it.span.file, it.span.start) == (mention.span.file, mention.span.start))
         };
         match error.code {
             Code::UnresolvedName if error.help.is_none() && self.could_wait_for_others(items) => {

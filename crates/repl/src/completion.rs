@@ -21,7 +21,10 @@ pub fn complete(scope: &Scope, text: &str) -> (usize, Vec<String>) {
         typed = text.trim_start();
         command::NAMES.map(Name::from).to_vec()
     } else if let Some(before) = before_dot(before) {
-        receiver(before).and_then(|receiver| members(scope, receiver)).unwrap_or_default()
+        let after_command = before.trim_start().strip_prefix(':').and_then(|it| it.split_once(char::is_whitespace));
+        receiver(after_command.map_or(before, |(_, code)| code))
+            .and_then(|receiver| members(scope, receiver))
+            .unwrap_or_default()
     } else {
         names(scope, &path_prefix(before))
     };
@@ -70,7 +73,7 @@ mod tests {
     fn the_receiver_is_what_the_dot_binds_to() {
         assert_eq!(receiver("1 + f(a, b).c").map(str::trim), Some("f(a, b).c"));
         assert_eq!(receiver("let n = g(\"a (\"").map(str::trim), Some("\"a (\""));
-        assert_eq!(receiver(":type [1, 2]").map(str::trim), Some("[1, 2]"));
+        assert_eq!(receiver("for x in [1, 2]").map(str::trim), Some("[1, 2]"));
         assert_eq!(receiver("1 +"), None);
     }
 }

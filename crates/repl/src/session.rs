@@ -59,7 +59,10 @@ impl<'a> Session<'a> {
         self.runtime.forget_interruption();
         let answered = match Command::parse(entry) {
             Ok(Command::Quit) => return Outcome::Quit,
-            Ok(Command::Help) => Ok(print(command::HELP)),
+            Ok(Command::Help) => {
+                print(command::HELP);
+                Ok(())
+            }
             Ok(Command::Run(code)) if code.trim().is_empty() => Ok(()),
             Ok(Command::Run(code)) => self.parse(code).and_then(|entry| self.run(&entry)),
             Ok(Command::Type(code)) => self.parse(code).and_then(|entry| self.show_type(&entry)),
@@ -79,7 +82,10 @@ impl<'a> Session<'a> {
         steps.iter().try_for_each(|step| match step {
             Step::Items(items) => self.define_items(ast, items),
             &Step::Expression(item) => match self.scope.functions_named(ast, item) {
-                Some(functions) => Ok(self.show_signatures(&functions)),
+                Some(functions) => {
+                    self.show_signatures(&functions);
+                    Ok(())
+                }
                 None => self.evaluate(ast, item),
             },
             &Step::Variable(item, echo) => self.define_variables(ast, &[item], echo).map(drop),

@@ -79,8 +79,10 @@ fn modules_of(package: PkgId, folder: &Path) -> Vec<(PkgId, String, String)> {
 /// Parses each file once, however many resolvers ask for it.
 struct KeptSources {
     sources: MemorySources,
-    parsed: RefCell<FxHashMap<(PkgId, Vec<Name>), Option<Parsed>>>,
+    parsed: RefCell<FxHashMap<Module, Option<Parsed>>>,
 }
+
+type Module = (PkgId, Vec<Name>);
 
 impl KeptSources {
     fn new(mut files: Vec<(PkgId, String, String)>) -> Rc<Self> {

@@ -32,6 +32,9 @@ const DWARF_VERSION: u32 = 4;
 
 const DW_OP_DEREF: i64 = 0x06;
 
+/// gdb finds a Rust variable by its bare name only if it is local to its unit.
+const IS_LOCAL_TO_UNIT: i32 = 1;
+
 impl<'ctx> DebugInfo<'ctx> {
     /// Absent if no code of the unit has source.
     pub fn new(
@@ -72,7 +75,7 @@ impl<'ctx> DebugInfo<'ctx> {
                 file.as_mut_ptr(),
                 0,
                 self.types.get(label.ty),
-                0,
+                IS_LOCAL_TO_UNIT,
                 location.as_mut_ptr(),
                 ptr::null_mut(),
                 0,

@@ -20,7 +20,7 @@ impl Builder<'_> {
             self.builtins = Some(self.precompile_builtins()?);
         }
         self.build_dependencies()?;
-        let key = Digest::of(&("tests", self.key(root)));
+        let key = Digest::of(&("tests", self.key(root), self.manifest_libraries()));
         let cached = || {
             let (inputs, program, tests): (Inputs, Digest, Vec<Test>) = self.cache.get_value(key)?;
             (output::holds(output, program, Mode::Executable) && inputs.are_unchanged()).then_some(tests)
@@ -31,8 +31,8 @@ impl Builder<'_> {
         let session = self.session(root);
         let checker = Checker::new(&session.resolver, self.settings.checker_options());
         let (tests, checked) = self.timings.time("check", || check_suite(package, &session, &checker))?;
-        let program = self.write_program(&session, &checker, &checked, output)?;
-        self.cache.put_value(key, &(session.modules.inputs(), program, &tests));
+        let (inputs, program) = self.write_program(&session, &checker, &checked, output)?;
+        self.cache.put_value(key, &(inputs, program, &tests));
         Ok(tests)
     }
 }

@@ -60,6 +60,9 @@ impl Harness<'_> {
         let status = command.stdout(file.try_clone()?).stderr(file.try_clone()?).status()?;
         let mut output = end_of(&mut file)?;
         if let Some((before, place)) = output.rsplit_once("\n  at ").filter(|_| status.code() == Some(PANIC_STATUS)) {
+            // A backtrace of the test alone says nothing more.
+            let is_one_frame = |(_, frames): &(&str, &str)| frames.lines().count() <= 2;
+            let place = place.split_once("backtrace:\n").filter(is_one_frame).map_or(place, |(place, _)| place);
             output = format!("{before}\n  at {}", from_package(place, self.package));
         }
         Ok(Outcome { failure: failure(test, status, &output), output })

@@ -148,7 +148,7 @@ impl Suite<'_, '_> {
             _ => LIBRARY_ROOT.as_ref(),
         };
         let path = if file == root { Default::default() } else { file.with_extension("") };
-        path.iter().map(|part| Name::from(&*part.to_string_lossy())).collect()
+        path.iter().map(|part| Name::from(&part.to_string_lossy())).collect()
     }
 
     fn place(&self, span: Span) -> (String, u32) {

@@ -26,7 +26,7 @@ impl Lexer<'_> {
             if matches!(self.last_kind(), Some(Kind::Break | Kind::Continue))
                 || after_colon.is_some_and(names_loop)
                 || is_lifetime
-                || self.rest().starts_with('/') && matches!(self.peek(1), b'/' | b'*')
+                || ["//", "/*"].iter().any(|comment| self.rest().trim_start().starts_with(comment))
             {
                 return self.push(Kind::Label, start);
             }

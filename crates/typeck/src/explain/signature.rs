@@ -1,6 +1,7 @@
 //! Signatures and their requirements.
 
 use dino_nir::{DefId, DefKind, HeaderKind, PatKind, UnaryOp};
+use rustc_hash::FxHashMap;
 
 use crate::Spelled;
 use crate::context::Infer;
@@ -35,6 +36,7 @@ impl Infer<'_> {
         let own = scheme.requirements.iter().filter(|requirement| requirement.at.item == def);
         let requirements: Vec<Constraint> = own.map(|it| it.map_terms(|term| placement.of(term))).collect();
         requirements.iter().for_each(|requirement| self.elide_plumbing(requirement, &signature));
+        self.join_field_types(&requirements);
         let code = &member.body.code;
         let params = member.body.params.iter().map(|pattern| match code.pats[*pattern].kind {
             PatKind::Bind(local) if !code.locals[local].name.is_empty() => code.locals[local].name.as_str(),
@@ -131,6 +133,18 @@ impl Infer<'_> {
         if (is_inner(to) && self.store.resolve(from) != Term::NIL) || is_inner(from) {
             // If they cannot be one type, the requirement is shown as it is.
             drop(self.store.unify(from, to, constraint.at.span));
+        }
+    }
+
+    /// Each mention of a field has a type of its own, and all are equal in every instance.
+    fn join_field_types(&mut self, requirements: &[Constraint]) {
+        let mut first_mentions = FxHashMap::default();
+        for requirement in requirements {
+            if let Goal::Field(name, _) = requirement.goal {
+                let (owner, ty) = (self.store.resolve(requirement.inputs[0]), requirement.output());
+                let first = *first_mentions.entry((owner, name)).or_insert(ty);
+                drop(self.store.unify(ty, first, requirement.at.span));
+            }
         }
     }
 

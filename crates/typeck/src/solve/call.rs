@@ -228,7 +228,7 @@ impl Infer<'_> {
         let receiver = self.store.resolve(receiver);
         let mut methods = self.methods_of(receiver, name, at.item);
         methods.retain(|method| self.extends(*method, receiver));
-        let derived = self.derived_method(receiver, name, request.args.len());
+        let derived = self.derived_method(receiver, name, request.args.len(), at);
         match derived {
             _ if !methods.is_empty() && (derived.is_none() || self.may_fit(&methods, request)) => {
                 self.call_one_of(constraint, call, &methods, allowed)
@@ -267,14 +267,16 @@ impl Infer<'_> {
     }
 
     /// A method that the type has by its structure, with its result.
-    fn derived_method(&self, receiver: Term, name: Name, arity: usize) -> Option<(Protocol, Term)> {
+    fn derived_method(&mut self, receiver: Term, name: Name, arity: usize, at: Origin) -> Option<(Protocol, Term)> {
         let method = match (name.as_str(), arity) {
             ("to_str", 1) => (Protocol::ToStr, self.lang.str),
             ("hash", 1) => (Protocol::Hash, Term::INT),
             ("_write_to", 2) => (Protocol::Write, Term::UNIT),
             _ => return None,
         };
-        self.has_structure(receiver).then_some(method)
+        // An opaque type is written by its own `to_str`.
+        let has_text = method.0 == Protocol::Write && !self.methods_of(receiver, "to_str".into(), at.item).is_empty();
+        (has_text || self.has_structure(receiver)).then_some(method)
     }
 
     pub fn has_structure(&self, ty: Term) -> bool {

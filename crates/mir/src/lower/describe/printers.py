@@ -1,6 +1,10 @@
 """Makes gdb print values as Dino does. It is embedded in programs that have debug information."""
 
+from __future__ import annotations
+
 import json
+import sys
+from collections.abc import Iterable
 
 import gdb
 
@@ -8,18 +12,18 @@ MAX_DEPTH = 20
 
 
 class DinoPrinter:
-    def __init__(self, value):
+    def __init__(self, value: gdb.Value) -> None:
         self.value = value
-        self.items_left = gdb.parameter("print elements") or float("inf")
+        self.items_left = most_elements()
         self.enclosing = [] if is_reference(value.type) else [identity(value)]
 
-    def to_string(self):
+    def to_string(self) -> str:
         try:
             return self.show(self.value)
         except gdb.error as error:
             return f"<{error}>"
 
-    def show(self, value):
+    def show(self, value: gdb.Value) -> str:
         if value.type.code != gdb.TYPE_CODE_STRUCT and value.is_optimized_out:
             return "<optimized out>"
         if is_reference(value.type):
@@ -32,7 +36,7 @@ class DinoPrinter:
             return value.format_string(raw=True)
         return self.compound(value)
 
-    def object(self, value):
+    def object(self, value: gdb.Value) -> str:
         if len(self.enclosing) > MAX_DEPTH or identity(value) in self.enclosing:
             return "..."
         self.enclosing.append(identity(value))
@@ -40,7 +44,7 @@ class DinoPrinter:
         self.enclosing.pop()
         return text
 
-    def compound(self, value):
+    def compound(self, value: gdb.Value) -> str:
         name, fields = value.type.name or "", [field.name for field in value.type.fields()]
         if name == "&str":
             return self.text(value)
@@ -56,7 +60,7 @@ class DinoPrinter:
             return self.variant(value)
         return self.fields(value, "" if name.startswith("(") else name.split("<")[0])
 
-    def variant(self, value):
+    def variant(self, value: gdb.Value) -> str:
         tag, *variants = value.type.fields()
         codes = {code.name: code.enumval for code in tag.type.fields()}
         by_code = {codes.get(variant.name): variant for variant in variants}
@@ -67,9 +71,9 @@ class DinoPrinter:
             return self.object(at(int(payload[first]) & ~7, first.type))
         if first and (tag.name == "__member" or chosen.name == "_"):
             return self.show(payload["__0"])
-        return self.fields(payload, chosen.name)
+        return self.fields(payload, chosen.name or "")
 
-    def fields(self, value, name):
+    def fields(self, value: gdb.Value, name: str) -> str:
         fields = value.type.fields()
         if not fields:
             return name or "()"
@@ -77,15 +81,15 @@ class DinoPrinter:
             return f"{name}({self.join(self.show(value[field]) for field in fields)})"
         return f"{name} {{{self.join(f'{field.name}: {self.show(value[field])}' for field in fields)}}}".lstrip()
 
-    def text(self, value):
+    def text(self, value: gdb.Value) -> str:
         length = int(value["length"])
-        shown = min(length, gdb.parameter("print elements") or length)
+        shown = min(length, most_elements())
         data = bytes(gdb.selected_inferior().read_memory(int(value["data_ptr"]), shown)) if shown else b""
         return json.dumps(data.decode(errors="replace"), ensure_ascii=False) + ("..." if shown < length else "")
 
-    def join(self, texts):
+    def join(self, texts: Iterable[str]) -> str:
         """`texts` is lazy, so that a large value costs no more than what is shown of it."""
-        shown = []
+        shown: list[str] = []
         for text in texts:
             if self.items_left <= 0:
                 return ", ".join([*shown, "..."])
@@ -94,35 +98,41 @@ class DinoPrinter:
         return ", ".join(shown)
 
 
-def is_reference(type):
+def most_elements() -> int:
+    return int(gdb.parameter("print elements") or sys.maxsize)
+
+
+def is_reference(type: gdb.Type) -> bool:
     """Buffers and raw addresses have names."""
     return type.code == gdb.TYPE_CODE_PTR and not type.name and type.target().code == gdb.TYPE_CODE_STRUCT
 
 
-def identity(value):
+def identity(value: gdb.Value) -> int | None:
     return None if value.address is None else int(value.address)
 
 
-def elements(items):
+def elements(items: gdb.Value) -> Iterable[gdb.Value]:
     start = items["data_ptr"]
     address, size = int(start), start.type.target().sizeof
     return (at(address + index * size, start.type) for index in range(int(items["length"])))
 
 
-def at(address, pointer_type):
+def at(address: int, pointer_type: gdb.Type) -> gdb.Value:
     return gdb.Value(address).cast(pointer_type).dereference()
 
 
-def entries(table):
+def entries(table: gdb.Value) -> Iterable[tuple[gdb.Value, gdb.Value]]:
     """An entry that was removed has the hash 0."""
     columns = zip(*(elements(table[name]) for name in ("_keys", "_values", "_hashes")))
     return ((key, item) for key, item, hash in columns if int(hash))
 
 
-def find_dino_printer(value):
+def find_dino_printer(value: gdb.Value) -> DinoPrinter | None:
     # C code in the same program keeps gdb's own way.
-    if gdb.current_language() == "rust" and (value.type.code == gdb.TYPE_CODE_STRUCT or is_reference(value.type)):
+    is_dino = gdb.current_language() == "rust"  # type: ignore[attr-defined]
+    if is_dino and (value.type.code == gdb.TYPE_CODE_STRUCT or is_reference(value.type)):
         return DinoPrinter(value)
+    return None
 
 
 (gdb.current_objfile() or gdb).pretty_printers.append(find_dino_printer)

@@ -51,8 +51,8 @@ impl Context<'_> {
             variants.push((variant.code, self.case_member(id, &case.name, bytes, fields)));
         }
         // Where gdb looks only at the first variant, that is right if no other has fields.
-        let with_fields = sum.variants.iter().filter(|variant| !variant.fields.is_empty()).count();
-        let first = sum.variants.iter().position(|variant| !variant.fields.is_empty());
+        let with_fields = cases.iter().filter(|case| !case.fields.is_empty()).count();
+        let first = cases.iter().position(|case| !case.fields.is_empty());
         first.into_iter().for_each(|first| variants.swap(0, first));
         let shows_all = reading == Reading::AsPart && with_fields > 1 && matches!(sum.encoding, Encoding::Leaf(_));
         let tag = if let TyKind::Union(_) = kind { "__member" } else { "__variant" };
