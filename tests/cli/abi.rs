@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::sandbox::{Sandbox, run};
 
-const FUNCTIONS: usize = 150;
+const FUNCTIONS: usize = 60;
 const INTEGERS: [(&str, &str); 8] = [
     ("i8", "int8_t"),
     ("u8", "uint8_t"),

@@ -56,3 +56,11 @@ fn a_file_keeps_its_mark_line_ends_permissions_and_links() {
     assert!(sandbox.path("link.dino").is_symlink());
     sandbox.dinoc("fmt --check script").succeeds();
 }
+
+#[test]
+fn std_and_the_examples_are_formatted() {
+    for folder in ["std", "examples"] {
+        let folder = format!("{}/../../{folder}", env!("CARGO_MANIFEST_DIR"));
+        Sandbox::new().dinoc_with("fmt --check", |it| it.arg(folder)).prints("");
+    }
+}

@@ -17,6 +17,19 @@ fn generated_programs_do_what_the_evaluator_says() {
     }
 }
 
+/// The formatter gives a result only if that has the same tree and comments, and formats to itself.
+#[test]
+fn generated_programs_can_be_formatted() {
+    let (bench, programs) = (bench("format"), Vec::from_iter((100..125).map(generate)));
+    bench.write(&dino_fuzz::source::files(&programs));
+    let dinoc = |arguments: &[&str]| {
+        assert_cmd::Command::new(&bench.dinoc).current_dir(&bench.folder).args(arguments).arg(".").assert()
+    };
+    dinoc(&["fmt", "--check"]).code(1);
+    dinoc(&["fmt"]).success();
+    dinoc(&["fmt", "--check"]).success();
+}
+
 #[test]
 fn a_mutated_program_gets_a_diagnostic_or_valid_code() {
     let conformance = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");

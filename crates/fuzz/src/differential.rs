@@ -109,7 +109,7 @@ impl Bench {
     }
 
     /// Over what the folder holds, so that a build after it is incremental.
-    pub(crate) fn write(&self, files: &Files) {
+    pub fn write(&self, files: &Files) {
         for found in WalkDir::new(&self.folder).into_iter().flatten() {
             let is_wanted = || files.keys().any(|path| found.path().ends_with(path));
             if found.path().extension().is_some_and(|it| it == "dino") && !is_wanted() {

@@ -10,5 +10,5 @@ mod mutate;
 pub mod pipeline;
 pub mod planted;
 mod shrink;
-mod source;
+pub mod source;
 pub mod text;
