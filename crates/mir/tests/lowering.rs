@@ -237,6 +237,18 @@ fn a_small_recursive_function_is_copied_into_itself() {
 }
 
 #[test]
+fn a_large_recursive_function_has_its_base_cases_at_each_of_its_calls() {
+    let arms = (2..14).map(|n| format!("{n} => f(n - 1) ^ f(n / {n}),")).collect::<String>();
+    let source = format!("pub fn f(n: int) -> int {{ match n {{ 0 => 7001, {arms} _ => f(n >> 1) | 1 }} }}");
+    let count = |options| {
+        let function = check(&source, options);
+        let calls = function.body.as_ref().unwrap().insts().filter(|it| it.direct_callee() == Some(function.symbol));
+        (calls.count(), function.to_string().matches("7001").count())
+    };
+    assert_eq!((count(PLAIN), count(OPTIMIZED)), ((25, 1), (25, 26)));
+}
+
+#[test]
 fn a_loop_over_constants_allocates_nothing() {
     let source = "pub fn f(t: int) -> int { for (x, y) in [(0, 1), (-1, 0)] { t += x * y; } t }";
     assert_eq!(allocations(&check(source, OPTIMIZED)), 0);

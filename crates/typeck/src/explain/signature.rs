@@ -36,7 +36,7 @@ impl Infer<'_> {
         let own = scheme.requirements.iter().filter(|requirement| requirement.at.item == def);
         let requirements: Vec<Constraint> = own.map(|it| it.map_terms(|term| placement.of(term))).collect();
         requirements.iter().for_each(|requirement| self.elide_plumbing(requirement, &signature));
-        self.join_field_types(&requirements);
+        self.join_repeated(&requirements);
         let code = &member.body.code;
         let params = member.body.params.iter().map(|pattern| match code.pats[*pattern].kind {
             PatKind::Bind(local) if !code.locals[local].name.is_empty() => code.locals[local].name.as_str(),
@@ -136,15 +136,18 @@ impl Infer<'_> {
         }
     }
 
-    /// Each mention of a field has a type of its own, and all are equal in every instance.
-    fn join_field_types(&mut self, requirements: &[Constraint]) {
-        let mut first_mentions = FxHashMap::default();
-        for requirement in requirements {
-            if let Goal::Field(name, _) = requirement.goal {
-                let (owner, ty) = (self.store.resolve(requirement.inputs[0]), requirement.output());
-                let first = *first_mentions.entry((owner, name)).or_insert(ty);
-                drop(self.store.unify(ty, first, requirement.at.span));
-            }
+    /// Each use of a field or an operator has a result of its own. Those on the same types are shown as one.
+    fn join_repeated(&mut self, requirements: &[Constraint]) {
+        let mut first_results = FxHashMap::default();
+        for requirement in requirements.iter().filter(|requirement| !requirement.outputs.is_empty()) {
+            let name = match requirement.goal {
+                Goal::Field(name, _) => name.as_str(),
+                Goal::Binary(op, _) => op.symbol(),
+                _ => continue,
+            };
+            let inputs: Vec<Term> = requirement.inputs.iter().map(|input| self.store.resolve(*input)).collect();
+            let first = *first_results.entry((name, inputs)).or_insert(requirement.output());
+            drop(self.store.unify(requirement.output(), first, requirement.at.span));
         }
     }
 

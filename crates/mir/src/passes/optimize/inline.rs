@@ -1,5 +1,6 @@
 //! Copies small functions into their callers.
 
+use super::base_cases::base_cases;
 use super::{Optimizer, State, size};
 use crate::builder::Builder;
 use crate::ir::*;
@@ -14,6 +15,9 @@ const MAX_CALLER_SIZE: usize = 8000;
 /// A function is copied into itself while it stays this small, and at most so many times.
 const MAX_UNROLLED_SIZE: usize = 200;
 const MAX_UNROLLS: usize = 2;
+/// Of a larger one the base cases are copied, if they are this small, and all the copies together this small.
+const MAX_BASE_CASES_SIZE: usize = 48;
+const MAX_BASE_CASES_GROWTH: usize = 2000;
 
 impl Optimizer<'_> {
     /// Gives whether it inlined any.
@@ -33,7 +37,7 @@ impl Optimizer<'_> {
         true
     }
 
-    /// Copies a small recursive function into itself, which spares most of its calls: those that end at once.
+    /// Copies a recursive function, or its base cases, into itself, which spares most of its calls: those that end at once.
     pub(super) fn unroll_recursion(&mut self, symbol: Symbol) {
         let routine = &mut self.module.routines[&symbol];
         let function = &mut routine.function;
@@ -41,9 +45,19 @@ impl Optimizer<'_> {
         let is_wanted = function.inlining != Inlining::Cold && !function.never_returns;
         let original = function.body.as_ref().filter(|body| is_wanted && body.insts().any(is_recursion));
         let Some(original) = original.cloned() else { return };
+        let growth = |body: &Body, copied: &Body| body.insts().filter(|it| is_recursion(it)).count() * size(copied);
+        let can_unroll = |body: &Body| size(body) + growth(body, &original) <= MAX_UNROLLED_SIZE;
+        if !can_unroll(&original) {
+            let is_small =
+                |it: &Body| size(it) <= MAX_BASE_CASES_SIZE && growth(&original, it) <= MAX_BASE_CASES_GROWTH;
+            if let Some(cases) = base_cases(function).filter(is_small) {
+                function.body = Some(replace_calls(original, |inst| is_recursion(inst).then_some(&cases)));
+                cleanup::function(function);
+            }
+            return;
+        }
         for _ in 0..MAX_UNROLLS {
-            let grown = |body: &Body| size(body) + body.insts().filter(|it| is_recursion(it)).count() * size(&original);
-            let Some(body) = function.body.take_if(|body| grown(body) <= MAX_UNROLLED_SIZE) else { return };
+            let Some(body) = function.body.take_if(|body| can_unroll(body)) else { return };
             function.body = Some(replace_calls(body, |inst| is_recursion(inst).then_some(&original)));
             cleanup::function(function);
         }

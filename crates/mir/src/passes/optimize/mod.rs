@@ -1,6 +1,7 @@
 //! The optimisations that must come before roots are placed, because they remove objects and calls that can collect.
 //! The back end does the rest.
 
+mod base_cases;
 mod escape;
 mod inline;
 mod specialize;
