@@ -1,6 +1,9 @@
 //! `dinoc doc`.
 
-use crate::sandbox::Sandbox;
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use crate::sandbox::{Sandbox, run};
 
 fn page(sandbox: &Sandbox, path: &str) -> String {
     String::from_utf8(sandbox.read(path)).unwrap()
@@ -35,4 +38,22 @@ fn errors_stop_it() {
     let sandbox = Sandbox::with("a.dino", "fn f() { missing() }");
     sandbox.dinoc("doc a.dino").fails_with("unresolved-name");
     assert!(!sandbox.path("target").exists());
+}
+
+#[test]
+fn in_a_browser_search_finds_items_and_html_in_a_comment_stays_text() {
+    let comment = "/// Halves <script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">.";
+    let sandbox = Sandbox::new();
+    sandbox.package("kit", "", "lib", &format!("{comment}\npub fn half_of(n) {{ n / 2 }}"));
+    sandbox.dinoc("doc kit").succeeds();
+    let mut chromium = Command::new("chromium");
+    chromium.args(["--headless", "--dump-dom", "--disable-gpu", "--no-first-run", "--disable-background-networking"]);
+    chromium.args(["--disable-component-update", "--disable-sync", "--disable-quic"]);
+    chromium.args((sandbox.path("").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+    chromium.arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
+    chromium.arg(format!("file://{}?search=half_of", sandbox.path("kit/target/doc/kit/index.html").display()));
+    let shown = run(chromium).succeeds().stdout;
+    assert!(shown.contains("<h1>1 result</h1>"), "{shown}");
+    assert!(shown.contains("<a href=\"../kit/index.html#fn.half_of\">kit::half_of</a>"), "{shown}");
+    assert!(shown.matches("&lt;img src=x").count() == 2 && !shown.contains("<img") && !shown.contains("<title>run"));
 }

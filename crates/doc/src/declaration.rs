@@ -3,6 +3,7 @@
 use dino_diagnostics::Span;
 use dino_nir::{Def, DefId, DefKind, Names};
 use dino_syntax::ast::{Delimited, Docs, Field, File, Ident, ItemKind, Payload, TypeId};
+use dino_typeck::Spelled;
 
 use crate::{Audience, Site};
 
@@ -73,7 +74,10 @@ impl Site<'_, '_> {
                 value if value.len() <= SHORT_VALUE => format!("{} = {value}", self.checker.signature(def)),
                 _ => self.checker.signature(def),
             },
-            _ => self.checker.signature(def),
+            _ => match self.checker.spelled_signature(def) {
+                Spelled { text, requirements } if requirements.is_empty() => text,
+                Spelled { text, requirements } => format!("{text}\n    where {}", requirements.join(",\n          ")),
+            },
         };
         (signature, &[])
     }

@@ -144,14 +144,9 @@ impl<'s, 'a, 'n> Page<'s, 'a, 'n> {
 
     fn item(&mut self, def: DefId, anchor: Option<&str>) {
         let declaration = self.site.declaration(def);
-        let is_function = self.site.catalog[def].kind == DefKind::Function;
-        let signature = if is_function {
-            declaration.signature.replacen(" where ", "\n    where ", 1)
-        } else {
-            declaration.signature
-        };
+        let signature = self.site.signature_html(&self.root, def, &declaration.signature);
         let id = anchor.map(|anchor| format!(" id=\"{}\"", Text(anchor))).unwrap_or_default();
-        self.main += &format!("<article{id}>\n<pre>{}</pre>\n", self.site.signature_html(&self.root, def, &signature));
+        self.main += &format!("<article{id}>\n<pre>{signature}</pre>\n");
         self.main += &self.prose(def, &self.site.resolver.docs(def));
         if declaration.fields.iter().any(|field| !field.docs.is_empty()) {
             self.fields(def, &declaration.fields);

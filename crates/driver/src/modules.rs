@@ -1,6 +1,7 @@
 //! The files of modules: finding, reading and parsing them as the resolver asks.
 
 mod kept;
+mod tree;
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
@@ -15,10 +16,11 @@ use dino_resolve::{Parsed, Sources};
 use rustc_hash::FxHashMap;
 
 pub use self::kept::{Edited, Kept};
+use self::tree::Tree;
 use crate::builtins::{self, Builtins};
-use crate::inputs::{Depth, EXTENSION, Inputs, read_source, source_files};
+use crate::inputs::{Depth, Inputs, read_source, source_files};
 use crate::parallel;
-use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package, TESTS_FOLDER};
+use crate::project::{PROGRAM_ROOT, Package, TESTS_FOLDER};
 use crate::report::{io_error, shown};
 
 pub struct Modules {
@@ -34,17 +36,6 @@ pub struct Modules {
     owners: RefCell<FxHashMap<FileId, PkgId>>,
     inputs: RefCell<Inputs>,
     edited: Option<Edited>,
-}
-
-/// The source files of one package.
-struct Tree {
-    /// Absent for `prim` and `std`, whose files are in [`Builtins`].
-    folder: Option<PathBuf>,
-    /// What the names of its files start with. Panics and compiled packages hold those names, so they must not depend
-    /// on where the package is or on where `dinoc` runs.
-    prefix: PathBuf,
-    root_file: PathBuf,
-    depth: Depth,
 }
 
 /// A file that has been read, and the reason if it cannot be parsed.
@@ -286,53 +277,6 @@ impl Sources for Modules {
         }
         sources[id] = file;
         id
-    }
-}
-
-impl Tree {
-    fn of(package: &Package) -> Option<Self> {
-        Some(match &package.origin {
-            Origin::Compiled { .. } => return None,
-            Origin::Folder { folder, kind: Kind::Library, .. } => {
-                Self::library(Some(folder.join("src")), &package.name)
-            }
-            Origin::Folder { folder, kind: Kind::Program, .. } => Self {
-                folder: Some(folder.join("src")),
-                prefix: "src".into(),
-                root_file: PROGRAM_ROOT.into(),
-                depth: Depth::Descendants,
-            },
-            Origin::LoneFile(file) => Self {
-                folder: Some(file.parent()?.to_owned()),
-                prefix: PathBuf::new(),
-                root_file: file.file_name()?.into(),
-                depth: Depth::Children,
-            },
-        })
-    }
-
-    fn library(folder: Option<PathBuf>, name: &str) -> Self {
-        Self { folder, prefix: Path::new(name).join("src"), root_file: LIBRARY_ROOT.into(), depth: Depth::Descendants }
-    }
-
-    fn file_of(&self, module: &[Name]) -> Option<PathBuf> {
-        if module.is_empty() {
-            return Some(self.root_file.clone());
-        }
-        let file = module.iter().map(|name| name.as_str()).collect::<PathBuf>().with_added_extension(EXTENSION);
-        (!self.is_root_module(&file)).then_some(file)
-    }
-
-    fn module_of(&self, file: &Path) -> Option<Vec<Name>> {
-        match file == self.root_file {
-            true => Some(Vec::new()),
-            false => file.with_extension("").iter().map(|part| part.to_str().map(Name::from)).collect(),
-        }
-    }
-
-    /// Such a file is no module under its own name. A library's folder may hold a program too.
-    fn is_root_module(&self, file: &Path) -> bool {
-        file == self.root_file || (self.depth == Depth::Descendants && file == Path::new(PROGRAM_ROOT))
     }
 }
 

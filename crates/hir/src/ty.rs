@@ -34,6 +34,22 @@ pub enum TyKind {
     Function(Rc<[Ty]>, Ty),
 }
 
+impl TyKind {
+    /// The types that a value can have, if this is the kind of `ty`.
+    pub fn members(self, ty: Ty) -> Rc<[Ty]> {
+        match self {
+            Self::Union(members) => members,
+            Self::Never => Rc::new([]),
+            _ => Rc::new([ty]),
+        }
+    }
+
+    /// Those of a struct or an enum.
+    pub fn type_args(self) -> Rc<[Ty]> {
+        if let Self::Named(_, args) = self { args } else { Rc::new([]) }
+    }
+}
+
 /// The definition of a [`TyKind::Named`] type, with its arguments filled in.
 #[derive(Clone, Debug)]
 pub enum Definition {
@@ -53,4 +69,21 @@ pub struct Variant {
     pub name: Name,
     pub shape: VariantShape,
     pub fields: Vec<(Name, Ty)>,
+}
+
+#[cfg(test)]
+mod tests {
+    use dino_nir::PkgId;
+
+    use super::*;
+
+    #[test]
+    fn only_a_union_has_several_members_and_only_a_named_type_has_arguments() {
+        let (ty, parts): (_, Rc<[Ty]>) = (Ty(0), Rc::new([Ty(1), Ty(2)]));
+        assert_eq!(TyKind::Union(parts.clone()).members(ty), parts);
+        assert_eq!(*TyKind::Tuple(parts.clone()).members(ty), [ty]);
+        assert!(TyKind::Never.members(ty).is_empty());
+        assert_eq!(TyKind::Named(PkgId::STD.root(), parts.clone()).type_args(), parts);
+        assert!(TyKind::Tuple(parts).type_args().is_empty());
+    }
 }

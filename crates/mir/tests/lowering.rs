@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, FileId, SourceFile};
-use dino_mir::{Callee, Function, Inst, Linking, Request, Roots, Scalar, Target, Terminator, Unit};
+use dino_mir::{Callee, Function, Inst, Linking, Request, Roots, Rvalue, Scalar, Target, Terminator, Unit};
 use dino_nir::PkgId;
 use dino_resolve::{Layout, MemorySources, Parsed, Resolver, Sources};
 use dino_typeck::Checker;
@@ -246,6 +246,21 @@ fn a_large_recursive_function_has_its_base_cases_at_each_of_its_calls() {
         (calls.count(), function.to_string().matches("7001").count())
     };
     assert_eq!((count(PLAIN), count(OPTIMIZED)), ((25, 1), (25, 26)));
+}
+
+#[test]
+fn the_later_rounds_of_an_inner_loop_load_no_row_unless_rows_change() {
+    let loads_in_loop = |statement: &str| {
+        let source = format!("pub fn f(t: [[int]], u: [int], i: int, n: int) {{ for j in 0..n {{ {statement} }} }}");
+        let body = check(&source, OPTIMIZED).body.unwrap();
+        let (last, head) = (body.blocks.iter().enumerate())
+            .find_map(|(at, it)| Some((at, it.terminator.successors().into_iter().find(|to| to.0 as usize <= at)?)))
+            .unwrap();
+        let insts = body.blocks[head.0 as usize..=last].iter().flat_map(|block| &block.statements);
+        insts.filter(|it| matches!(it.inst, Inst::Assign(_, Rvalue::Load(_)))).count()
+    };
+    assert_eq!(loads_in_loop("t[i][j] = t[i + 1][j];"), 1);
+    assert!(loads_in_loop("t[i][j] = t[i + 1][j]; t[j] = u;") > 4);
 }
 
 #[test]

@@ -74,3 +74,15 @@ impl BinaryOp {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_two_equalities_share_a_method() {
+        let pairs = BinaryOp::ALL.into_iter().flat_map(|a| BinaryOp::ALL.map(|b| (a, b)));
+        let sharing: Vec<_> = pairs.filter(|(a, b)| a.symbol() < b.symbol() && a.method() == b.method()).collect();
+        assert_eq!(sharing, [(BinaryOp::Ne, BinaryOp::Eq)]);
+    }
+}

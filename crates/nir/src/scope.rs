@@ -158,3 +158,25 @@ impl Namespace {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{DefIndex, PkgId};
+
+    #[test]
+    fn a_name_has_its_own_definitions_in_each_namespace() {
+        let [module, first, second, ty] = [0, 1, 2, 3].map(|it| DefId { package: PkgId(2), index: DefIndex(it) });
+        let (mut tree, name) = (ScopeTree::default(), Name::from("point"));
+        let scope = tree.add(ScopeKind::Module(Box::default()), None, module);
+        tree.define(scope, Namespace::Functions, name, first);
+        tree.define(scope, Namespace::Types, name, ty);
+        tree.define(scope, Namespace::Functions, name, second);
+        assert_eq!(tree.items(scope).defined(Namespace::Functions, name), [first, second]);
+        assert_eq!(tree.items(scope).defined(Namespace::Variables, name), []);
+
+        tree.redefine(scope, Namespace::Functions, name, Vec::new());
+        assert_eq!(tree.items(scope).names(Namespace::Functions).count(), 0);
+        assert_eq!(tree.items(scope).defined(Namespace::Types, name), [ty]);
+    }
+}

@@ -172,8 +172,7 @@ impl Context<'_> {
     }
 
     fn element_of(&self, buffer: Ty) -> Ty {
-        let TyKind::Named(_, args) = self.program.kind(buffer) else { unreachable!("a buffer is a named type") };
-        args[0]
+        self.program.kind(buffer).type_args()[0]
     }
 
     /// A debugger prints the elements of a struct with just these two fields.

@@ -34,11 +34,7 @@ impl Emitter<'_, '_> {
 
     /// The types that a value of `ty` can have.
     pub fn members(&self, ty: Ty) -> Rc<[Ty]> {
-        match self.kind(ty) {
-            TyKind::Union(members) => members,
-            TyKind::Never => Rc::new([]),
-            _ => Rc::new([ty]),
-        }
+        self.kind(ty).members(ty)
     }
 
     /// Whether every value of `part` is one of `whole`.

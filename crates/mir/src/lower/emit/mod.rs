@@ -128,7 +128,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
 
     /// The type arguments of a struct or an enum.
     pub fn type_args(&self, ty: Ty) -> Rc<[Ty]> {
-        if let TyKind::Named(_, args) = self.kind(ty) { args } else { Rc::new([]) }
+        self.kind(ty).type_args()
     }
 
     pub fn locals(&mut self, ty: Ty) -> Locals {

@@ -4,6 +4,7 @@
 mod base_cases;
 mod escape;
 mod inline;
+mod peel;
 mod specialize;
 
 use dino_arena::deep;
@@ -21,6 +22,9 @@ pub fn run(module: &mut Module) {
     let clones_left = module.routines.len();
     let mut optimizer = Optimizer { module, states: FxHashMap::default(), clones_left };
     optimizer.module.roots.clone().into_iter().for_each(|root| optimizer.visit(root));
+    // Last, since a function that has grown by it would no longer be inlined.
+    let Optimizer { module, states, .. } = optimizer;
+    states.keys().for_each(|symbol| peel::inner_loops(&mut module.routines[symbol].function));
 }
 
 struct Optimizer<'a> {

@@ -1,0 +1,110 @@
+//! Runs the first round of an inner loop apart, so that the other rounds need not repeat what it has found.
+//!
+//! In `table[i][j]` the row is the same for every `j`, but it may be loaded only after a check, and the checks must
+//! keep their order. The back end therefore loads it in every round. After one whole round it is simply known.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::*;
+use crate::passes::cleanup;
+
+const MAX_LOOP_STATEMENTS: usize = 300;
+
+pub fn inner_loops(function: &mut Function) {
+    cleanup::function(function);
+    let Some(body) = &mut function.body else { return };
+    let (predecessors, count) = (body.predecessors(), body.blocks.len());
+    for blocks in (0..count).filter_map(|head| inner_loop(head, &predecessors)) {
+        if let Some(later_rounds) = without_invariants(body, &blocks) {
+            append_loop(body, &blocks, later_rounds);
+        }
+    }
+    if body.blocks.len() > count {
+        cleanup::function(function);
+    }
+}
+
+/// The blocks, in order, of a loop that starts at `head` and holds no other. Only a loop's edges lead backwards.
+fn inner_loop(head: usize, predecessors: &[impl AsRef<[usize]>]) -> Option<Vec<usize>> {
+    let mut pending: Vec<usize> = predecessors[head].as_ref().iter().copied().filter(|&from| from >= head).collect();
+    let mut blocks = BTreeSet::from([head]);
+    pending.first()?;
+    while let Some(block) = pending.pop() {
+        if blocks.insert(block) {
+            let sources = predecessors[block].as_ref();
+            if blocks.len() > MAX_LOOP_STATEMENTS || sources.iter().any(|from| !(head..block).contains(from)) {
+                return None;
+            }
+            pending.extend(sources);
+        }
+    }
+    Some(Vec::from_iter(blocks))
+}
+
+/// Copies of the loop's blocks, without what every round does alike. Absent unless that saves loading a row.
+fn without_invariants(body: &Body, blocks: &[usize]) -> Option<Vec<Block>> {
+    let insts = || blocks.iter().flat_map(|&block| &body.blocks[block].statements).map(|statement| &statement.inst);
+    let mut written = FxHashSet::default();
+    for (count, inst) in insts().enumerate() {
+        match inst {
+            _ if count == MAX_LOOP_STATEMENTS => return None,
+            Inst::Store(Memory { alias: Alias::Class(class), .. }, _) => _ = written.insert(*class),
+            // These may write anywhere, or collect.
+            Inst::Store(..) | Inst::Copy { .. } | Inst::Fill { .. } | Inst::Call { .. } => return None,
+            Inst::Heap(HeapOp::New { .. }) => return None,
+            _ => {}
+        }
+    }
+    let mut changing: FxHashSet<LocalId> = insts().flat_map(Inst::results).collect();
+    let (mut elements, mut saves_a_row) = (FxHashSet::default(), false);
+    let mut keeps = |statement: &Statement| {
+        let inst = &statement.inst;
+        let mut is_invariant = match inst {
+            Inst::Assign(_, Rvalue::Load(memory)) => matches!(memory.alias, Alias::Class(it) if !written.contains(&it)),
+            _ => matches!(inst, Inst::Assign(..) | Inst::Overflowing { .. } | Inst::Guard { .. }),
+        };
+        inst.operands(|operand| is_invariant &= operand.as_local().is_none_or(|local| !changing.contains(&local)));
+        if !is_invariant || !inst.results().iter().all(|local| body.locals[local.0 as usize].single) {
+            return true;
+        }
+        inst.results().iter().for_each(|local| _ = changing.remove(local));
+        match *inst {
+            Inst::Assign(address, Rvalue::Offset { .. }) => _ = elements.insert(Operand::Local(address)),
+            Inst::Assign(row, Rvalue::Load(memory)) => {
+                saves_a_row |= elements.contains(&memory.base) && body.scalar(row.into()) == Scalar::Ref;
+            }
+            _ => {}
+        }
+        false
+    };
+    // A block is part of every whole round if no edge leads past it.
+    let (mut copies, mut furthest) = (Vec::new(), blocks[0]);
+    for &index in blocks {
+        let mut block = body.blocks[index].clone();
+        if furthest <= index {
+            block.statements.retain(&mut keeps);
+        }
+        let inside = block.terminator.successors().into_iter().map(|to| to.0 as usize).filter(|to| blocks.contains(to));
+        furthest = inside.map(|to| if to == blocks[0] { usize::MAX } else { to }).fold(furthest, usize::max);
+        copies.push(block);
+    }
+    saves_a_row.then_some(copies)
+}
+
+/// The old blocks become the first round, so every edge into the loop stays right.
+fn append_loop(body: &mut Body, blocks: &[usize], mut later_rounds: Vec<Block>) {
+    let first_copy = body.blocks.len();
+    let copy_of =
+        |block: BlockId| blocks.binary_search(&(block.0 as usize)).map(|at| BlockId((first_copy + at) as u32));
+    for (&index, copy) in blocks.iter().zip(&mut later_rounds) {
+        copy.terminator.successors_mut(|to| *to = copy_of(*to).unwrap_or(*to));
+        body.blocks[index].terminator.successors_mut(|to| {
+            if to.0 as usize == blocks[0] {
+                *to = BlockId(first_copy as u32);
+            }
+        });
+    }
+    body.blocks.append(&mut later_rounds);
+}
