@@ -106,6 +106,7 @@ fn help(found: Place) -> Option<&'static str> {
         Colon if before.is(Name) && before.previous().is(OpenParen) && !is_in_parameters(before) => {
             "arguments have no names; to name values, pass a record: `f({a: 1})`"
         }
+        Colon if before.is(OpenBracket) && after.is(CloseBracket) => "an empty map is `@{}`, and a copy `xs.clone()`",
         Colon if before.previous().is(OpenBracket) || before.is(OpenBracket) => "a slice is written `xs[a..b]`",
         Colon | Arrow if before.kind().is_literal() || before.is(Underscore) => ARMS,
         ColonColon if before.kind().closes_angle() => {

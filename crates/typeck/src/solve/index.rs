@@ -42,7 +42,7 @@ impl Infer<'_> {
                 None if constraint.inputs.len() > 2 => return self.fail(constraint, self.immutable(base, at.span)),
                 None => Term::number(Number::U8),
             },
-            () => return self.index_by_method(constraint, base, index),
+            () => return self.index_by_method(constraint, base, index, keeps_miss),
         };
         let found = if keeps_miss { self.store.nilable(element) } else { element };
         self.finish_index(constraint, found, keeps_miss)
@@ -170,7 +170,7 @@ impl Infer<'_> {
         self.finish_index(constraint, element, keeps_miss && values.is_none())
     }
 
-    fn index_by_method(&mut self, constraint: &Constraint, base: Term, index: Term) -> Step {
+    fn index_by_method(&mut self, constraint: &Constraint, base: Term, index: Term, keeps_miss: bool) -> Step {
         let (at, is_store) = (constraint.at, constraint.inputs.len() > 2);
         self.store.settle(base);
         let base = self.store.resolve(base);
@@ -195,7 +195,12 @@ impl Infer<'_> {
             }
             () if readers.is_empty() || (is_slicing && !is_range) => self.not_indexable(base, index, at.span),
             () => {
-                let call = Call { operator: Some("[]"), ..Call::method("index", 2, at.span, Role::Main) };
+                // A map of `std` gives nil for a miss where the built-in one does.
+                let getters =
+                    if keeps_miss { self.methods_of(base, "get".into(), at.item) } else { Default::default() };
+                let is_map = getters.iter().any(|it| self.names.def(*it).lang.is_some_and(|it| it == "index_or_nil"));
+                let method = if is_map { "get" } else { "index" };
+                let call = Call { operator: Some("[]"), ..Call::method(method, 2, at.span, Role::Main) };
                 self.require(Goal::Call(Rc::new(call)), &constraint.inputs, &constraint.outputs, at);
                 return Step::Done;
             }
