@@ -147,7 +147,7 @@ impl<'a> Value<'a> {
             Value::Unit => "()".into(),
             Value::Nil => "nil".into(),
             Value::Bool(truth) => truth.to_string(),
-            Value::Char(character) => format!("'{character}'"),
+            Value::Char(character) => format!("{character:?}"),
             Value::Int(number, _) => number.to_string(),
             Value::Real(number) => real_text(&shortest(*number)),
             Value::F32(number) => real_text(&shortest(*number)),

@@ -193,6 +193,12 @@ impl Walker<'_, '_> {
     }
 
     fn value_pattern(&mut self, value: ExprId, subject: Term) -> Term {
+        // A literal takes its type from the subject, and a subject that leaves has none to give.
+        if matches!(self.code.exprs[value].kind, ExprKind::Literal(_))
+            && self.infer.store.resolve(subject) == Term::NEVER
+        {
+            return Term::NEVER;
+        }
         let (ty, at) = (self.infer_expr(value), self.at(self.span(value)));
         self.require(Goal::Matches, &[ty, subject], &[], at);
         ty

@@ -76,7 +76,7 @@ impl Walker<'_, '_> {
                 let field = self.derive(Goal::Field(name.name, Access::Write), &[base], at);
                 self.tables.exprs[place] = field;
                 let new = self.new_value(expr, op.map(|op| (op, field)), value, Some(field));
-                self.convert(new, field, span, None);
+                self.store_in(field, new, span, None);
                 self.mutate(place);
             }
             _ => {
@@ -170,9 +170,16 @@ impl Walker<'_, '_> {
         } else if self.untyped.remove(&local) {
             self.give_first_value(new, declared, self.is_walker(local), span);
         } else {
-            self.convert(new, declared, span, Some(self.code.locals[local].span));
+            self.store_in(declared, new, span, Some(self.code.locals[local].span));
         }
         self.note_assignment(local, new, span);
+    }
+
+    /// After `let x = return;` the variable's type is `never`, which says nothing of what the writer meant it to hold.
+    fn store_in(&mut self, place: Term, value: Term, span: Span, declared_at: Option<Span>) {
+        if self.flow.reachable || self.infer.store.resolve(place) != Term::NEVER {
+            self.convert(value, place, span, declared_at);
+        }
     }
 
     /// What an assignment stores. `old` is the operator of `+=` and the like, with the value in the place.
