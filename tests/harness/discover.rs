@@ -19,6 +19,7 @@ pub fn all_cases() -> Vec<Case> {
     }
     let benchmarks = children(&repository().join("bench")).into_iter().filter(|path| path.join("case.json").exists());
     cases.extend(benchmarks.map(|folder| benchmark(&folder)));
+    cases.extend(children(&repository().join("bench/collector")).iter().map(|file| checked_only(file)));
     for page in [repository().join("README.md")].into_iter().chain(children(&repository().join("docs"))) {
         // The blocks of the tour are files of packages, which `cli/tour.rs` puts together.
         if !page.ends_with("tour.md") {
@@ -67,6 +68,13 @@ fn benchmark(folder: &Path) -> Case {
         stresses_collector: true,
         ..lone_file(name_of(folder), fs::read(folder.join("main.dino")).unwrap())
     }
+}
+
+/// For a program that is run to be measured, and has no output to expect.
+fn checked_only(file: &Path) -> Case {
+    let mut case = lone_file(name_of(file), fs::read(file).unwrap());
+    case.expected.is_check = true;
+    case
 }
 
 /// A block with no `main` is checked, not run.
