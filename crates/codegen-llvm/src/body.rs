@@ -87,7 +87,7 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 }
             }
             Inst::Guard { failed, handler, ref args } => self.guard(failed, handler, args),
-            Inst::Assume(fact) => self.unit.call_intrinsic("llvm.assume", &[], &[self.read(fact)?]).map(drop),
+            Inst::Prefetch(address) => self.prefetch(address),
             Inst::Heap(_) => Err(Error("a heap operation was not expanded".to_owned())),
         }
     }

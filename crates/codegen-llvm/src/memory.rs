@@ -139,6 +139,14 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         Ok(())
     }
 
+    pub fn prefetch(&self, address: Operand) -> Result<()> {
+        let address = self.read(address)?;
+        let [for_reading, to_keep_near, as_data] =
+            [0, 3, 1].map(|it| self.unit.context.i32_type().const_int(it, false));
+        let args = [address, for_reading.into(), to_keep_near.into(), as_data.into()];
+        self.unit.call_intrinsic("llvm.prefetch", &[address.get_type()], &args).map(drop)
+    }
+
     fn address(&self, memory: Memory) -> Result<PointerValue<'ctx>> {
         self.unit.byte_offset(self.read_pointer(memory.base)?, memory.offset)
     }

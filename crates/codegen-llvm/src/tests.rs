@@ -164,6 +164,12 @@ fn a_length_is_never_negative() {
 }
 
 #[test]
+fn a_prefetch_is_one_instruction() {
+    let unit = unit(vec![function(&[Scalar::Ptr], &[], vec![Inst::Prefetch(local(0))], &[])]);
+    assert!(text(&unit, LINUX, Optimization::Full, Output::Assembly).contains("prefetcht0\t(%rdi)"));
+}
+
+#[test]
 fn endless_recursion_stays_a_call() {
     let call = Inst::Call { results: Default::default(), callee: Callee::Direct(Symbol::new("f")), args: Vec::new() };
     let unit = unit(vec![function(&[], &[], vec![call], &[])]);

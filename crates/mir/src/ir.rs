@@ -213,8 +213,8 @@ pub enum Inst {
         handler: Symbol,
         args: Vec<Operand>,
     },
-    /// The `Bool` is true: a fact for the optimiser.
-    Assume(Operand),
+    /// Asks for the memory at an address, which need not be valid, to be brought into the cache.
+    Prefetch(Operand),
     /// Never in a finished unit.
     Heap(HeapOp),
 }

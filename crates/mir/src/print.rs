@@ -57,7 +57,7 @@ impl Display for Inst {
             Self::Call { callee: Callee::Direct(callee), args, .. } => write!(out, "call @{callee}({})", list(args)),
             Self::Call { callee: Callee::Indirect(callee), args, .. } => write!(out, "call {callee}({})", list(args)),
             Self::Guard { failed, handler, args } => write!(out, "if {failed} fail @{handler}({})", list(args)),
-            Self::Assume(fact) => write!(out, "assume {fact}"),
+            Self::Prefetch(address) => write!(out, "prefetch {address}"),
             Self::Heap(HeapOp::New { shape, fields, .. }) => {
                 write!(out, "new @{shape} {{{}}}", list(fields.iter().map(|it| format!("{}: {}", it.offset, it.value))))
             }

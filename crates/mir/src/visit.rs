@@ -27,7 +27,7 @@ macro_rules! operand_visitors {
             pub fn $name(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Operand)) {
                 match self {
                     Self::Assign(_, rvalue) => rvalue.$name(visit),
-                    Self::Assume(a) => visit(a),
+                    Self::Prefetch(a) => visit(a),
                     Self::Overflowing { left: a, right: b, .. }
                     | Self::Store(Memory { base: a, .. }, b)
                     | Self::Heap(HeapOp::Barrier { base: a, value: b, .. }) => [a, b].into_iter().for_each(visit),

@@ -99,6 +99,10 @@ impl Emitter<'_, '_> {
                 self.store(args[0].scalar(), &slots, &args[1].parts);
                 return Some(Operands::new());
             }
+            "prefetch" => {
+                self.code.push(Inst::Prefetch(args[0].scalar()));
+                return Some(Operands::new());
+            }
             _ => self.scalar_method(name, args)?,
         };
         Some(smallvec![result])

@@ -49,5 +49,5 @@ pub fn base_cases(function: &Function) -> Option<Body> {
 
 /// A guard that fails ends the program, at the place where the function itself would.
 fn can_be_repeated(inst: &Inst) -> bool {
-    matches!(inst, Inst::Assign(..) | Inst::Overflowing { .. } | Inst::Guard { .. } | Inst::Assume(_))
+    matches!(inst, Inst::Assign(..) | Inst::Overflowing { .. } | Inst::Guard { .. })
 }
