@@ -59,6 +59,14 @@ impl Emitter<'_, '_> {
                 let leaves = args[0].parts.iter().zip(self.cx.layouts.scalars(instance.result));
                 return Some(leaves.map(|(&part, scalar)| self.code.reinterpret(part, scalar)).collect());
             }
+            "prefetch_referents" => {
+                for &part in &args[0].parts {
+                    if self.code.scalar(part) == Scalar::Ref {
+                        self.code.push(Inst::Prefetch(part));
+                    }
+                }
+                return Some(Operands::new());
+            }
             "same" => self.same(&args[0], &args[1]),
             "caller" => self.location(),
             // Only debug builds link code that was compiled separately.
