@@ -48,6 +48,10 @@ impl<'ctx> Facts<'ctx> {
         self.attach(load, "range", bounds)
     }
 
+    pub fn mark_unpredictable(&self, select: InstructionValue<'ctx>) -> Result<()> {
+        self.attach(select, "unpredictable", self.context.metadata_node(&[]))
+    }
+
     fn attach(&self, instruction: InstructionValue<'ctx>, kind: &str, node: MetadataValue<'ctx>) -> Result<()> {
         Ok(instruction.set_metadata(node, self.context.get_kind_id(kind))?)
     }

@@ -3,7 +3,7 @@
 use dino_mir::{BinaryOp, Comparison, Conversion, Operand, Rvalue, Scalar, UnaryOp};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{BasicValueEnum, CallSiteValue, InstructionOpcode as Opcode};
+use inkwell::values::{BasicValue, BasicValueEnum, CallSiteValue, InstructionOpcode as Opcode};
 use inkwell::{FloatPredicate, IntPredicate};
 
 use crate::body::BodyGenerator;
@@ -38,7 +38,12 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             Rvalue::Convert(conversion, operand) => self.convert(conversion, operand, result),
             Rvalue::Select { condition, then, otherwise } => {
                 let condition = self.read_int(condition)?;
-                Ok(self.builder().build_select(condition, self.read(then)?, self.read(otherwise)?, "")?)
+                let chosen = self.builder().build_select(condition, self.read(then)?, self.read(otherwise)?, "")?;
+                // Constants are folded at once.
+                if let Some(select) = chosen.as_instruction_value() {
+                    self.unit.facts.mark_unpredictable(select)?;
+                }
+                Ok(chosen)
             }
             Rvalue::Load(memory) => self.load(memory, result),
             Rvalue::Offset { base, index, stride, in_bounds } => {

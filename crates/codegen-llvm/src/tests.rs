@@ -164,6 +164,13 @@ fn a_length_is_never_negative() {
 }
 
 #[test]
+fn a_select_is_kept_from_becoming_a_branch() {
+    let select = assign(3, Rvalue::Select { condition: local(0), then: local(1), otherwise: local(2) });
+    let params = [Scalar::Bool, Scalar::I64, Scalar::I64];
+    check(vec![function(&params, &[Scalar::I64], vec![select], &[local(3)])], "!unpredictable");
+}
+
+#[test]
 fn a_prefetch_is_one_instruction() {
     let unit = unit(vec![function(&[Scalar::Ptr], &[], vec![Inst::Prefetch(local(0))], &[])]);
     assert!(text(&unit, LINUX, Optimization::Full, Output::Assembly).contains("prefetcht0\t(%rdi)"));

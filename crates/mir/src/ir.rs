@@ -250,6 +250,7 @@ pub enum Rvalue {
     Compare(Comparison, Operand, Operand),
     /// To the type of the local that is assigned.
     Convert(Conversion, Operand),
+    /// Never becomes a branch, where the target has another way.
     Select {
         condition: Operand,
         then: Operand,

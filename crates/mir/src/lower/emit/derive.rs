@@ -86,11 +86,11 @@ impl Emitter<'_, '_> {
     }
 
     /// Returns `answer` if `condition` is `when`, and else goes on.
-    fn return_if(&mut self, condition: Operand, when: bool, answer: bool) -> Option<()> {
+    fn return_if(&mut self, condition: Operand, when: bool, answer: Operand) -> Option<()> {
         let (leave, stay) = (self.code.block(), self.code.block());
         self.code.switch(condition, vec![(when.into(), leave)], stay);
         if self.code.enter(leave).is_some() {
-            self.return_value(self.bool(Operand::bool(answer)));
+            self.return_value(self.bool(answer));
         }
         self.code.enter(stay)
     }
@@ -98,7 +98,7 @@ impl Emitter<'_, '_> {
     fn equal(&mut self, methods: &Methods, parts: Parts, left: &Value, right: &Value) -> Option<Value> {
         let mut equal = parts.variant.map_or(Operand::bool(true), |variant| self.is_variant(right, variant));
         for index in 0..parts.count {
-            self.return_if(equal, false, false)?;
+            self.return_if(equal, false, Operand::bool(false))?;
             let pair = vec![self.part(left, parts, index), self.part(right, parts, index)];
             equal = self.call_part(methods, pair)?.scalar();
         }
@@ -112,9 +112,16 @@ impl Emitter<'_, '_> {
             if index + 1 == parts.count {
                 return Some(less);
             }
-            self.return_if(less.scalar(), true, true)?;
+            if matches!(self.kind(a.ty), TyKind::Number(_) | TyKind::Char) {
+                // In a sort or a heap, a tie can be predicted, and which is less cannot.
+                let greater = self.call_part(methods, vec![b, a])?;
+                let differs = self.code.binary(BinaryOp::Or, less.scalar(), greater.scalar());
+                self.return_if(differs, true, less.scalar())?;
+                continue;
+            }
+            self.return_if(less.scalar(), true, Operand::bool(true))?;
             let greater = self.call_part(methods, vec![b, a])?;
-            self.return_if(greater.scalar(), true, false)?;
+            self.return_if(greater.scalar(), true, Operand::bool(false))?;
         }
         Some(self.bool(Operand::bool(false)))
     }

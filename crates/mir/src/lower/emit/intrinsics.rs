@@ -67,6 +67,7 @@ impl Emitter<'_, '_> {
                 }
                 return Some(Operands::new());
             }
+            "select" => self.code.select(args[0].scalar(), args[1].scalar(), args[2].scalar()),
             "same" => self.same(&args[0], &args[1]),
             "caller" => self.location(),
             // Only debug builds link code that was compiled separately.
