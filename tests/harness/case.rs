@@ -6,7 +6,7 @@ use std::process::Output;
 use std::time::Duration;
 
 use assert_cmd::Command;
-use dino_codegen_llvm::Target;
+use dino_codegen_llvm::{System, Target};
 use dinoc::runner::Runner;
 use libtest_mimic::Failed;
 
@@ -73,7 +73,11 @@ impl Case {
             return Ok(());
         }
         let runner = Runner::of(self.target.or_else(Target::host).unwrap()).map_err(|report| format!("{report:?}"))?;
-        let program = || Command::from_std(runner.command(&folder.join("program")));
+        let is_under_qemu = self.target.is_some_and(|target| target.system == System::Linux);
+        let program = || {
+            let command = runner.command(&folder.join("program"));
+            if is_under_qemu { with_few_addresses(&command) } else { Command::from_std(command) }
+        };
         self.run_program(program().current_dir(folder))?;
         if self.stresses_collector {
             self.run_program(program().current_dir(folder).env("DINO_GC_STRESS", "1"))
@@ -118,6 +122,13 @@ impl Case {
             insta::assert_snapshot!(self.name.replace('/', "-"), rendered);
         });
     }
+}
+
+/// QEMU keeps a record of each reserved page, which for a heap of the usual size takes longer than most cases run.
+fn with_few_addresses(command: &std::process::Command) -> Command {
+    let mut limited = Command::new("prlimit");
+    limited.args(["--as=4294967296", "--"]).arg(command.get_program()).args(command.get_args());
+    limited
 }
 
 fn expect_status(who: &str, output: &Output, expected: i32) -> Result<(), String> {
