@@ -12,6 +12,13 @@ use crate::sandbox::{HELLO, Sandbox};
 
 const OTHER_TARGETS: [&str; 3] = ["aarch64-unknown-linux-gnu", "riscv64-unknown-linux-gnu", "wasm32-wasi"];
 const WORD_COUNT: &str = include_str!("../../examples/word_count.dino");
+/// Runs a WebAssembly program that can reach only the current folder.
+const CONFINED_HOST: &str = "
+    const args = process.argv.slice(1);
+    const wasi = new (require('node:wasi').WASI)({ version: 'preview1', args, preopens: { '.': '.' }, returnOnExit: true });
+    const compiled = new WebAssembly.Module(require('node:fs').readFileSync(args[0]));
+    const program = new WebAssembly.Instance(compiled, { wasi_snapshot_preview1: wasi.wasiImport });
+    process.exitCode = wasi.start(program);";
 
 #[test]
 fn run_gives_a_program_its_arguments_input_environment_files_and_status() {
@@ -41,19 +48,37 @@ fn run_gives_a_program_its_arguments_input_environment_files_and_status() {
 
 #[test]
 fn a_wasm_program_reads_its_input_and_files_under_a_plain_node() {
-    const HOST: &str = "
-        const args = process.argv.slice(1);
-        const wasi = new (require('node:wasi').WASI)({ version: 'preview1', args, preopens: { '.': '.' } });
-        const compiled = new WebAssembly.Module(require('node:fs').readFileSync(args[0]));
-        const program = new WebAssembly.Instance(compiled, { wasi_snapshot_preview1: wasi.wasiImport });
-        wasi.start(program);
-        console.log(program.exports.memory.buffer.byteLength < 16 << 20);";
+    let host = format!("{CONFINED_HOST} console.log(program.exports.memory.buffer.byteLength < 16 << 20);");
     let sandbox = Sandbox::with("count.dino", WORD_COUNT);
     sandbox.write("notes/é.txt", "one two\nthree\n");
     sandbox.dinoc("build count.dino --target wasm32-wasip1 -o count.wasm").succeeds();
     let mut node = assert_cmd::Command::new("node");
-    node.current_dir(sandbox.path("")).args(["--eval", HOST, "count.wasm", "notes/é.txt", "-"]).write_stdin("four\n");
+    node.current_dir(sandbox.path("")).args(["--eval", &host, "count.wasm", "notes/é.txt", "-"]).write_stdin("four\n");
     node.assert().success().stdout("   2    3    14 notes/é.txt\n   1    1     5 -\ntrue\n");
+}
+
+/// Never by `dinoc run`, which opens the machine's root to the program.
+#[test]
+fn a_wasm_program_can_do_nothing_with_an_empty_path() {
+    let program = r#"
+        use std::fs::*;
+        fn main() {
+            let errors = [
+                remove_dir_all("").err(), remove_dir("").err(), remove_file("").err(), create_dir("").err(),
+                create_dir_all("").err(), write("", "x").err(), append("", "x").err(), read("").err(),
+                rename("", "moved").err(), rename("kept", "").err(), copy("", "copied").err(), copy("kept/file", "").err(),
+                create_link("", "link").err(), create_link("kept", "").err(), read_link("").err(), list_dir("").err(),
+                walk("").next()!.err(), metadata("").err(), link_metadata("").err(),
+            ];
+            print((errors.iter().map(|error| (error!.kind, error!.cause)).to_set(), exists(""), list_dir(".")));
+        }"#;
+    let sandbox = Sandbox::with("a.dino", program);
+    sandbox.write("scratch/kept/file", "text");
+    sandbox.dinoc("build a.dino --target wasm32-wasi -o a.wasm").succeeds();
+    let mut node = assert_cmd::Command::new("node");
+    node.current_dir(sandbox.path("scratch")).args(["--eval", CONFINED_HOST, "../a.wasm"]);
+    node.assert().success().stdout("(@{(NotFound, \"The path is empty\")}, false, Ok([\"kept\"]))\n");
+    assert_eq!(sandbox.read("scratch/kept/file"), b"text");
 }
 
 #[test]
