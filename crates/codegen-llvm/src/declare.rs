@@ -2,6 +2,7 @@
 
 use dino_mir::{
     Constant, Convention, Datum, Function, Holds, Inlining, Linkage, OBJECT_ALIGN, Scalar, Static, Symbol, Unit,
+    symbols,
 };
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::Builder;
@@ -206,8 +207,7 @@ impl<'ctx> Generator<'ctx> {
         let signature = &function.signature;
         let is_c = signature.convention == Convention::C;
         let name = match function.symbol.as_str() {
-            // WebAssembly checks signatures, so its C library has a name for each form of `main`.
-            "main" if is_c && self.target.system == System::Wasi => "__main_argc_argv",
+            symbols::MAIN if is_c && self.target.system == System::Wasi => symbols::WASI_MAIN,
             name => name,
         };
         let ty = match &signature.convention {

@@ -1,5 +1,6 @@
 //! The functions that the runtime needs and Dino cannot express. A unit that imports one gets its own definition.
 
+use dino_mir::symbols;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use inkwell::values::{BasicValueEnum, FunctionValue};
@@ -10,7 +11,7 @@ use crate::{Arch, Error, Result, System};
 /// Defines the imported `function`, if it is one of these.
 pub fn supply<'ctx>(unit: &Generator<'ctx>, name: &str, function: FunctionValue<'ctx>) -> Result<()> {
     let define = match name {
-        "dino_call_on_stack" => call_on_stack,
+        symbols::CALL_ON_STACK => call_on_stack,
         "__errno_location" if unit.target.system == System::Wasi => errno_location,
         _ => return Ok(()),
     };

@@ -5,14 +5,14 @@
 //! of its types that a program can meet.
 
 use dino_arena::{Name, deep};
-use dino_nir::{DefId, DefKind, HeaderKind, Names, PkgId, TypeKind};
+use dino_nir::{DefId, DefKind, HeaderKind, LangItem, Names, PkgId, TypeKind};
 use dino_resolve::Resolver;
 use rustc_hash::FxHashMap;
 
 use crate::{Audience, Package};
 
 /// The types that have syntax in place of a name.
-const UNNAMED_BUILTINS: [&str; 4] = ["list", "range", "range_from", "range_to"];
+const UNNAMED_BUILTINS: [LangItem; 4] = [LangItem::List, LangItem::Range, LangItem::RangeFrom, LangItem::RangeTo];
 
 #[derive(Default)]
 pub struct Catalog {
@@ -114,7 +114,7 @@ impl Builder<'_> {
         if id == PkgId::STD {
             let named = resolver.re_exports(PkgId::PRIM.root()).into_iter().map(|(_, def)| def);
             named
-                .chain(UNNAMED_BUILTINS.iter().filter_map(|name| resolver.lang(name)))
+                .chain(UNNAMED_BUILTINS.iter().filter_map(|&item| resolver.lang(item)))
                 .for_each(|def| self.builtin(def));
         }
         self.visit_from(first, Self::re_exports);
@@ -175,7 +175,7 @@ impl Builder<'_> {
         let header = resolver.header(block);
         let HeaderKind::Impl { target } = header.kind else { return true };
         let is_list = matches!(header.code.types[target].kind, TypeKind::List(_));
-        let ty = if is_list { resolver.lang("list") } else { resolver.extended_type(block) };
+        let ty = if is_list { resolver.lang(LangItem::List) } else { resolver.extended_type(block) };
         let is_own = |ty: &DefId| ty.package == block.package || ty.package.is_builtin() && block.package.is_builtin();
         let outside = if block.package == PkgId::PRIM { PkgId::STD.root() } else { module };
         let holder = ty.filter(is_own).unwrap_or(outside);

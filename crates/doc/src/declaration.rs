@@ -1,7 +1,7 @@
 //! What is said of one definition, as plain text: its signature, its fields and its documentation comment.
 
 use dino_diagnostics::Span;
-use dino_nir::{Def, DefId, DefKind, Names};
+use dino_nir::{Def, DefId, DefKind, LangItem, Names};
 use dino_syntax::ast::{Delimited, Docs, Field, File, Ident, ItemKind, Payload, TypeId};
 use dino_typeck::Spelled;
 
@@ -52,7 +52,7 @@ impl Site<'_, '_> {
                     }
                 }
             }
-            (ItemKind::Struct(_), _) if self.resolver.lang("list") == Some(def) => "[T]".to_owned(),
+            (ItemKind::Struct(_), _) if self.resolver.lang(LangItem::List) == Some(def) => "[T]".to_owned(),
             (ItemKind::Struct(declared), _) => {
                 let value = if declared.value.is_some() { "value " } else { "" };
                 return (format!("{value}struct {name}{}", generics(&declared.generics)), &declared.fields.items);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use dino_nir::{DefId, Names};
+use dino_nir::{DefId, LangItem, Names};
 
 use crate::{Definition, Instance, InstanceId, Ty, TyKind};
 
@@ -32,8 +32,8 @@ pub trait Program {
     /// The instance that gives a global its first value; its `result` is the global's type.
     fn initializer(&self, global: DefId) -> InstanceId;
 
-    /// The fully annotated function marked `#[lang(name = "…")]`, with one type for each of its header's generics.
-    fn lang_function(&self, name: &str, type_args: &[Ty]) -> InstanceId;
+    /// A function that is a lang item, with one type for each of its header's generics.
+    fn lang_function(&self, item: LangItem, type_args: &[Ty]) -> InstanceId;
 }
 
 /// Where a program starts.

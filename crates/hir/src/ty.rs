@@ -59,9 +59,8 @@ pub enum Definition {
         fields: Vec<(Name, Ty)>,
     },
     Enum(Vec<Variant>),
-    Primitive {
-        link_name: Name,
-    },
+    /// An `extern` type, which is a lang item.
+    Primitive,
 }
 
 #[derive(Clone, Debug)]

@@ -20,6 +20,7 @@ mod visit;
 
 use dino_diagnostics::Diagnostic;
 use dino_hir::Program;
+pub use dino_nir::symbols;
 pub use foreign::*;
 pub use ir::*;
 pub use request::*;

@@ -6,9 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Linking;
 use crate::ir::{Function, Label, Linkage, Signature, Symbol, Type};
-use crate::statics::Statics;
+use crate::statics::{ShapeWords, Statics};
 
-#[derive(Default)]
 pub struct Module {
     pub routines: IndexMap<Symbol, Routine, FxBuildHasher>,
     pub statics: Statics,
@@ -54,6 +53,21 @@ pub struct Facts {
     pub allocates: bool,
     /// It may collect and then return, so it takes the shadow stack last, and callers put their references there.
     pub collects: bool,
+}
+
+impl Module {
+    pub fn new(shape_words: ShapeWords) -> Self {
+        let (routines, roots, types, globals) = Default::default();
+        Self {
+            routines,
+            statics: Statics::new(shape_words),
+            roots,
+            allocate: None,
+            write_barrier: None,
+            types,
+            globals,
+        }
+    }
 }
 
 impl Routine {

@@ -1,20 +1,55 @@
 //! Static data. Each is named by its contents, so that a unit does not depend on what else was compiled.
 
+use dino_nir::LangItem;
 use rustc_hash::FxHashMap;
 
 use crate::ir::*;
 use crate::layout::{Shape, Slot};
 
-/// The words at the start of a shape's record that the allocator owns: its cursor, its limit, and more.
-const ALLOCATOR_WORDS: u32 = 8;
+/// Where the runtime expects each part of a shape's record, in words. The words that are not named are its own.
+#[derive(Clone, Copy)]
+pub struct ShapeWords {
+    /// Objects are allocated from here up to `limit`.
+    pub cursor: u32,
+    pub limit: u32,
+    bytes: u32,
+    reference_count: u32,
+    /// The first of the references' offsets, which end the record.
+    references: u32,
+}
 
-#[derive(Default)]
 pub struct Statics {
+    pub shape_words: ShapeWords,
     items: FxHashMap<Symbol, Static>,
     shape_sizes: FxHashMap<Symbol, u32>,
 }
 
+impl ShapeWords {
+    pub fn read(constant: impl Fn(LangItem) -> u32) -> Self {
+        Self {
+            cursor: constant(LangItem::ShapeCursor),
+            limit: constant(LangItem::ShapeLimit),
+            bytes: constant(LangItem::ShapeBytes),
+            reference_count: constant(LangItem::ShapeReferenceCount),
+            references: constant(LangItem::ShapeReferences),
+        }
+    }
+
+    fn record(self, shape: &Shape) -> impl Iterator<Item = u32> {
+        let word = move |index| match index {
+            _ if index == self.bytes => shape.size,
+            _ if index == self.reference_count => shape.references.len() as u32,
+            _ => 0,
+        };
+        (0..self.references).map(word).chain(shape.references.iter().copied())
+    }
+}
+
 impl Statics {
+    pub fn new(shape_words: ShapeWords) -> Self {
+        Self { shape_words, items: FxHashMap::default(), shape_sizes: FxHashMap::default() }
+    }
+
     pub fn get(&self, symbol: Symbol) -> Option<&Static> {
         self.items.get(&symbol)
     }
@@ -49,10 +84,7 @@ impl Statics {
     pub fn shape(&mut self, shape: &Shape, target: &Target) -> Symbol {
         if self.shape_sizes.insert(shape.symbol, shape.size).is_none() {
             let word = |value: u32| Datum::Scalar(Constant::Bits(Scalar::integer(target.pointer_bytes), value.into()));
-            let description = [shape.size, shape.references.len() as u32].into_iter().chain(shape.references.clone());
-            let contents =
-                [Datum::Zeros(ALLOCATOR_WORDS * target.pointer_bytes)].into_iter().chain(description.map(word));
-            self.shared(shape.symbol, target.pointer_bytes, contents.collect());
+            self.shared(shape.symbol, target.pointer_bytes, self.shape_words.record(shape).map(word).collect());
         }
         shape.symbol
     }

@@ -3,6 +3,8 @@
 use dino_arena::{Name, id};
 use dino_diagnostics::Span;
 
+use crate::LangItem;
+
 id! {
     /// A package of this build.
     pub PkgId
@@ -47,8 +49,8 @@ pub struct Def {
     pub public: bool,
     /// `#[allow(unused)]` stands on it or on an item around it.
     pub allow_unused: bool,
-    /// From `#[lang(name = "…")]` in `prim` or `std`: the name by which the compiler finds it.
-    pub lang: Option<Name>,
+    /// From `#[lang(name = "…")]` in `prim` or `std`.
+    pub lang: Option<LangItem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

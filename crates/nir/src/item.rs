@@ -3,7 +3,7 @@
 use dino_arena::Name;
 use dino_diagnostics::Span;
 
-use crate::{Code, DefId, ExprId, LocalId, PatId, TypeId};
+use crate::{Code, DefId, ExprId, Intrinsic, LocalId, PatId, TypeId};
 
 /// Everything of an item but its body.
 #[derive(Clone, Debug)]
@@ -48,6 +48,22 @@ pub enum HeaderKind {
     },
 }
 
+impl HeaderKind {
+    pub(crate) fn keyword(&self) -> &'static str {
+        match self {
+            Self::Function(_) => "fn",
+            Self::Struct { is_value: true, .. } => "value struct",
+            Self::Struct { .. } => "struct",
+            Self::Enum { .. } => "enum",
+            Self::Alias(_) => "type",
+            Self::Primitive { .. } => "extern",
+            Self::Impl { .. } => "impl",
+            Self::Const { .. } => "const",
+            Self::Global { .. } => "let",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Signature {
     /// Whether the first of `params` is `self`.
@@ -75,6 +91,8 @@ pub struct Link {
     /// From `#[link(name = …)]`, or else the function's own name.
     pub name: Name,
     pub library: Option<Name>,
+    /// What the name means in `prim` or `std`, unless it is C's.
+    pub intrinsic: Option<Intrinsic>,
 }
 
 /// The attributes that later stages read.

@@ -1,19 +1,26 @@
 //! NIR: the syntax tree with names replaced by definitions. Data only.
 
 mod code;
+mod contract;
 mod def;
+mod intrinsic;
 mod item;
+mod lang;
 mod library;
 mod names;
 mod operator;
 mod packages;
 mod print;
 mod scope;
+pub mod symbols;
 mod visit;
 
 pub use code::*;
+pub use contract::{check_contract, check_lang_items};
 pub use def::*;
+pub use intrinsic::{Intrinsic, ScalarOp, Special};
 pub use item::*;
+pub use lang::{LangField, LangItem};
 pub use library::*;
 pub use names::Names;
 pub use operator::*;

@@ -7,7 +7,7 @@ use dino_arena::Name;
 use dino_diagnostics::{FileId, SourceFile, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{Body, DefId, DefIndex, DefKind, Header, Ident, Namespace, ScId};
+use crate::{Body, DefId, DefIndex, DefKind, Header, Ident, LangItem, Namespace, ScId};
 
 /// A resolved library, numbered in an order that depends on its text alone.
 #[derive(Debug)]
@@ -47,7 +47,7 @@ pub struct OutlineDef {
     pub parent: Option<DefIndex>,
     pub span: Span,
     pub public: bool,
-    pub lang: Option<Name>,
+    pub lang: Option<LangItem>,
     /// A module that is a file or a folder, and so is declared nowhere.
     pub is_file: bool,
     /// It has a [`LibraryItem`].

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dino_arena::Name;
 use dino_diagnostics::{LineColumn, Span};
 
-use crate::{Body, Def, DefId, Header};
+use crate::{Body, Def, DefId, Header, LangItem};
 
 /// Resolves on demand and keeps each answer, the same way for source and for compiled packages.
 ///
@@ -34,7 +34,7 @@ pub trait Names {
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]>;
 
     /// The definition of `prim` or `std` that is marked `#[lang(name = "…")]`.
-    fn lang(&self, name: &str) -> Option<DefId>;
+    fn lang(&self, item: LangItem) -> Option<DefId>;
 
     /// A name that is unique in the build and the same in every run, starting with the package's:
     /// `shapes::flat::rect::Rect::new`. Overloads and block items that would share one are numbered.

@@ -35,17 +35,7 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn header(&mut self, def: DefId) {
-        let keyword = match self.header.kind {
-            HeaderKind::Function(_) => "fn",
-            HeaderKind::Struct { is_value: true, .. } => "value struct",
-            HeaderKind::Struct { .. } => "struct",
-            HeaderKind::Enum { .. } => "enum",
-            HeaderKind::Alias(_) => "type",
-            HeaderKind::Primitive { .. } => "extern",
-            HeaderKind::Impl { .. } => "impl",
-            HeaderKind::Const { .. } => "const",
-            HeaderKind::Global { .. } => "let",
-        };
+        let keyword = self.header.kind.keyword();
         self.text(&format!("{keyword} {}", self.names.unique_path(def)));
         if !self.header.generics.is_empty() {
             self.text(&format!("<{}>", joined(self.header.generics.iter().map(|generic| generic.name))));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dino_arena::Name;
 use dino_diagnostics::{FileId, SourceFile, Span};
-use dino_nir::{DefIndex, DefKind, Ident, Namespace, Outline, OutlineDef, OutlineImport};
+use dino_nir::{DefIndex, DefKind, Ident, LangItem, Namespace, Outline, OutlineDef, OutlineImport};
 use serde::{Deserialize, Serialize};
 
 use crate::Dependency;
@@ -130,7 +130,7 @@ impl Definition {
             parent: def.parent.map(|parent| parent.0),
             place: Place::new(def.span),
             public: def.public,
-            lang: def.lang.map(|name| name.to_string()),
+            lang: def.lang.map(|item| item.name().to_owned()),
             unique_path: def.unique_path.clone(),
             item,
         }
@@ -155,7 +155,7 @@ impl Definition {
             parent: self.parent.map(DefIndex),
             span: self.place.load(),
             public: self.public,
-            lang: self.lang.map(Into::into),
+            lang: self.lang.as_deref().and_then(LangItem::from_name),
             is_file: self.kind == Kind::FileModule,
             is_reached: self.item.is_some(),
             unique_path: self.unique_path,

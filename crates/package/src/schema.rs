@@ -59,7 +59,7 @@ records! {
     Generic { name, span };
     Signature { has_self, params, result, link, hints } without { broken };
     SignatureParam { ty, local, span };
-    Link { name, library };
+    Link { name, library } without { intrinsic };
     Hints { inline, cold, no_alloc, test };
     Field { name, ty, span };
     Variant { def, shape, fields };

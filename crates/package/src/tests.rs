@@ -108,7 +108,7 @@ fn no_variable_name_is_stored() {
 #[test]
 fn the_bytes_do_not_depend_on_the_order_of_demand() {
     let reversed = from_source(&[LIBRARY[1], LIBRARY[0]]);
-    reversed.lang("none");
+    reversed.lang(dino_nir::LangItem::Int);
     for root in reversed.library_roots(LIB).into_iter().rev() {
         reversed.extension_modules(root);
     }

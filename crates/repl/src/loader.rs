@@ -9,6 +9,7 @@ use dino_codegen_llvm::{Jit, LoadError};
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::Program;
 use dino_mir::{Evaluation, Exports, Linking, Request, Roots, Step};
+use dino_nir::LangItem;
 use dino_typeck::Checker;
 
 use crate::Host;
@@ -45,8 +46,8 @@ impl<'a> Loader<'a> {
     }
 
     /// The address of a function of the runtime.
-    pub fn lang_function(&self, name: &str) -> Result<usize, Diagnostic> {
-        self.jit.address(&self.checker.symbol(self.checker.lang_function(name, &[]))).map_err(refused)
+    pub fn lang_function(&self, item: LangItem) -> Result<usize, Diagnostic> {
+        self.jit.address(&self.checker.symbol(self.checker.lang_function(item, &[]))).map_err(refused)
     }
 
     pub fn load(&self, evaluations: Vec<Evaluation>) -> Result<StepCode, Errors> {

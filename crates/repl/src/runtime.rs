@@ -11,6 +11,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, OnceLock};
 
 use dino_diagnostics::{Code, Diagnostic};
+use dino_nir::LangItem;
 
 /// A multiple of every platform's page size, as in the runtime.
 const PAGE_BYTES: usize = 64 << 10;
@@ -58,19 +59,19 @@ impl StepCode {
 
 impl Runtime {
     /// `address_of` finds the lang functions of a runtime that stays loaded.
-    pub fn start(address_of: impl Fn(&str) -> Result<usize, Diagnostic>) -> Result<Self, Diagnostic> {
+    pub fn start(address_of: impl Fn(LangItem) -> Result<usize, Diagnostic>) -> Result<Self, Diagnostic> {
         let ((steps, steps_to_run), (endings_to_send, endings)) = (channel(), channel());
-        // SAFETY: each field has the signature of its function in `runtime/start.dino` or `runtime/prompt.dino`. They are
-        // `#[no_alloc]`, and so have no hidden parameter.
+        // SAFETY: each field has the signature that its lang item's contract states. They are `#[no_alloc]`, and so
+        // have no hidden parameter.
         let functions = unsafe {
             Shared {
-                start: function_at(address_of("start")?),
-                on_fault: function_at(address_of("on_fault")?),
-                open: function_at(address_of("prompt_open")?),
-                flush: function_at(address_of("prompt_flush")?),
-                note_full_stack: function_at(address_of("prompt_note_full_stack")?),
-                interrupt: function_at(address_of("prompt_interrupt")?),
-                forget_stop: function_at(address_of("prompt_forget_stop")?),
+                start: function_at(address_of(LangItem::Start)?),
+                on_fault: function_at(address_of(LangItem::OnFault)?),
+                open: function_at(address_of(LangItem::PromptOpen)?),
+                flush: function_at(address_of(LangItem::PromptFlush)?),
+                note_full_stack: function_at(address_of(LangItem::PromptNoteFullStack)?),
+                interrupt: function_at(address_of(LangItem::PromptInterrupt)?),
+                forget_stop: function_at(address_of(LangItem::PromptForgetStop)?),
                 steps: Mutex::new(steps_to_run),
                 endings: endings_to_send,
                 warning_page: AtomicUsize::new(0),

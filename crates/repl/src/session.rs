@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::{InstanceId, Program, TyKind};
 use dino_mir::Evaluation;
-use dino_nir::{DefId, DefKind, Names};
+use dino_nir::{DefId, DefKind, LangItem, Names};
 use dino_syntax::ast;
 
 use crate::Host;
@@ -42,7 +42,7 @@ impl<'a> Session<'a> {
     pub fn start(host: Host<'a>) -> Result<Self, Diagnostic> {
         let (scope, report) = (Scope::new(host.resolver, host.checker, host.package), host.report);
         let loader = Loader::new(host)?;
-        let runtime = Runtime::start(|name| loader.lang_function(name))?;
+        let runtime = Runtime::start(|item| loader.lang_function(item))?;
         Ok(Self { scope, loader, runtime, report, entries: Cell::new(0) })
     }
 
@@ -176,7 +176,7 @@ impl<'a> Session<'a> {
 
     /// Absent for a value that has no text, since it is or holds a function.
     fn echo(&self, value: InstanceId, before: String, after: String) -> Option<dino_mir::Echo> {
-        let show = self.scope.checker.check_lang_function("prompt_show", self.scope.type_of(value))?;
+        let show = self.scope.checker.check_lang_function(LangItem::PromptShow, self.scope.type_of(value))?;
         Some(dino_mir::Echo { show, before, after })
     }
 

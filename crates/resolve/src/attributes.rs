@@ -2,7 +2,7 @@
 
 use dino_arena::Name;
 use dino_diagnostics::{Code, Diagnostic, closest};
-use dino_nir::{Hints, PkgId};
+use dino_nir::{Hints, LangItem, PkgId};
 use dino_syntax::ast::{Attribute, AttributeArg, Literal};
 
 use crate::walk::listed;
@@ -10,7 +10,7 @@ use crate::walk::listed;
 #[derive(Default)]
 pub(crate) struct Attributes {
     pub allow_unused: bool,
-    pub lang: Option<Name>,
+    pub lang: Option<LangItem>,
     pub link_name: Option<Name>,
     pub library: Option<Name>,
     pub hints: Hints,
@@ -54,7 +54,12 @@ impl Attributes {
                 self.should_panic = text_of(arg);
             }
             ("allow", [arg]) if arg.name.name == "unused" && arg.value.is_none() => self.allow_unused = true,
-            ("lang", [arg]) if package.is_builtin() && arg.name.name == "name" => self.lang = text_of(arg),
+            ("lang", [arg]) if package.is_builtin() && arg.name.name == "name" => {
+                self.lang = text_of(arg).and_then(|name| LangItem::from_name(&name));
+                if self.lang.is_none() {
+                    self.errors.push(unknown_lang_item(attribute, text_of(arg).unwrap_or_default()));
+                }
+            }
             ("link", args @ [_, ..]) => {
                 for arg in args {
                     match (arg.name.name.as_str(), text_of(arg)) {
@@ -75,6 +80,15 @@ fn text_of(arg: &AttributeArg) -> Option<Name> {
     match &arg.value {
         Some((Literal::Str(text), _)) if !text.is_empty() && !text.contains('\0') => Some(Name::from(text)),
         _ => None,
+    }
+}
+
+fn unknown_lang_item(attribute: &Attribute, name: Name) -> Diagnostic {
+    let error = Diagnostic::error(Code::UnresolvedName, format!("there is no lang item `{name}`"))
+        .label(attribute.span, "the compiler does not know this name");
+    match closest(&name, LangItem::ALL.iter().map(|item| item.name())) {
+        Some(near) => error.help(format!("did you mean `{near}`?")),
+        None => error.help("remove the attribute"),
     }
 }
 

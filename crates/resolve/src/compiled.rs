@@ -31,7 +31,7 @@ impl Resolver {
             let OutlineDef { name, kind, public, lang, .. } = *stored;
             let (id, parent) = (packages.next_def(package), stored.parent.map(|index| DefId { package, index }));
             let module = parent.filter(|_| kind != DefKind::Module).map_or(id, |parent| packages[parent].module);
-            let span = placed(stored.span);
+            let (span, lang) = (placed(stored.span), lang.filter(|_| package.is_builtin()));
             packages.define(package, Def { name, kind, parent, module, span, public, allow_unused: false, lang });
             let scope = parent.and_then(|parent| packages[package].scopes.get(&parent.index).copied());
             match parent {

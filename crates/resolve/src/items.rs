@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use dino_arena::deep;
 use dino_diagnostics::{Code, Diagnostic};
-use dino_nir::{Body, Constant, DefId, DefKind, Header, HeaderKind, Names, Namespace, VariantShape};
+use dino_nir::{Body, Constant, DefId, DefKind, Header, HeaderKind, Names, Namespace, VariantShape, check_contract};
 use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lookup::Place;
-use crate::{Origin, Resolver, lower};
+use crate::{Origin, Resolver, links, lower};
 
 #[derive(Default)]
 pub(crate) struct Items {
@@ -42,12 +42,19 @@ impl Resolver {
     }
 
     pub(crate) fn resolve_header(&self, def: DefId) -> Rc<Header> {
-        let header = match self.origin(def.package) {
+        let origin = self.origin(def.package);
+        let mut header = match &origin {
             Origin::Compiled(linked) => linked.header(self, def),
             Origin::Source(_) if self.def(def).kind == DefKind::Const => self.resolve_constant(def),
             Origin::Source(_) => lower::header(self, def),
         };
+        if let Err(error) = links::resolve(def, self.def(def), &mut header) {
+            self.report_once(error);
+        }
         let header = self.items.borrow_mut().headers.entry(def).or_insert(Rc::new(header)).clone();
+        if def.package.is_builtin() && matches!(origin, Origin::Source(_)) {
+            check_contract(self, def, &header).into_iter().for_each(|error| self.report_once(error));
+        }
         self.check_unique(def);
         header
     }

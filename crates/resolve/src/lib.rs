@@ -11,6 +11,7 @@ mod export;
 mod externals;
 mod imports;
 mod items;
+mod links;
 mod lint;
 mod lookup;
 mod lower;
@@ -34,7 +35,7 @@ use std::rc::Rc;
 
 use dino_arena::{Arena, Name};
 use dino_diagnostics::{Diagnostic, LineColumn, Span};
-use dino_nir::{Body, Def, DefId, Header, Names, Packages, PkgId};
+use dino_nir::{Body, Def, DefId, Header, LangItem, Names, Packages, PkgId};
 use rustc_hash::FxHashMap;
 
 pub use mentions::{Meaning, Mention};
@@ -171,8 +172,8 @@ impl Names for Resolver {
         self.extensions_of(item)
     }
 
-    fn lang(&self, name: &str) -> Option<DefId> {
-        self.builtins().lang.get(name).copied()
+    fn lang(&self, item: LangItem) -> Option<DefId> {
+        self.builtins().lang.get(&item).copied()
     }
 
     fn unique_path(&self, def: DefId) -> String {

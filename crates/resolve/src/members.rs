@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dino_arena::{Name, deep};
-use dino_nir::{DefId, DefKind, ExprKind, HeaderKind, Names, Namespace, PkgId, TypeKind};
+use dino_nir::{DefId, DefKind, ExprKind, HeaderKind, LangItem, Names, Namespace, PkgId, TypeKind};
 use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,7 +27,7 @@ pub(crate) struct Members {
 #[derive(Default)]
 pub(crate) struct Builtins {
     members: ByName,
-    pub lang: FxHashMap<&'static str, DefId>,
+    pub lang: FxHashMap<LangItem, DefId>,
 }
 
 type ByName = FxHashMap<Name, Vec<DefId>>;
@@ -49,7 +49,7 @@ impl Resolver {
         let has_std = self.packages.borrow().contains(PkgId::STD);
         for id in [PkgId::PRIM].into_iter().chain(has_std.then_some(PkgId::STD)).flat_map(|id| self.all_defs(id)) {
             let def = self.def(id);
-            builtins.lang.extend(def.lang.map(|name| (name.as_str(), id)));
+            builtins.lang.extend(def.lang.map(|item| (item, id)));
             if def.kind == DefKind::Module {
                 self.with_members(Some(id), |members| {
                     members.iter().for_each(|(name, defs)| builtins.members.entry(*name).or_default().extend(defs));

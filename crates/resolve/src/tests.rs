@@ -3,6 +3,7 @@
 
 mod bodies;
 mod constants;
+mod contracts;
 mod lints;
 mod messages;
 mod names;

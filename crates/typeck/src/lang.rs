@@ -1,6 +1,6 @@
 //! The types of `prim` that the language's own syntax makes or takes apart.
 
-use dino_nir::{DefId, DefKind, Names, Number};
+use dino_nir::{DefId, DefKind, LangItem, Names, Number};
 
 use crate::types::{Head, Store, Term};
 
@@ -23,15 +23,16 @@ pub struct Lang {
 
 impl Lang {
     pub fn new(names: &dyn Names, store: &mut Store) -> Lang {
-        let mut head = |name| {
-            let def = names.lang(name);
+        let mut head = |item| {
+            let def = names.lang(item);
             store.value_structs.extend(def.filter(|def| is_value_struct(names, *def)));
             def.map_or(Head::Error, Head::Named)
         };
-        let [str, bstr, builder, list, map, set, range, range_from, range_to, steps, result] =
-            ["str", "bstr", "builder", "list", "map", "set", "range", "range_from", "range_to", "steps", "result"]
-                .map(&mut head);
-        let iter = head("iter");
+        let [str, bstr, builder, list, map, set, range, range_from, range_to, steps, result] = {
+            use LangItem::*;
+            [Str, Bstr, Builder, List, Map, Set, Range, RangeFrom, RangeTo, Steps, Result].map(&mut head)
+        };
+        let iter = head(LangItem::Iter);
         let [str, bstr, builder] = [str, bstr, builder].map(|head| store.con(head, []));
         Lang {
             str,
@@ -46,16 +47,16 @@ impl Lang {
             steps,
             iter,
             result,
-            complex: names.lang("complex"),
+            complex: names.lang(LangItem::Complex),
         }
     }
 
     /// The head of the type that a struct, enum or `extern` type declares.
     pub fn head_of(names: &dyn Names, def: DefId) -> Head {
-        match names.def(def).lang.as_deref() {
-            Some("bool") => Head::Bool,
-            Some("char") => Head::Char,
-            name => Number::ALL.into_iter().find(|it| Some(it.name()) == name).map_or(Head::Named(def), Head::Number),
+        match names.def(def).lang {
+            Some(LangItem::Bool) => Head::Bool,
+            Some(LangItem::Char) => Head::Char,
+            item => item.and_then(LangItem::as_number).map_or(Head::Named(def), Head::Number),
         }
     }
 

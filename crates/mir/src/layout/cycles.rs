@@ -85,7 +85,7 @@ impl Cycles {
             TyKind::Named(_, args) => match &*program.definition(ty) {
                 Definition::Struct { is_value, fields } if *is_value || all => fields.iter().map(|it| it.1).collect(),
                 Definition::Enum(variants) => variants.iter().flat_map(|it| &it.fields).map(|it| it.1).collect(),
-                Definition::Primitive { .. } if all => args.to_vec(),
+                Definition::Primitive if all => args.to_vec(),
                 _ => Vec::new(),
             },
             _ => Vec::new(),

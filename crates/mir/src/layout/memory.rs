@@ -54,7 +54,7 @@ impl Layouts<'_> {
             }
             Form::Reference => {
                 let mut fields = self.leaves_of(layout.fields.iter().map(|field| field.1));
-                for (leaves, _) in fields.iter_mut().zip(&layout.fields).filter(|it| is_length(layout.known, it.1.0)) {
+                for (leaves, _) in fields.iter_mut().zip(&layout.fields).filter(|it| is_length(layout.lang, it.1.0)) {
                     leaves[0].holds = Holds::Length;
                 }
                 let owner = self.program.type_symbol(ty);

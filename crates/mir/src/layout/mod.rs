@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use dino_arena::{Name, deep};
 use dino_hir::{Definition, Program, Ty, TyKind};
-use dino_nir::Number;
+use dino_nir::{LangField, LangItem, Number};
 use rustc_hash::FxHashMap;
 
 use self::cycles::{Cycles, Edges};
@@ -30,7 +30,7 @@ pub struct Layout {
     pub form: Form,
     /// The fields of a tuple, record or struct.
     pub fields: Vec<(Name, Ty)>,
-    pub known: Option<Known>,
+    pub lang: Option<LangItem>,
     niche: Option<Niche>,
     /// The size that the language's limit counts, even where the value is kept in an object.
     inline_bytes: u64,
@@ -55,24 +55,6 @@ pub enum Form {
     Reference,
     /// A union or an enum.
     Sum(Sum),
-}
-
-/// The types of `prim` that lowering treats specially.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Known {
-    Str,
-    Bstr,
-    Complex,
-    List,
-    Map,
-    Set,
-    Range,
-    RangeFrom,
-    RangeTo,
-    Steps,
-    Iter,
-    Result,
-    Variadic,
 }
 
 /// Bit patterns that one leaf never has, and so can stand for the empty variants of a sum around it.
@@ -145,15 +127,15 @@ impl<'p> Layouts<'p> {
             TyKind::Record(fields) => self.reference(ty, fields.to_vec()),
             TyKind::Union(members) => self.sum(members.iter().map(|&member| vec![member]).collect()),
             TyKind::Named(def, _) => {
-                let known = self.program.names().def(def).lang.and_then(|name| Known::from_name(&name));
-                Layout { known, ..self.named(ty, known) }
+                let lang = self.program.names().def(def).lang;
+                Layout { lang, ..self.named(ty, lang) }
             }
         }
     }
 
-    fn named(&mut self, ty: Ty, known: Option<Known>) -> Layout {
+    fn named(&mut self, ty: Ty, lang: Option<LangItem>) -> Layout {
         match &*self.program.definition(ty) {
-            Definition::Struct { is_value: true, fields } => self.product(fields.clone(), known),
+            Definition::Struct { is_value: true, fields } => self.product(fields.clone(), lang),
             Definition::Struct { fields, .. } => self.reference(ty, fields.clone()),
             Definition::Enum(variants) => {
                 let variants = variants.iter().map(|it| it.fields.iter().map(|field| field.1).collect()).collect();
@@ -163,11 +145,13 @@ impl<'p> Layouts<'p> {
                     self.sum(variants)
                 }
             }
-            Definition::Primitive { link_name } => match link_name.as_str() {
-                "DBuffer" => self.pointer(),
+            Definition::Primitive => match lang {
+                Some(LangItem::Buffer) => self.pointer(),
                 // The collector ignores it if it is C's, and else it keeps Dino's memory alive.
-                "DPointer" => self.opaque(&[Leaf::any(Scalar::Ref)], None),
-                "DWord" => self.opaque(&[Leaf::any(Scalar::integer(self.target.pointer_bytes))], None),
+                Some(LangItem::Pointer) => self.opaque(&[Leaf::any(Scalar::Ref)], None),
+                Some(LangItem::Size | LangItem::Long) => {
+                    self.opaque(&[Leaf::any(Scalar::integer(self.target.pointer_bytes))], None)
+                }
                 _ => self.opaque(&[Leaf::any(Scalar::Ptr)], None),
             },
         }
@@ -179,7 +163,7 @@ impl<'p> Layouts<'p> {
             leaves: leaves.to_vec(),
             form: Form::Opaque,
             fields: Vec::new(),
-            known: None,
+            lang: None,
             niche: free.map(|free| Niche { leaf: 0, free }),
             inline_bytes: leaves.iter().map(|leaf| u64::from(leaf.scalar.bytes(self.target))).sum(),
         }
@@ -194,12 +178,12 @@ impl<'p> Layouts<'p> {
         Layout { leaves, form: Form::Reference, fields, ..self.pointer() }
     }
 
-    fn product(&mut self, fields: Vec<(Name, Ty)>, known: Option<Known>) -> Layout {
+    fn product(&mut self, fields: Vec<(Name, Ty)>, lang: Option<LangItem>) -> Layout {
         let (mut layout, ranges) = self.concatenate(fields.iter().map(|field| field.1));
         if layout.leaves.len() > MAX_LEAVES {
             return Layout { form: Form::Large, fields, inline_bytes: layout.inline_bytes, ..self.pointer() };
         }
-        for (field, range) in fields.iter().zip(&ranges).filter(|(field, _)| is_length(known, field.0)) {
+        for (field, range) in fields.iter().zip(&ranges).filter(|(field, _)| is_length(lang, field.0)) {
             layout.leaves[range.start] = Leaf { holds: Holds::Length, ..self.of(field.1).leaves[0] };
         }
         Layout { form: Form::Inline(ranges), fields, ..layout }
@@ -249,27 +233,6 @@ impl Leaf {
     }
 }
 
-impl Known {
-    fn from_name(name: &str) -> Option<Self> {
-        Some(match name {
-            "str" => Self::Str,
-            "bstr" => Self::Bstr,
-            "complex" => Self::Complex,
-            "list" => Self::List,
-            "map" => Self::Map,
-            "set" => Self::Set,
-            "range" => Self::Range,
-            "range_from" => Self::RangeFrom,
-            "range_to" => Self::RangeTo,
-            "steps" => Self::Steps,
-            "iter" => Self::Iter,
-            "result" => Self::Result,
-            "variadic" => Self::Variadic,
-            _ => return None,
-        })
-    }
-}
-
 pub fn number_scalar(number: Number) -> Scalar {
     match number.integer() {
         Some((_, bits)) => Scalar::integer(bits / 8),
@@ -278,6 +241,6 @@ pub fn number_scalar(number: Number) -> Scalar {
     }
 }
 
-fn is_length(owner: Option<Known>, field: Name) -> bool {
-    matches!(owner, Some(Known::Str | Known::Bstr | Known::List)) && field == "_len"
+fn is_length(owner: Option<LangItem>, field: Name) -> bool {
+    matches!(owner, Some(LangItem::Str | LangItem::Bstr | LangItem::List)) && field == LangField::Len.name()
 }

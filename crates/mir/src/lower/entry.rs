@@ -1,13 +1,12 @@
 //! How a program starts: C's `main` calls the runtime, which calls the entry on a stack of its own.
 
 use dino_hir::Entry;
-use dino_nir::DefId;
+use dino_nir::{DefId, LangItem, symbols};
 
 use super::Context;
 use super::emit::{ERR, Emitter};
 use crate::TEST_RETURNED;
 use crate::ir::*;
-use crate::layout::Known;
 use crate::module::Routine;
 
 impl Context<'_> {
@@ -26,18 +25,18 @@ impl Context<'_> {
 
         let mut emit = Emitter::new(self);
         let (argc, argv) = (emit.code.local(Scalar::I32).into(), emit.code.local(Scalar::Ptr).into());
-        let on_fault = Operand::address(emit.cx.declare_lang("on_fault"));
-        emit.call_lang("start", &[], &[&[argc], &[argv], &[Operand::address(entry)], &[on_fault]]);
+        let on_fault = Operand::address(emit.cx.declare_lang(LangItem::OnFault));
+        emit.call_lang(LangItem::Start, &[], &[&[argc], &[argv], &[Operand::address(entry)], &[on_fault]]);
         let body = emit.finish();
-        let main = self.c_function("main", vec![Scalar::I32, Scalar::Ptr], vec![Scalar::I32], body);
+        let main = self.c_function(symbols::MAIN, vec![Scalar::I32, Scalar::Ptr], vec![Scalar::I32], body);
         self.export(main);
 
         if self.request.target.is("wasm") {
             // For the host to call, since only it sees the engine's stack overflow.
             let mut emit = Emitter::new(self);
-            emit.call_lang("on_engine_stack_overflow", &[], &[]);
+            emit.call_lang(LangItem::OnEngineStackOverflow, &[], &[]);
             let body = emit.finish();
-            let handler = self.c_function("dino_stack_overflow", Vec::new(), Vec::new(), body);
+            let handler = self.c_function(symbols::STACK_OVERFLOW, Vec::new(), Vec::new(), body);
             self.export(handler);
         }
     }
@@ -76,7 +75,7 @@ impl Emitter<'_, '_> {
         let global = self.cx.global(def);
         for slot in global.slots.iter().filter(|slot| slot.is_reference()) {
             let address = self.code.offset(Scalar::Ptr, global.address, Operand::int(slot.offset.into()), 1);
-            self.call_lang("add_global_root", &[], &[&[address]])?;
+            self.call_lang(LangItem::AddGlobalRoot, &[], &[&[address]])?;
         }
         Some(())
     }
@@ -84,11 +83,11 @@ impl Emitter<'_, '_> {
     pub(super) fn run_chosen(&mut self, tests: &[(String, Entry)]) -> Option<()> {
         for (name, test) in tests {
             let (name, next) = (self.str(name), self.code.block());
-            let is_chosen = self.call_lang("choose_test", &[], &[&name.parts])?.scalar();
+            let is_chosen = self.call_lang(LangItem::ChooseTest, &[], &[&name.parts])?.scalar();
             self.code.require(is_chosen, next).and_then(|()| self.run(test, TEST_RETURNED));
             self.code.enter(next)?;
         }
-        self.call_lang("no_such_test", &[], &[]).map(drop)
+        self.call_lang(LangItem::NoSuchTest, &[], &[]).map(drop)
     }
 
     /// Initialises the entry's globals, calls it and exits, with `success` unless its result says otherwise.
@@ -96,20 +95,20 @@ impl Emitter<'_, '_> {
         entry.globals.iter().try_for_each(|&global| self.initialize(global))?;
 
         let result = self.call(entry.main, Vec::new())?;
-        if let (Some(Known::Result), Some(to_str)) = (self.layout(result.ty).known, entry.error_to_str) {
+        if let (Some(LangItem::Result), Some(to_str)) = (self.layout(result.ty).lang, entry.error_to_str) {
             let succeeded = self.code.block();
             let failed = self.is_variant(&result, ERR);
             if self.code.require(failed, succeeded).is_some() {
                 let error = self.payload(&result, ERR, 0);
                 self.call(to_str, vec![error]).and_then(|text| {
-                    self.call_lang("report_main_error", &[], &[&text.parts])?;
-                    self.call_lang("exit", &[], &[&[Operand::int(1)]])
+                    self.call_lang(LangItem::ReportMainError, &[], &[&text.parts])?;
+                    self.call_lang(LangItem::Exit, &[], &[&[Operand::int(1)]])
                 });
             }
             self.code.enter(succeeded)?;
         }
         let status = if result.ty == self.cx.types.int { result.scalar() } else { Operand::int(success.into()) };
-        self.call_lang("exit", &[], &[&[status]]).map(drop)
+        self.call_lang(LangItem::Exit, &[], &[&[status]]).map(drop)
     }
 
     pub(super) fn initialize(&mut self, def: DefId) -> Option<()> {

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use dino_arena::deep;
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::{Instance, InstanceId, InstanceKind, Program, Ty, TyKind};
-use dino_nir::{DefId, DefKind, HeaderKind, Hints, Number};
+use dino_nir::{DefId, DefKind, HeaderKind, Hints, LangItem, Names, Number, check_lang_items};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -28,13 +28,18 @@ use crate::ir::*;
 use crate::layout::{Layouts, MAX_INLINE_BYTES};
 use crate::module::{Facts, Module, Routine, RoutineKind};
 use crate::passes::cleanup;
+use crate::statics::ShapeWords;
 use crate::{Linking, Request, Roots};
-
-/// The functions of the runtime in which a collection can happen.
-const ALLOCATORS: [&str; 3] = ["allocate", "allocate_buffer", "allocate_bytes"];
 
 /// Gives the module, and the C libraries that it calls.
 pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeSet<String>), Vec<Diagnostic>> {
+    // The precompiled code of `prim` and `std` has passed this check.
+    if !matches!(request.linking, Linking::Separate { precompiled } if !precompiled.is_empty()) {
+        let errors = check_lang_items(program.names());
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+    }
     let mut cx = Context::new(program, request);
     match request.roots {
         Roots::Program(entry) => cx.program_entry(&[entry], |emit| emit.run(entry, 0)),
@@ -53,6 +58,14 @@ pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeS
     if cx.errors.is_empty() { Ok((cx.module, cx.libraries)) } else { Err(cx.errors) }
 }
 
+/// A number that `prim` defines and generated code must agree on.
+fn lang_constant(names: &dyn Names, item: LangItem) -> u32 {
+    match names.header(names.lang(item).expect("no lang item is missing")).kind {
+        HeaderKind::Const { value: Some(dino_nir::Constant::Int(value)), .. } => value as u32,
+        _ => unreachable!("its contract makes it a small integer"),
+    }
+}
+
 struct Context<'p> {
     program: &'p dyn Program,
     request: &'p Request<'p>,
@@ -61,7 +74,7 @@ struct Context<'p> {
     module: Module,
     jobs: VecDeque<Job>,
     symbols: FxHashMap<InstanceId, Symbol>,
-    lang_symbols: FxHashMap<&'static str, Symbol>,
+    lang_symbols: FxHashMap<LangItem, Symbol>,
     constants: FxHashMap<InstanceId, Option<Rc<[Constant]>>>,
     globals: IndexMap<DefId, Symbol>,
     libraries: BTreeSet<String>,
@@ -86,7 +99,7 @@ enum Job {
 
 impl<'p> Context<'p> {
     fn new(program: &'p dyn Program, request: &'p Request<'p>) -> Self {
-        let str = program.names().lang("str").expect("`prim` defines `str`");
+        let str = program.names().lang(LangItem::Str).expect("`prim` defines `str`");
         let types = CommonTypes {
             unit: program.intern(TyKind::Tuple(Rc::new([]))),
             nil: program.intern(TyKind::Nil),
@@ -99,7 +112,7 @@ impl<'p> Context<'p> {
             request,
             types,
             layouts: Layouts::new(program, request.target),
-            module: Module::default(),
+            module: Module::new(ShapeWords::read(|item| lang_constant(program.names(), item))),
             jobs: VecDeque::new(),
             symbols: FxHashMap::default(),
             lang_symbols: FxHashMap::default(),
@@ -149,12 +162,12 @@ impl<'p> Context<'p> {
         symbol
     }
 
-    fn declare_lang(&mut self, name: &'static str) -> Symbol {
-        if let Some(&symbol) = self.lang_symbols.get(name) {
+    fn declare_lang(&mut self, item: LangItem) -> Symbol {
+        if let Some(&symbol) = self.lang_symbols.get(&item) {
             return symbol;
         }
-        let symbol = self.declare(self.program.lang_function(name, &[]));
-        *self.lang_symbols.entry(name).or_insert(symbol)
+        let symbol = self.declare(self.program.lang_function(item, &[]));
+        *self.lang_symbols.entry(item).or_insert(symbol)
     }
 
     /// Simplifying a body at once, while it is in the processor's cache, also lets the next one reuse its memory.
@@ -184,7 +197,7 @@ impl<'p> Context<'p> {
         } else if hints.inline {
             routine.function.inlining = Inlining::Always;
         }
-        if def.lang.is_some_and(|name| ALLOCATORS.contains(&name.as_str())) {
+        if def.lang.is_some_and(LangItem::is_allocator) {
             routine.kind = RoutineKind::Allocator;
             routine.facts = Facts { allocates: true, collects: true, takes_location: false };
         } else if hints.no_alloc {

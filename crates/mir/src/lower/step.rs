@@ -1,6 +1,7 @@
 //! The code that a REPL runs for one step of an entry, and the places at which running code can be stopped.
 
 use dino_hir::InstanceKind;
+use dino_nir::LangItem;
 use rustc_hash::FxHashSet;
 
 use super::Context;
@@ -36,9 +37,9 @@ impl Context<'_> {
                 _ => {}
             }
         }
-        let handler = self.declare_lang("prompt_stop");
-        let [must_stop, stack_is_full] = ["must_stop", "stack_is_full"].map(|name| {
-            let flag = self.global(self.program.names().lang(name).expect("`prim` has the prompt's flags"));
+        let handler = self.declare_lang(LangItem::PromptStop);
+        let [must_stop, stack_is_full] = [LangItem::MustStop, LangItem::StackIsFull].map(|item| {
+            let flag = self.global(self.program.names().lang(item).expect("`prim` has the prompt's flags"));
             flag.slots[0].at(flag.address)
         });
         for (symbol, routine) in &mut self.module.routines {

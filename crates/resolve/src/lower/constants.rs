@@ -15,15 +15,15 @@ const LONGEST_JOINED: usize = 64 << 10;
 
 /// Whether a value keeps its own type under an annotation.
 pub(super) fn has_type(resolver: &Resolver, value: &Constant, annotation: Option<&TypeKind>) -> bool {
-    let name = match value {
-        Constant::Bool(_) => "bool",
-        Constant::Int(_) => "int",
-        Constant::Str(_) => "str",
+    let item = match value {
+        Constant::Bool(_) => LangItem::Bool,
+        Constant::Int(_) => LangItem::Int,
+        Constant::Str(_) => LangItem::Str,
     };
     match annotation {
         None | Some(TypeKind::Infer) => true,
         Some(TypeKind::Named { def, .. }) => {
-            resolver.behind_aliases(*def).and_then(|ty| resolver.def(ty).lang).is_some_and(|lang| lang == name)
+            resolver.behind_aliases(*def).and_then(|ty| resolver.def(ty).lang) == Some(item)
         }
         _ => false,
     }

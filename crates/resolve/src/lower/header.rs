@@ -52,6 +52,7 @@ impl Lowerer<'_> {
         let link = in_extern.map(|block| Link {
             name: attributes.link_name.unwrap_or(function.name.name),
             library: attributes.library.or(self.attributes(&self.file[block].attributes).library),
+            intrinsic: None,
         });
         Signature {
             has_self: first.is_some_and(|param| matches!(param.kind, ast::ParamKind::Receiver(_))),

@@ -9,7 +9,8 @@ fn the_standard_library_resolves_and_each_item_has_its_own_path() {
     fixture.expect(Vec::new());
     let paths: FxHashSet<_> = items.iter().map(|item| fixture.resolver.unique_path(*item)).collect();
     assert_eq!(paths.len(), items.len());
-    assert!(fixture.resolver.lang("int").is_some() && !fixture.resolver.builtin_members("push".into()).is_empty());
+    assert_eq!(dino_nir::check_lang_items(&fixture.resolver), []);
+    assert!(!fixture.resolver.builtin_members("push".into()).is_empty());
 }
 
 #[test]

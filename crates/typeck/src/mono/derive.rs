@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_hir::{Instance, InstanceId, InstanceKind, Protocol, Role};
-use dino_nir::{BinaryOp, DefId, ExprId};
+use dino_nir::{BinaryOp, DefId, ExprId, LangItem};
 
 use super::{Edge, Implicit, Key};
 use crate::context::Infer;
@@ -42,8 +42,8 @@ impl Infer<'_> {
         self.implicit_call(Implicit::Numeric(name), &args, resolve).ok()
     }
 
-    pub(super) fn lang_instance(&mut self, name: &str, type_args: &[Term]) -> Option<InstanceId> {
-        let (def, mark) = (self.names.lang(name)?, self.store.node_count());
+    pub(super) fn lang_instance(&mut self, item: LangItem, type_args: &[Term]) -> Option<InstanceId> {
+        let (def, mark) = (self.names.lang(item)?, self.store.node_count());
         let at = self.implicit_origin()?;
         let signature = self.instantiate_written(def);
         signature.generics().iter().zip(type_args).for_each(|(generic, arg)| self.store.bind(*generic, *arg, at.span));
@@ -65,9 +65,9 @@ impl Infer<'_> {
         match protocol {
             _ if ty == Term::NEVER => None,
             Protocol::ToStr if self.store.head(ty) != Some(Head::Union) => {
-                self.lang_instance("to_str_by_writing", &[ty])
+                self.lang_instance(LangItem::ToStrByWriting, &[ty])
             }
-            Protocol::Write if has_own_to_str(self) => self.lang_instance("write_by_to_str", &[ty]),
+            Protocol::Write if has_own_to_str(self) => self.lang_instance(LangItem::WriteByToStr, &[ty]),
             _ => Some(self.instances.intern(Key::Derived(protocol, ty))),
         }
     }

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use dino_arena::{Name, deep};
 use dino_diagnostics::{Code, Diagnostic, Span};
-use dino_nir::{Constant, Constructor, DefKind, ExprId, ExprKind, HeaderKind, Literal, PatId, PatKind, VariantShape};
+use dino_nir::{
+    Constant, Constructor, DefKind, ExprId, ExprKind, HeaderKind, LangItem, Literal, PatId, PatKind, VariantShape,
+};
 use rustc_hash::FxHashMap;
 
 use crate::context::Infer;
@@ -158,7 +160,7 @@ impl Coverage<'_, '_> {
                 };
                 let range = ty
                     .as_number()
-                    .filter(|number| self.infer.names.def(def).lang.is_some_and(|it| it == number.name()))?
+                    .filter(|number| self.infer.names.def(def).lang == Some(LangItem::of_number(*number)))?
                     .range()?;
                 [("MIN", *range.start()), ("MAX", *range.end())]
                     .into_iter()

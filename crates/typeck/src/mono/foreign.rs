@@ -2,16 +2,13 @@
 
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::{InstanceId, MAX_C_SCALARS};
-use dino_nir::{Body, DefId, ExprId, ExprKind, HeaderKind};
+use dino_nir::{Body, DefId, ExprId, ExprKind, HeaderKind, Intrinsic, LangItem, Special};
 
 use super::Key;
 use crate::context::Infer;
 use crate::items::SignatureTerms;
 use crate::lang::is_value_struct;
 use crate::types::{Head, MAX_TYPE_PARTS, Term};
-
-/// The types of `std::ffi` that are one scalar to C, by their link names.
-const SCALARS: [&str; 3] = ["DPointer", "DCallback", "DWord"];
 
 /// What the checker asks of a function with no body.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,10 +72,11 @@ impl Infer<'_> {
     fn foreign_use(&self, def: DefId) -> Option<Use> {
         let header = self.names.header(def);
         let HeaderKind::Function(dino_nir::Signature { link: Some(link), .. }) = &header.kind else { return None };
-        match link.name.as_str() {
+        match link.intrinsic {
             _ if !def.package.is_builtin() => Some(Use::Call),
-            "ffi__callback" => Some(Use::Callback),
-            name => name.starts_with("ffi__").then_some(Use::Memory),
+            Some(Intrinsic::Special(Special::FfiCallback)) => Some(Use::Callback),
+            Some(Intrinsic::Special(Special::FfiSizeOf | Special::FfiLoad | Special::FfiStore)) => Some(Use::Memory),
+            _ => None,
         }
     }
 
@@ -141,9 +139,7 @@ impl Infer<'_> {
         match self.store.head(ty) {
             _ if self.store.has_error(ty) => true,
             Some(head @ Head::Number(_)) => self.lang.def_of(head).is_none(),
-            Some(Head::Named(def)) => {
-                matches!(self.names.header(def).kind, HeaderKind::Primitive { link_name } if SCALARS.contains(&link_name.as_str()))
-            }
+            Some(Head::Named(def)) => self.names.def(def).lang.is_some_and(LangItem::is_ffi_scalar),
             head => matches!(head, Some(Head::Bool | Head::Char)),
         }
     }
@@ -161,7 +157,7 @@ impl Infer<'_> {
     }
 
     fn is_variadic(&self, ty: Term) -> bool {
-        matches!(self.store.head(ty), Some(Head::Named(def)) if self.names.def(def).lang.is_some_and(|it| it == "variadic"))
+        matches!(self.store.head(ty), Some(Head::Named(def)) if self.names.def(def).lang == Some(LangItem::Variadic))
     }
 
     fn refuse(&self, refusal: Refusal, span: Span) -> Diagnostic {

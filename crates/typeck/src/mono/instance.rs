@@ -51,7 +51,7 @@ impl Infer<'_> {
             Target::Constructor(index) => Some(self.instances.intern(Key::Constructor(terms[0], *index))),
             Target::Numeric(name) => self.numeric_method(name, &terms),
             Target::Protocol(protocol) => self.protocol_instance(*protocol, terms[0]),
-            Target::Lang(name) => self.lang_instance(name, &terms),
+            Target::Lang(item) => self.lang_instance(*item, &terms),
             Target::Failed => None,
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dino_hir::{Definition, Instance, InstanceId, Program, Ty, TyKind, Variant};
-use dino_nir::{DefId, HeaderKind, Names, Number};
+use dino_nir::{DefId, HeaderKind, LangItem, Names, Number};
 
 use super::Key;
 use super::derive::protocol_name;
@@ -49,10 +49,10 @@ impl Program for Checker<'_> {
         self.infer.borrow_mut().root_instance(global, &[]).expect("a checked program's globals have values")
     }
 
-    fn lang_function(&self, name: &str, type_args: &[Ty]) -> InstanceId {
+    fn lang_function(&self, item: LangItem, type_args: &[Ty]) -> InstanceId {
         let type_args: Vec<Term> = type_args.iter().copied().map(Term::from_ty).collect();
-        let instance = self.infer.borrow_mut().lang_instance(name, &type_args);
-        instance.unwrap_or_else(|| panic!("the standard library lacks the function `{name}`"))
+        let instance = self.infer.borrow_mut().lang_instance(item, &type_args);
+        instance.expect("code is generated only if no lang item is missing")
     }
 }
 
@@ -147,7 +147,7 @@ impl Infer<'_> {
         let mut lists =
             self.fields_of(ty).into_iter().map(|list| list.into_iter().map(|(name, ty)| (name, ty.to_ty())).collect());
         let definition = match self.names.header(def).kind {
-            HeaderKind::Primitive { link_name } => Definition::Primitive { link_name },
+            HeaderKind::Primitive { .. } => Definition::Primitive,
             HeaderKind::Struct { is_value, .. } => {
                 Definition::Struct { is_value, fields: lists.next().unwrap_or_default() }
             }

@@ -4,7 +4,7 @@
 //! open for a while. Instances that can no longer be trusted are retired: their users keep them, and new code gets others.
 
 use dino_hir::{InstanceId, Ty};
-use dino_nir::{DefId, DefKind};
+use dino_nir::{DefId, DefKind, LangItem};
 use rustc_hash::FxHashSet;
 
 use super::Key;
@@ -83,10 +83,10 @@ impl Checker<'_> {
         infer.reach_root(found)
     }
 
-    /// The generic lang function `name` at `ty`, if that type meets its requirements. Nothing is reported.
-    pub fn check_lang_function(&self, name: &str, ty: Ty) -> Option<InstanceId> {
+    /// The generic lang function `item` at `ty`, if that type meets its requirements. Nothing is reported.
+    pub fn check_lang_function(&self, item: LangItem, ty: Ty) -> Option<InstanceId> {
         let infer = &mut *self.infer.borrow_mut();
-        let id = infer.lang_instance(name, &[Term::from_ty(ty)])?;
+        let id = infer.lang_instance(item, &[Term::from_ty(ty)])?;
         infer.instances.reached_by_call = 0;
         infer.reach(id);
         infer.instances.abandoned = false;

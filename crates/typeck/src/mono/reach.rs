@@ -3,7 +3,7 @@
 use dino_arena::{Name, deep};
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::{Entry, InstanceId, Protocol};
-use dino_nir::{DefId, DefKind};
+use dino_nir::{DefId, DefKind, LangItem};
 
 use super::Key;
 use super::derive::protocol_name;
@@ -191,10 +191,13 @@ impl Infer<'_> {
 
     fn instance_name(&self, id: InstanceId) -> Name {
         match self.instances.key(id) {
-            Key::Item(def, ..) if self.names.def(*def).lang.is_none() => self.name_of(*def),
-            Key::Item(def, ..) if self.name_of(*def).contains("str") => "to_str".into(),
+            Key::Item(def, ..) => match self.names.def(*def).lang {
+                Some(LangItem::ToStrByWriting | LangItem::WriteByToStr) => "to_str".into(),
+                Some(LangItem::MapFind | LangItem::MapInsert | LangItem::SetInsert) => "hash".into(),
+                _ => self.name_of(*def),
+            },
             Key::Derived(protocol, _) => protocol_name(*protocol).into(),
-            Key::Item(..) | Key::Constructor(..) => "hash".into(),
+            Key::Constructor(..) => Name::default(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dino_arena::{Name, id};
 use dino_diagnostics::{Diagnostic, Span};
 use dino_hir::{Protocol, Role};
-use dino_nir::{BinaryOp, DefId, ExprId, UnaryOp};
+use dino_nir::{BinaryOp, DefId, ExprId, LangItem, UnaryOp};
 use smallvec::SmallVec;
 
 use super::{Constants, ParamValues};
@@ -229,7 +229,7 @@ pub enum Target {
     /// `enum`
     Constructor(u32),
     /// `generics…`
-    Lang(&'static str),
+    Lang(LangItem),
     /// Withdraws the call that was recorded before.
     Failed,
 }

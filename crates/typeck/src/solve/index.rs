@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::Role;
-use dino_nir::Number;
+use dino_nir::{LangItem, Number};
 
 use super::constants::Values;
 use super::{Call, Constants, Constraint, Goal, Holder, How, Origin, Purpose, Step, Target};
@@ -30,7 +30,7 @@ impl Infer<'_> {
             () if !members.open.is_empty() => return Step::BLOCKED,
             () if self.store.head(base) == Some(self.lang.map) => {
                 self.convert(index, args[0], at, None);
-                self.record(at, Target::Lang("map_find"), &args, How::IMPLICIT);
+                self.record(at, Target::Lang(LangItem::MapFind), &args, How::IMPLICIT);
                 args[1]
             }
             () if (is_sequence || is_tuple || is_text) && self.store.is_unknown(index) => return Step::BLOCKED,
@@ -198,7 +198,7 @@ impl Infer<'_> {
                 // A map of `std` gives nil for a miss where the built-in one does.
                 let getters =
                     if keeps_miss { self.methods_of(base, "get".into(), at.item) } else { Default::default() };
-                let is_map = getters.iter().any(|it| self.names.def(*it).lang.is_some_and(|it| it == "index_or_nil"));
+                let is_map = getters.iter().any(|it| self.names.def(*it).lang == Some(LangItem::IndexOrNil));
                 let method = if is_map { "get" } else { "index" };
                 let call = Call { operator: Some("[]"), ..Call::method(method, 2, at.span, Role::Main) };
                 self.require(Goal::Call(Rc::new(call)), &constraint.inputs, &constraint.outputs, at);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_hir::Role;
-use dino_nir::DefId;
+use dino_nir::{DefId, LangItem};
 
 use super::{Call, Callee, Constraint, Goal, Origin, Step};
 use crate::context::Infer;
@@ -23,13 +23,13 @@ impl Infer<'_> {
     }
 
     pub(super) fn has_next(&mut self, ty: Term, item: DefId) -> bool {
-        self.names.lang("iter_from_next").is_some() && !self.methods_of(ty, "next".into(), item).is_empty()
+        self.names.lang(LangItem::IterFromNext).is_some() && !self.methods_of(ty, "next".into(), item).is_empty()
     }
 
     /// Makes the same call on an `Iter` of the receiver.
     pub(super) fn call_through_iter(&mut self, constraint: &Constraint, call: &Call) -> Step {
         let (at, iter) = (constraint.at, self.store.patient());
-        let callee = Callee::Items(self.names.lang("iter_from_next").into_iter().collect());
+        let callee = Callee::Items(self.names.lang(LangItem::IterFromNext).into_iter().collect());
         let wrap = Call { callee, ..Call::method("iter", 1, at.span, Role::Iterator) };
         self.require(Goal::Call(Rc::new(wrap)), &constraint.inputs[..1], &[iter], at);
         let inputs = [&[iter], &constraint.inputs[1..]].concat();

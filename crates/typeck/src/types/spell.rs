@@ -1,7 +1,7 @@
 //! Types as text: for people, and for the linker.
 
 use dino_arena::deep;
-use dino_nir::{DefId, Names};
+use dino_nir::{DefId, LangItem, Names};
 use rustc_hash::FxHashMap;
 
 use super::{Head, Store, Term};
@@ -60,7 +60,7 @@ impl<'a> Spelling<'a> {
         self.enclosing.pop();
         compose(self.store, head, args, |def| {
             let def = self.names.def(def);
-            def.lang.is_none_or(|lang| lang != "list").then(|| def.name.to_string())
+            (def.lang != Some(LangItem::List)).then(|| def.name.to_string())
         })
     }
 }
@@ -110,7 +110,7 @@ impl Symbols {
         let args = args.collect();
         enclosing.pop();
         let text = compose(store, interned.head, args, |id| match names.def(id).lang {
-            Some(lang) => (lang != "list").then(|| lang.to_string()),
+            Some(lang) => (lang != LangItem::List).then(|| lang.name().to_owned()),
             None => Some(names.unique_path(id)),
         });
         Self::shorten(if matches!(interned.head, Head::Union | Head::Function) { format!("({text})") } else { text })

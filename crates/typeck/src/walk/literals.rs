@@ -1,7 +1,7 @@
 //! Values that are written out: numbers, tuples, collections, records, structs and ranges.
 
 use dino_diagnostics::{Code, Diagnostic, Span};
-use dino_nir::{Constructor, DefKind, ExprId, ExprKind, Ident, Literal, Number, VariantPath};
+use dino_nir::{Constructor, DefKind, ExprId, ExprKind, Ident, LangItem, Literal, Number, VariantPath};
 
 use super::control::Sink;
 use super::{CheckKind, Walker};
@@ -86,9 +86,9 @@ impl Walker<'_, '_> {
         let (head, columns, inserter) = match &self.code.exprs[expr].kind {
             ExprKind::Map(entries) => {
                 let (keys, values) = entries.iter().copied().unzip();
-                (lang.map, vec![keys, values], Some("map_insert"))
+                (lang.map, vec![keys, values], Some(LangItem::MapInsert))
             }
-            ExprKind::Set(items) => (lang.set, vec![items.clone()], Some("set_insert")),
+            ExprKind::Set(items) => (lang.set, vec![items.clone()], Some(LangItem::SetInsert)),
             ExprKind::Repeat { value, count } => {
                 self.send(*count, Sink::Place(Term::INT, None));
                 // The value is evaluated any number of times, perhaps never.

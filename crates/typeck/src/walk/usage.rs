@@ -2,8 +2,8 @@
 
 use dino_diagnostics::Span;
 use dino_nir::{
-    BinaryOp, Body, Code, ExprId, ExprKind, Header, HeaderKind, Literal, LocalId, Names, PatId, PatKind, Statement,
-    TypeId, TypeKind,
+    BinaryOp, Body, Code, ExprId, ExprKind, Header, HeaderKind, LangItem, Literal, LocalId, Names, PatId, PatKind,
+    Statement, TypeId, TypeKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -80,7 +80,7 @@ impl Scan<'_> {
             }
             ExprKind::Variant(path) => {
                 let parent = self.names.def(path.def).parent;
-                self.makes_result |= parent.is_some() && parent == self.names.lang("result");
+                self.makes_result |= parent.is_some() && parent == self.names.lang(LangItem::Result);
             }
             ExprKind::Is { value, ty } => self.test(*value, matches!(code.types[*ty].kind, TypeKind::Nil)),
             ExprKind::Binary { op, left, right } => {
@@ -100,7 +100,7 @@ impl Scan<'_> {
             ExprKind::Call { callee, args } => {
                 if let (ExprKind::Functions { set, .. }, [operand]) = (&code.exprs[*callee].kind, &args[..])
                     && matches!(code.exprs[*operand].kind, ExprKind::Index { .. } | ExprKind::Local(_))
-                    && self.names.def(set[0]).lang.is_some_and(|lang| lang == "type_name")
+                    && self.names.def(set[0]).lang == Some(LangItem::TypeName)
                 {
                     self.seek(*operand);
                 }

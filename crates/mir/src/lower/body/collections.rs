@@ -1,12 +1,11 @@
 //! The literals of lists, maps and sets. Each element is stored as soon as it is known, so few are live at once.
 
 use dino_hir::{InstanceId, Ty};
-use dino_nir::{ExprId, ExprKind};
+use dino_nir::{ExprId, ExprKind, LangItem};
 
 use super::Lowerer;
 use super::rows::MANY_ROWS;
 use crate::ir::*;
-use crate::layout::Known;
 use crate::lower::emit::{Panic, Value};
 
 /// A list of at least this many constants is copied from static data.
@@ -63,9 +62,9 @@ impl Lowerer<'_, '_> {
 
     /// A map, whose entries have two expressions, or a set, whose have one.
     pub fn table(&mut self, expr: ExprId, entries: impl Iterator<Item = Vec<ExprId>>) -> Option<Value> {
-        let (new, insert) = match self.emit.layout(self.ty(expr)).known {
-            Some(Known::Map) => ("map_new", "map_insert"),
-            Some(Known::Set) => ("set_new", "set_insert"),
+        let (new, insert) = match self.emit.layout(self.ty(expr)).lang {
+            Some(LangItem::Map) => (LangItem::MapNew, LangItem::MapInsert),
+            Some(LangItem::Set) => (LangItem::SetNew, LangItem::SetInsert),
             _ => return self.only_evaluate(entries.flatten()),
         };
         let type_args = self.emit.type_args(self.ty(expr));
@@ -131,7 +130,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn element_type(&mut self, list: ExprId) -> Option<Ty> {
-        (self.emit.layout(self.ty(list)).known == Some(Known::List)).then(|| self.emit.type_args(self.ty(list))[0])
+        (self.emit.layout(self.ty(list)).lang == Some(LangItem::List)).then(|| self.emit.type_args(self.ty(list))[0])
     }
 
     /// For a literal that has no type because one of its operands leaves.

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use dino_arena::deep;
 use dino_hir::TyKind;
-use dino_nir::{Arm, ExprId, LocalId as VariableId, PatId, PatKind};
+use dino_nir::{Arm, ExprId, LangItem, LocalId as VariableId, PatId, PatKind};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -15,7 +15,7 @@ use super::Lowerer;
 use super::control::Destination;
 use super::patterns::{Demand, PartId, Parts, SUBJECT, Step, Test};
 use crate::ir::*;
-use crate::layout::{Form, Known};
+use crate::layout::Form;
 use crate::lower::emit::Value;
 
 #[derive(Clone)]
@@ -221,9 +221,9 @@ impl Lowerer<'_, '_> {
             Test::Equals(other, Some(call)) => vec![self.emit.call_as_checked(call, vec![value, other])?.scalar()],
             Test::Equals(other, None) => {
                 let other = self.emit.convert(other, value.ty)?;
-                match (self.emit.layout(value.ty).known, self.emit.kind(value.ty)) {
-                    (Some(known @ (Known::Str | Known::Bstr)), TyKind::Named(..)) => {
-                        let function = if known == Known::Str { "str_eq" } else { "bstr_eq" };
+                match (self.emit.layout(value.ty).lang, self.emit.kind(value.ty)) {
+                    (Some(known @ (LangItem::Str | LangItem::Bstr)), TyKind::Named(..)) => {
+                        let function = if known == LangItem::Str { LangItem::StrEq } else { LangItem::BstrEq };
                         vec![self.emit.call_lang(function, &[], &[&value.parts, &other.parts])?.scalar()]
                     }
                     _ => {

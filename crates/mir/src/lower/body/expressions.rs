@@ -2,12 +2,11 @@
 
 use dino_arena::{Name, deep};
 use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind};
-use dino_nir::{self as nir, Constructor, DefId, DefKind, ExprId, ExprKind, Ident, Literal};
+use dino_nir::{self as nir, Constructor, DefId, DefKind, ExprId, ExprKind, Ident, LangField, LangItem, Literal};
 
 use super::Lowerer;
 use super::control::{Destination, chooses};
 use crate::ir::*;
-use crate::layout::Known;
 use crate::lower::emit::{ERR, OK, Panic, Value};
 
 impl Lowerer<'_, '_> {
@@ -139,7 +138,7 @@ impl Lowerer<'_, '_> {
         let layout = self.emit.layout(ty);
         let (zero, real) = (Operand::float(Scalar::F64, 0.0), |value| Operand::float(Scalar::F64, value));
         let complex = |re, im| Some(Value { ty, parts: [re, im].into() });
-        let is_complex = layout.known == Some(Known::Complex);
+        let is_complex = layout.lang == Some(LangItem::Complex);
         let operand = match (literal, layout.leaves.first().map(|leaf| leaf.scalar)) {
             (Literal::Nil, _) => return Some(self.emit.nil()),
             (Literal::Str(text), _) => return Some(self.emit.str(text)),
@@ -192,10 +191,10 @@ impl Lowerer<'_, '_> {
     }
 
     fn range(&mut self, ty: Ty, start: Option<ExprId>, end: Option<ExprId>, inclusive: bool) -> Option<Value> {
-        let mut fields = vec![(Name::from("_inclusive"), self.emit.bool(Operand::bool(inclusive)))];
-        for (name, bound) in [("start", start), ("end", end)] {
+        let mut fields = vec![(LangField::Inclusive.name(), self.emit.bool(Operand::bool(inclusive)))];
+        for (field, bound) in [(LangField::Start, start), (LangField::End, end)] {
             if let Some(bound) = bound {
-                fields.push((Name::from(name), self.expr(bound)?));
+                fields.push((field.name(), self.expr(bound)?));
             }
         }
         self.emit.product_by_name(ty, fields)
@@ -205,7 +204,7 @@ impl Lowerer<'_, '_> {
         let base = self.expr(base)?;
         match self.call_of(expr, Role::Main) {
             Some(call) => Some(self.instance_value(expr, call.callee, Some(base))),
-            None => self.emit.match_members(base, self.ty(expr), |emit, member| Some(emit.field_named(&member, &name))),
+            None => self.emit.match_members(base, self.ty(expr), |emit, member| Some(emit.field_named(&member, name))),
         }
     }
 
@@ -246,7 +245,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn is_result(&mut self, ty: Ty) -> bool {
-        self.emit.layout(ty).known == Some(Known::Result)
+        self.emit.layout(ty).lang == Some(LangItem::Result)
     }
 
     /// Goes on with the `Ok` value of a `Result`, or a value that is not nil, having emitted the other case.
@@ -299,7 +298,7 @@ impl Lowerer<'_, '_> {
         self.present(value, true, |this, value| {
             let error = this.emit.payload(value, ERR, 0);
             let text = this.call(expr, Role::ErrorToStr, vec![error])?;
-            this.emit.call_lang("panic_with_error", &[], &[&text.parts]).map(drop)
+            this.emit.call_lang(LangItem::PanicWithError, &[], &[&text.parts]).map(drop)
         })
     }
 }

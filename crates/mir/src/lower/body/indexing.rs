@@ -1,11 +1,10 @@
 //! `a[i]` on tuples, lists, byte strings and maps.
 
 use dino_hir::{Ty, TyKind};
-use dino_nir::ExprId;
+use dino_nir::{ExprId, LangItem};
 
 use super::Lowerer;
 use crate::ir::*;
-use crate::layout::Known;
 use crate::lower::emit::{Emitter, Panic, Value};
 
 impl Lowerer<'_, '_> {
@@ -13,7 +12,7 @@ impl Lowerer<'_, '_> {
         let (base, index) = (self.expr(base)?, self.expr(index)?);
         self.at(expr);
         let ty = self.ty(expr);
-        if self.emit.layout(base.ty).known == Some(Known::Map) {
+        if self.emit.layout(base.ty).lang == Some(LangItem::Map) {
             return self.map_value(&base, index, keeps_miss.then_some(ty));
         }
         let index = self.emit.widen(&index);
@@ -36,12 +35,12 @@ impl Lowerer<'_, '_> {
     pub fn map_value(&mut self, map: &Value, key: Value, nilable: Option<Ty>) -> Option<Value> {
         let args = self.emit.type_args(map.ty);
         let key = self.emit.convert(key, args[0])?;
-        let entry = self.emit.call_lang("map_find", &args, &[&map.parts, &key.parts])?;
+        let entry = self.emit.call_lang(LangItem::MapFind, &args, &[&map.parts, &key.parts])?;
         let hit = self.emit.code.compare(Comparison::Le, Operand::int(0), entry.scalar());
         self.emit.choose(nilable.unwrap_or(args[1]), hit, |emit, hit| match (hit, nilable) {
-            (true, _) => emit.call_lang("map_value_at", &args, &[&map.parts, &entry.parts]),
+            (true, _) => emit.call_lang(LangItem::MapValueAt, &args, &[&map.parts, &entry.parts]),
             (false, Some(_)) => Some(emit.nil()),
-            (false, None) => emit.call_lang("map_no_such_key", &[], &[]),
+            (false, None) => emit.call_lang(LangItem::MapNoSuchKey, &[], &[]),
         })
     }
 }

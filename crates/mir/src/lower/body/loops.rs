@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use dino_hir::{Role, TyKind};
-use dino_nir::{ExprId, ExprKind, LoopId, PatId};
+use dino_nir::{ExprId, ExprKind, LangField, LangItem, LoopId, PatId};
 
 use super::control::Destination;
 use super::{LoopExits, Lowerer};
 use crate::ir::*;
-use crate::layout::Known;
 use crate::lower::emit::{Panic, Value};
 
 /// The code points that are not characters.
@@ -47,13 +46,13 @@ impl Lowerer<'_, '_> {
         let source = self.stand_in(expr, source)?;
         let each = For { expr, id, pattern, body, exit: self.emit.code.block() };
         self.at(expr);
-        match self.emit.layout(source.ty).known.filter(|_| self.call_of(expr, Role::Main).is_none()) {
-            Some(Known::List | Known::Bstr) => self.walk_items(each, &source),
-            Some(Known::Range) => self.walk_range(each, &source),
-            Some(Known::RangeFrom) => self.walk_upwards(each, &source),
-            Some(Known::Steps) => self.walk_steps(each, &source),
-            Some(Known::Iter) => self.walk_iter(each, &source),
-            Some(table @ (Known::Map | Known::Set)) => self.walk_table(each, &source, table),
+        match self.emit.layout(source.ty).lang.filter(|_| self.call_of(expr, Role::Main).is_none()) {
+            Some(LangItem::List | LangItem::Bstr) => self.walk_items(each, &source),
+            Some(LangItem::Range) => self.walk_range(each, &source),
+            Some(LangItem::RangeFrom) => self.walk_upwards(each, &source),
+            Some(LangItem::Steps) => self.walk_steps(each, &source),
+            Some(LangItem::Iter) => self.walk_iter(each, &source),
+            Some(table @ (LangItem::Map | LangItem::Set)) => self.walk_table(each, &source, table),
             _ => self.walk_by_next(each, &source),
         };
         self.emit.code.enter(each.exit).map(|()| self.emit.unit())
@@ -132,7 +131,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn walk_range(&mut self, each: For, range: &Value) -> Option<()> {
-        let [start, end, inclusive] = ["start", "end", "_inclusive"].map(|name| self.emit.field_named(range, name));
+        let [start, end, inclusive] =
+            [LangField::Start, LangField::End, LangField::Inclusive].map(|name| self.emit.lang_field(range, name));
         if inclusive.scalar().as_bits() == Some(0) {
             let (counter, head, current) = self.count_from(&start);
             let more = self.emit.less(&current, &end, false);
@@ -156,8 +156,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn walk_steps(&mut self, each: For, steps: &Value) -> Option<()> {
-        let [first, last, step, is_empty] =
-            ["_first", "_last", "_step", "_is_empty"].map(|name| self.emit.field_named(steps, name));
+        let [first, last, step, is_empty] = [LangField::First, LangField::Last, LangField::Step, LangField::IsEmpty]
+            .map(|name| self.emit.lang_field(steps, name));
         let code = &mut self.emit.code;
         let step = code.convert(Conversion::Signed, step.scalar(), code.scalar(first.scalar()));
         let any = code.unary(UnaryOp::Not, is_empty.scalar());
@@ -185,7 +185,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn walk_upwards(&mut self, each: For, range: &Value) -> Option<()> {
-        let start = self.emit.field_named(range, "start");
+        let start = self.emit.lang_field(range, LangField::Start);
         let (counter, head, current) = self.count_from(&start);
         self.counted_round(each, &current)?;
         if self.emit.kind(current.ty) == TyKind::Char {
@@ -196,21 +196,24 @@ impl Lowerer<'_, '_> {
         self.repeat_with(counter, next, head)
     }
 
-    fn walk_table(&mut self, each: For, table: &Value, known: Known) -> Option<()> {
+    fn walk_table(&mut self, each: For, table: &Value, known: LangItem) -> Option<()> {
         let args = self.emit.type_args(table.ty);
-        let (version, next) =
-            if known == Known::Map { ("map_version", "map_next") } else { ("set_version", "set_next") };
+        let (version, next) = if known == LangItem::Map {
+            (LangItem::MapVersion, LangItem::MapNext)
+        } else {
+            (LangItem::SetVersion, LangItem::SetNext)
+        };
         let version = self.emit.call_lang(version, &args, &[&table.parts])?;
         let (counter, head, from) = self.count_from(&self.emit.int(Operand::int(0)));
         let entry = self.emit.call_lang(next, &args, &[&table.parts, &from.parts, &version.parts])?;
         let found = self.emit.code.compare(Comparison::Le, Operand::int(0), entry.scalar());
         self.emit.code.require(found, each.exit)?;
         let mut part = |name| self.emit.call_lang(name, &args, &[&table.parts, &entry.parts]);
-        let item = if known == Known::Map {
-            let pair = vec![part("map_key_at")?, part("map_value_at")?];
+        let item = if known == LangItem::Map {
+            let pair = vec![part(LangItem::MapKeyAt)?, part(LangItem::MapValueAt)?];
             self.emit.product(self.emit.cx.program.intern(TyKind::Tuple(Rc::clone(&args))), pair)?
         } else {
-            part("set_item_at")?
+            part(LangItem::SetItemAt)?
         };
         self.round(each, item)?;
         let next = self.successor(&entry);
@@ -219,7 +222,7 @@ impl Lowerer<'_, '_> {
 
     /// Each item comes in a tuple of one, so that a nil among them is not the end.
     fn walk_iter(&mut self, each: For, iter: &Value) -> Option<()> {
-        let pull = self.emit.field_named(iter, "pull");
+        let pull = self.emit.lang_field(iter, LangField::Pull);
         let head = self.emit.code.loop_head();
         let pulled = self.emit.call_value(&pull, Vec::new())?;
         let pulled =

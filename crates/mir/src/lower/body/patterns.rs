@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use dino_arena::{Arena, deep, id};
 use dino_hir::{Call, Role, Ty, TyKind};
-use dino_nir::{Constructor, ExprId, LocalId as VariableId, PatId, PatKind};
+use dino_nir::{Constructor, ExprId, LangField, LangItem, LocalId as VariableId, PatId, PatKind};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
-use crate::layout::Known;
 use crate::lower::emit::Value;
 
 id! {
@@ -189,13 +188,13 @@ impl Lowerer<'_, '_> {
             TyKind::Number(number) => number.integer().is_some(),
             kind => matches!(kind, TyKind::Bool | TyKind::Char),
         };
-        let is_text = matches!(self.emit.layout(ty).known, Some(Known::Str | Known::Bstr));
+        let is_text = matches!(self.emit.layout(ty).lang, Some(LangItem::Str | LangItem::Bstr));
         let last_bits = value.parts.last().and_then(|part| part.as_bits()).filter(|_| value.ty == ty);
         let equals = Demand::test(part, Test::Equals(value, self.call_of(expr, Role::Matches)), Vec::new());
         Some(match last_bits {
             Some(bits) if is_discrete => Demand::test(part, Test::Case(bits), Vec::new()),
             Some(len) if is_text => {
-                let step = Step::Field(self.emit.field_index(ty, "_len"));
+                let step = Step::Field(self.emit.field_index(ty, LangField::Len.name()));
                 Demand::test(parts.child(part, step, self.emit.cx.types.int), Test::Case(len), equals)
             }
             _ => equals,

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use dino_arena::{Name, deep};
 use dino_hir::{Role, Ty, TyKind};
-use dino_nir::{DefId, ExprId, ExprKind, LocalId as VariableId};
+use dino_nir::{DefId, ExprId, ExprKind, LangItem, LocalId as VariableId};
 
 use super::Lowerer;
 use crate::ir::*;
-use crate::layout::{Form, Known, Slot};
+use crate::layout::{Form, Slot};
 use crate::lower::emit::{Emitter, Locals, Value};
 
 /// Where the leaves of a value are now. It does not outlast a call.
@@ -125,9 +125,11 @@ impl Lowerer<'_, '_> {
         }
         let (base, index) = (self.expr(base)?, self.expr(index)?);
         let args = self.emit.type_args(base.ty);
-        match self.emit.layout(base.ty).known.filter(|_| !is_custom) {
-            Some(Known::List) => place(args[0], PlaceKind::Element { list: base, index: self.emit.widen(&index) }),
-            Some(Known::Map) => place(args[1], PlaceKind::Entry { map: base, key: self.emit.convert(index, args[0])? }),
+        match self.emit.layout(base.ty).lang.filter(|_| !is_custom) {
+            Some(LangItem::List) => place(args[0], PlaceKind::Element { list: base, index: self.emit.widen(&index) }),
+            Some(LangItem::Map) => {
+                place(args[1], PlaceKind::Entry { map: base, key: self.emit.convert(index, args[0])? })
+            }
             _ => place(self.ty(expr), PlaceKind::Custom { base, index }),
         }
     }
@@ -141,7 +143,7 @@ impl Lowerer<'_, '_> {
             PlaceKind::Temporary(value) => Some(value.clone()),
             PlaceKind::Field(whole, name) => {
                 let whole = self.read(whole)?;
-                self.emit.match_members(whole, ty, |emit, member| Some(emit.field_named(&member, name)))
+                self.emit.match_members(whole, ty, |emit, member| Some(emit.field_named(&member, *name)))
             }
             PlaceKind::Position(whole, index) => {
                 let whole = self.read(whole)?;
@@ -168,7 +170,7 @@ impl Lowerer<'_, '_> {
             PlaceKind::Narrowed(whole) => self.write(whole, value),
             PlaceKind::Entry { map, key } => {
                 self.at(place.expr);
-                let insert = self.emit.cx.program.lang_function("map_insert", &self.emit.type_args(map.ty));
+                let insert = self.emit.cx.program.lang_function(LangItem::MapInsert, &self.emit.type_args(map.ty));
                 self.emit.call(insert, vec![map.clone(), key.clone(), value]).map(drop)
             }
             PlaceKind::Custom { base, index } => {
@@ -187,7 +189,7 @@ impl Lowerer<'_, '_> {
                     }
                     (Some(Location::Global { base, slots }), _) => self.emit.store(base, &slots, &value.parts),
                     (None, PlaceKind::Field(whole, name)) => self.update(whole, |emit, member| {
-                        let index = emit.field_index(member.ty, name);
+                        let index = emit.field_index(member.ty, *name);
                         emit.with_field(member, index, value.clone())
                     })?,
                     (None, _) => unreachable!("only a field is sometimes located"),

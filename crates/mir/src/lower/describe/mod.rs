@@ -5,12 +5,12 @@ mod sums;
 
 use dino_arena::{Name, deep};
 use dino_hir::{Ty, TyKind};
-use dino_nir::DefId;
+use dino_nir::{DefId, LangField, LangItem};
 use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::ir::*;
-use crate::layout::{Form, Known, Slot};
+use crate::layout::{Form, Slot};
 
 pub const GDB_SCRIPT: &str = include_str!("printers.py");
 
@@ -104,8 +104,8 @@ impl Context<'_> {
         let form = match (&layout.form, self.program.kind(ty)) {
             (Form::Reference | Form::Large, _) => return (String::new(), TypeForm::Pointer(self.object_type(ty))),
             (Form::Sum(sum), _) => return self.sum_form(ty, sum, id, arrangement),
-            (Form::Inline(_), _) if matches!(layout.known, Some(Known::Str | Known::Bstr)) => {
-                let name = if layout.known == Some(Known::Str) { "&str".to_owned() } else { name };
+            (Form::Inline(_), _) if matches!(layout.lang, Some(LangItem::Str | LangItem::Bstr)) => {
+                let name = if layout.lang == Some(LangItem::Str) { "&str".to_owned() } else { name };
                 return (name, self.slice((layout.fields[0].1, offsets[0]), offsets[1]));
             }
             (Form::Inline(ranges), _) => {
@@ -141,19 +141,19 @@ impl Context<'_> {
         let id = Symbol::new(&format!("{} object", self.program.type_symbol(ty)));
         self.described.objects.insert(ty, id);
         let (layout, object) = (self.layouts.of(ty), self.layouts.object(ty, 0));
-        let field = |name: &str| {
-            let index = layout.field_index(Name::from(name)).expect("`prim` has this field");
+        let field = |field: LangField| {
+            let index = layout.field_index(field.name()).expect("`prim` has this field");
             (layout.fields[index].1, object.fields[index][0].offset)
         };
-        let form = deep(|| match layout.known {
-            Some(Known::List) => self.slice(field("_items"), field("_len").1),
-            Some(Known::Map) => {
-                let columns = ["_keys", "_values", "_hashes"].map(|name| {
-                    let (buffer, _) = field(name);
+        let form = deep(|| match layout.lang {
+            Some(LangItem::List) => self.slice(field(LangField::Items), field(LangField::Len).1),
+            Some(LangItem::Map) => {
+                let columns = [LangField::Keys, LangField::Values, LangField::Hashes].map(|column| {
+                    let (name, (buffer, _)) = (column.name(), field(column));
                     let shown = format!("[{}]", self.program.type_name(self.element_of(buffer)));
-                    let form = self.slice(field(name), field("_used").1);
+                    let form = self.slice(field(column), field(LangField::Used).1);
                     let ty = self.add_type(Symbol::new(&format!("{id}.{name}")), &shown, object.shape.size, form);
-                    Member { name: Symbol::new(name), offset: 0, ty }
+                    Member { name: Symbol(name), offset: 0, ty }
                 });
                 TypeForm::Fields(columns.into())
             }

@@ -1,11 +1,10 @@
 //! The methods of the scalar types, with their checks, and casts between those types.
 
 use dino_hir::{Ty, TyKind};
-use dino_nir::Number;
+use dino_nir::{LangItem, Number, ScalarOp};
 
 use super::{Emitter, Panic, Value};
 use crate::ir::*;
-use crate::layout::Known;
 
 /// How the bits of a scalar are read. `bool`, `char` and addresses are unsigned.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,22 +15,64 @@ enum Domain {
 }
 
 impl Emitter<'_, '_> {
-    /// The method `name` of a scalar type, if it has one of that name for such arguments.
-    pub fn scalar_method(&mut self, name: &str, args: &[Value]) -> Option<Operand> {
-        if args.iter().any(|arg| arg.parts.len() != 1) {
-            return None;
-        }
-        match args {
-            [operand] => self.unary_method(name, operand),
-            [left, count] if matches!(name, "shl" | "shr" | "rotate_left") => Some(self.shift(name, left, count)),
-            [left, right] if left.ty == right.ty => match name {
-                "eq" => Some(self.code.compare(Comparison::Eq, left.scalar(), right.scalar())),
-                "lt" | "lte" => Some(self.less(left, right, name == "lte")),
-                "gt" | "gte" => Some(self.less(right, left, name == "gte")),
-                _ if self.domain(left.ty) == Domain::Float => self.float_method(name, left.scalar(), right.scalar()),
-                _ => self.integer_method(name, left, right.scalar()),
-            },
-            _ => None,
+    /// The receiver is the first of `args`.
+    pub fn scalar_method(&mut self, op: ScalarOp, args: &[Value]) -> Operand {
+        use ScalarOp::*;
+        let (left, right) = (&args[0], &args[args.len() - 1]);
+        let (is_float, is_signed) = (self.domain(left.ty) == Domain::Float, self.is_signed(left.ty));
+        let binary = |emit: &mut Self, op| emit.code.binary(op, left.scalar(), right.scalar());
+        let ring =
+            |emit: &mut Self, op| if is_float { binary(emit, op) } else { emit.checked(op, left, right.scalar()) };
+        let overflows = |emit: &mut Self, op| emit.code.overflowing(op, is_signed, left.scalar(), right.scalar()).1;
+        let count = |emit: &mut Self, op| {
+            let bits = emit.code.unary(op, left.scalar());
+            emit.code.convert(Conversion::Unsigned, bits, Scalar::I64)
+        };
+        match op {
+            Add => ring(self, BinaryOp::Add),
+            Sub => ring(self, BinaryOp::Sub),
+            Mul => ring(self, BinaryOp::Mul),
+            Div if is_float => binary(self, BinaryOp::Div),
+            Rem if is_float => binary(self, BinaryOp::Rem),
+            Div | Rem => self.divide(op == Div, left, right.scalar()),
+            Neg if is_float => self.code.unary(UnaryOp::Neg, left.scalar()),
+            Neg => {
+                let zero = self.zeros(left.ty);
+                self.checked(BinaryOp::Sub, &zero, left.scalar())
+            }
+            Eq => self.code.compare(Comparison::Eq, left.scalar(), right.scalar()),
+            Lt | Lte => self.less(left, right, op == Lte),
+            Gt | Gte => self.less(right, left, op == Gte),
+            Shl => self.shift(BinaryOp::Shl, left, right),
+            Shr => self.shift(if is_signed { BinaryOp::Shr } else { BinaryOp::UnsignedShr }, left, right),
+            RotateLeft => self.shift(BinaryOp::RotateLeft, left, right),
+            BitAnd => binary(self, BinaryOp::And),
+            BitOr => binary(self, BinaryOp::Or),
+            BitXor => binary(self, BinaryOp::Xor),
+            WrappingAdd => binary(self, BinaryOp::Add),
+            WrappingSub => binary(self, BinaryOp::Sub),
+            WrappingMul => binary(self, BinaryOp::Mul),
+            MulHigh => binary(self, BinaryOp::MulHigh),
+            Pow => binary(self, BinaryOp::Pow),
+            Atan2 => binary(self, BinaryOp::Atan2),
+            OverflowsAdd => overflows(self, BinaryOp::Add),
+            OverflowsSub => overflows(self, BinaryOp::Sub),
+            OverflowsMul => overflows(self, BinaryOp::Mul),
+            CountOnes => count(self, UnaryOp::CountOnes),
+            LeadingZeros => count(self, UnaryOp::LeadingZeros),
+            TrailingZeros => count(self, UnaryOp::TrailingZeros),
+            Not => self.code.unary(UnaryOp::Not, left.scalar()),
+            Abs => self.code.unary(UnaryOp::Abs, left.scalar()),
+            Sqrt => self.code.unary(UnaryOp::Sqrt, left.scalar()),
+            Floor => self.code.unary(UnaryOp::Floor, left.scalar()),
+            Ceil => self.code.unary(UnaryOp::Ceil, left.scalar()),
+            Round => self.code.unary(UnaryOp::Round, left.scalar()),
+            Trunc => self.code.unary(UnaryOp::Trunc, left.scalar()),
+            Sin => self.code.unary(UnaryOp::Sin, left.scalar()),
+            Cos => self.code.unary(UnaryOp::Cos, left.scalar()),
+            Tan => self.code.unary(UnaryOp::Tan, left.scalar()),
+            Exp => self.code.unary(UnaryOp::Exp, left.scalar()),
+            Ln => self.code.unary(UnaryOp::Ln, left.scalar()),
         }
     }
 
@@ -68,7 +109,7 @@ impl Emitter<'_, '_> {
             self.convert(value, to)
         } else if is_scalar(self.kind(to)) {
             Some(Value::of_scalar(to, self.cast_scalar(&value, layout.leaves[0].scalar, self.domain(to))))
-        } else if layout.known == Some(Known::Complex) {
+        } else if layout.lang == Some(LangItem::Complex) {
             let re = self.cast_scalar(&value, Scalar::F64, Domain::Float);
             Some(Value { ty: to, parts: [re, Operand::float(Scalar::F64, 0.0)].into() })
         } else {
@@ -97,74 +138,6 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn unary_method(&mut self, name: &str, value: &Value) -> Option<Operand> {
-        let operand = value.scalar();
-        let op = match (name, self.domain(value.ty) == Domain::Float) {
-            ("neg", false) => {
-                let zero = self.zeros(value.ty);
-                return Some(self.checked(BinaryOp::Sub, &zero, operand));
-            }
-            ("not", false) => UnaryOp::Not,
-            ("count_ones", false) => UnaryOp::CountOnes,
-            ("leading_zeros", false) => UnaryOp::LeadingZeros,
-            ("trailing_zeros", false) => UnaryOp::TrailingZeros,
-            ("neg", true) => UnaryOp::Neg,
-            ("abs", true) => UnaryOp::Abs,
-            ("sqrt", true) => UnaryOp::Sqrt,
-            ("floor", true) => UnaryOp::Floor,
-            ("ceil", true) => UnaryOp::Ceil,
-            ("round", true) => UnaryOp::Round,
-            ("trunc", true) => UnaryOp::Trunc,
-            ("sin", true) => UnaryOp::Sin,
-            ("cos", true) => UnaryOp::Cos,
-            ("tan", true) => UnaryOp::Tan,
-            ("exp", true) => UnaryOp::Exp,
-            ("ln", true) => UnaryOp::Ln,
-            _ => return None,
-        };
-        let result = self.code.unary(op, operand);
-        let counts = matches!(op, UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros);
-        Some(if counts { self.code.convert(Conversion::Unsigned, result, Scalar::I64) } else { result })
-    }
-
-    fn float_method(&mut self, name: &str, left: Operand, right: Operand) -> Option<Operand> {
-        let op = match name {
-            "add" => BinaryOp::Add,
-            "sub" => BinaryOp::Sub,
-            "mul" => BinaryOp::Mul,
-            "div" => BinaryOp::Div,
-            "rem" => BinaryOp::Rem,
-            "pow" => BinaryOp::Pow,
-            "atan2" => BinaryOp::Atan2,
-            _ => return None,
-        };
-        Some(self.code.binary(op, left, right))
-    }
-
-    fn integer_method(&mut self, name: &str, left: &Value, right: Operand) -> Option<Operand> {
-        let signed = self.is_signed(left.ty);
-        let ring = |name| match name {
-            "add" => Some(BinaryOp::Add),
-            "sub" => Some(BinaryOp::Sub),
-            "mul" => Some(BinaryOp::Mul),
-            _ => None,
-        };
-        let op = match name {
-            "add" | "sub" | "mul" => return Some(self.checked(ring(name)?, left, right)),
-            "div" | "rem" => return Some(self.divide(name == "div", left, right)),
-            "bitand" => BinaryOp::And,
-            "bitor" => BinaryOp::Or,
-            "bitxor" => BinaryOp::Xor,
-            "mul_high" => BinaryOp::MulHigh,
-            _ => match name.split_once('_')? {
-                ("wrapping", name) => ring(name)?,
-                ("overflows", name) => return Some(self.code.overflowing(ring(name)?, signed, left.scalar(), right).1),
-                _ => return None,
-            },
-        };
-        Some(self.code.binary(op, left.scalar(), right))
-    }
-
     fn divide(&mut self, quotient: bool, left: &Value, divisor: Operand) -> Operand {
         let is_zero = self.code.compare_bits(Comparison::Eq, divisor, 0);
         self.panic_if(is_zero, Panic::DivisionByZero);
@@ -180,14 +153,8 @@ impl Emitter<'_, '_> {
         self.code.binary(if quotient { BinaryOp::Div } else { BinaryOp::Rem }, left.scalar(), divisor)
     }
 
-    fn shift(&mut self, name: &str, value: &Value, count: &Value) -> Operand {
+    fn shift(&mut self, op: BinaryOp, value: &Value, count: &Value) -> Operand {
         let (scalar, count) = (self.code.scalar(value.scalar()), self.widen(count));
-        let op = match name {
-            "rotate_left" => BinaryOp::RotateLeft,
-            "shl" => BinaryOp::Shl,
-            _ if self.is_signed(value.ty) => BinaryOp::Shr,
-            _ => BinaryOp::UnsignedShr,
-        };
         if op != BinaryOp::RotateLeft {
             let too_far = self.code.compare(Comparison::UnsignedLe, Operand::int(scalar.width().into()), count);
             self.panic_if(too_far, Panic::Overflow);

@@ -1,7 +1,7 @@
 //! Calls of instances: Dino functions, constructors, intrinsics and C.
 
 use dino_hir::{Call, Instance, InstanceId, InstanceKind, Ty, TyKind};
-use dino_nir::{DefId, HeaderKind, Link};
+use dino_nir::{DefId, HeaderKind, LangItem, Link};
 
 use super::{Emitter, Value};
 use crate::ir::*;
@@ -43,8 +43,8 @@ impl Emitter<'_, '_> {
     }
 
     /// `args` has the leaves of each parameter.
-    pub fn call_lang(&mut self, name: &str, type_args: &[Ty], args: &[&[Operand]]) -> Option<Value> {
-        let id = self.cx.program.lang_function(name, type_args);
+    pub fn call_lang(&mut self, item: LangItem, type_args: &[Ty], args: &[&[Operand]]) -> Option<Value> {
+        let id = self.cx.program.lang_function(item, type_args);
         let params = &self.cx.program.instance(id).params;
         self.call(id, params.iter().zip(args).map(|(&ty, &parts)| Value { ty, parts: parts.into() }).collect())
     }
@@ -59,8 +59,8 @@ impl Emitter<'_, '_> {
         let HeaderKind::Function(header @ dino_nir::Signature { link: Some(link), .. }) = &header.kind else {
             unreachable!("an extern instance has a link")
         };
-        match self.intrinsic(def, &link.name, instance, args) {
-            Some(result) => result,
+        match link.intrinsic {
+            Some(intrinsic) => self.intrinsic(intrinsic, instance, args),
             None if def.package.is_builtin() => Some(self.call_libc(link, instance.result, args)),
             None => Some(self.call_foreign(id, header, link, args)),
         }

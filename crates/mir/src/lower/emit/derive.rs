@@ -2,7 +2,7 @@
 
 use dino_arena::Name;
 use dino_hir::{Definition, InstanceId, Protocol, Ty, TyKind};
-use dino_nir::VariantShape;
+use dino_nir::{LangItem, VariantShape};
 use rustc_hash::FxHashMap;
 
 use super::{Emitter, Value};
@@ -135,7 +135,7 @@ impl Emitter<'_, '_> {
             let hash = self.call_part(methods, vec![part])?;
             let hash = self.widen(&hash);
             seed = Some(match seed {
-                Some(seed) => self.call_lang("hash_combine", &[], &[&[seed], &[hash]])?.scalar(),
+                Some(seed) => self.call_lang(LangItem::HashCombine, &[], &[&[seed], &[hash]])?.scalar(),
                 None => hash,
             });
         }
@@ -147,7 +147,7 @@ impl Emitter<'_, '_> {
         let guarded = is_reference && self.cx.layouts.can_be_cyclic(value.ty);
         let unit = self.cx.types.unit;
         let entered = if guarded {
-            self.call_lang("builder_enter", &[], &[&out.parts, &value.parts])?.scalar()
+            self.call_lang(LangItem::BuilderEnter, &[], &[&out.parts, &value.parts])?.scalar()
         } else {
             Operand::bool(true)
         };
@@ -155,7 +155,7 @@ impl Emitter<'_, '_> {
             if entered {
                 emit.for_parts(value, unit, |emit, parts| emit.write_parts(methods, parts, value, out))?;
                 if guarded {
-                    emit.call_lang("builder_leave", &[], &[&out.parts])?;
+                    emit.call_lang(LangItem::BuilderLeave, &[], &[&out.parts])?;
                 }
             }
             Some(emit.unit())
@@ -178,7 +178,7 @@ impl Emitter<'_, '_> {
     pub fn write_text(&mut self, out: &Value, text: &str) -> Option<()> {
         if !text.is_empty() {
             let text = self.str(text);
-            self.call_lang("builder_text", &[], &[&out.parts, &text.parts])?;
+            self.call_lang(LangItem::BuilderText, &[], &[&out.parts, &text.parts])?;
         }
         Some(())
     }

@@ -4,13 +4,12 @@
 //! leaves the end of the shadow stack where a callback will find it.
 
 use dino_hir::{InstanceId, Ty, TyKind};
-use dino_nir::{Link, Signature as Header};
+use dino_nir::{LangItem, Link, Signature as Header};
 
 use super::{Emitter, Value};
 use crate::builder::Builder;
 use crate::foreign::{CFunction, CSignature, CType};
 use crate::ir::*;
-use crate::layout::Known;
 use crate::lower::Context;
 use crate::module::{Facts, Routine, RoutineKind};
 
@@ -21,7 +20,7 @@ impl Emitter<'_, '_> {
         let mut signature = CSignature { params: Vec::new(), result: self.c_type(result), fixed: None };
         let mut operands = Vec::new();
         for arg in args {
-            if self.layout(arg.ty).known == Some(Known::Variadic) {
+            if self.layout(arg.ty).lang == Some(LangItem::Variadic) {
                 signature.fixed = Some(signature.params.len());
                 for operand in self.promoted(arg) {
                     signature.params.push(CType::Scalar { scalar: self.code.scalar(operand), signed: true });

@@ -1,6 +1,7 @@
 //! Objects, buffers, and loads and stores of whole values.
 
 use dino_hir::Ty;
+use dino_nir::LangItem;
 
 use super::{Emitter, Value};
 use crate::ir::*;
@@ -10,7 +11,7 @@ impl Emitter<'_, '_> {
     /// `parts` are the leaves of all the fields, in order.
     pub fn new_object(&mut self, object: &Object, parts: &[Operand], tag: Option<Field>) -> Operand {
         if self.cx.module.allocate.is_none() {
-            self.cx.module.allocate = Some(self.cx.declare_lang("allocate"));
+            self.cx.module.allocate = Some(self.cx.declare_lang(LangItem::Allocate));
         }
         let shape = self.cx.module.statics.shape(&object.shape, self.cx.request.target);
         let field = |(slot, &value): (&Slot, &Operand)| Field { offset: slot.offset, alias: slot.alias, value };
@@ -33,7 +34,7 @@ impl Emitter<'_, '_> {
         self.store(base, slots, parts);
         for (slot, &value) in slots.iter().zip(parts).filter(|(slot, _)| slot.is_reference()) {
             if self.cx.module.write_barrier.is_none() {
-                self.cx.module.write_barrier = Some(self.cx.declare_lang("write_barrier"));
+                self.cx.module.write_barrier = Some(self.cx.declare_lang(LangItem::WriteBarrier));
             }
             self.code.push(Inst::Heap(HeapOp::Barrier { base, offset: slot.offset, value }));
         }
@@ -45,9 +46,9 @@ impl Emitter<'_, '_> {
         }
         let shape = &self.cx.layouts.element(element).shape;
         let (allocator, first) = if shape.references.is_empty() {
-            ("allocate_bytes", Operand::int(shape.size.into()))
+            (LangItem::AllocateBytes, Operand::int(shape.size.into()))
         } else {
-            ("allocate_buffer", Operand::address(self.cx.module.statics.shape(shape, self.cx.request.target)))
+            (LangItem::AllocateBuffer, Operand::address(self.cx.module.statics.shape(shape, self.cx.request.target)))
         };
         let allocator = Callee::Direct(self.cx.declare_lang(allocator));
         self.code.call(allocator, vec![first, count], &[Scalar::Ref])[0]

@@ -1,8 +1,8 @@
-//! The bodiless functions of `prim` that are instructions, found by their link names.
+//! The intrinsics of `prim` and `std`, as instructions.
 
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::{Instance, Ty};
-use dino_nir::{DefId, Number};
+use dino_nir::{Intrinsic, LangItem, Special};
 use smallvec::smallvec;
 
 use super::{Emitter, Value};
@@ -11,28 +11,11 @@ use crate::ir::*;
 use crate::layout::Slot;
 
 impl Emitter<'_, '_> {
-    /// Gives `None`, having emitted nothing, if the function is not an intrinsic.
-    pub fn intrinsic(
-        &mut self,
-        def: DefId,
-        name: &str,
-        instance: &Instance,
-        args: &[Value],
-    ) -> Option<Option<Operands>> {
-        let (owner, method) = name.split_once("__").unwrap_or(("", name));
-        let is_scalar = matches!(owner, "bool" | "char") || Number::ALL.iter().any(|number| number.name() == owner);
-        Some(Some(match (owner, method) {
-            ("char", "from_code") => smallvec![self.code.reinterpret(*args.first()?.parts.first()?, Scalar::I32)],
-            _ if is_scalar => smallvec![self.scalar_method(method, args)?],
-            _ if !def.package.is_builtin() => return None,
-            ("address", _) => self.address_method(method, instance.result, args)?,
-            ("ffi", _) => self.ffi_function(method, instance, args)?,
-            ("buffer", "copy") => return Some(self.copy_elements(instance.type_args[0], args)),
-            ("buffer", _) => self.buffer_method(method, instance.type_args[0], args)?,
-            ("", "cast_like") => return Some(self.cast(args[0].clone(), instance.result).map(|value| value.parts)),
-            ("", _) => self.free_intrinsic(method, instance, args)?,
-            _ => return None,
-        }))
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, instance: &Instance, args: &[Value]) -> Option<Operands> {
+        match intrinsic {
+            Intrinsic::Scalar(_, op) => Some(smallvec![self.scalar_method(op, args)]),
+            Intrinsic::Special(special) => self.special(special, instance, args),
+        }
     }
 
     /// Whether two values of one type have the same bits.
@@ -47,37 +30,92 @@ impl Emitter<'_, '_> {
         })
     }
 
-    fn free_intrinsic(&mut self, name: &str, instance: &Instance, args: &[Value]) -> Option<Operands> {
-        let result = match name {
-            "type_name" => return Some(self.str(&self.cx.program.type_name(args[0].ty)).parts),
-            "size_of" => Operand::int(self.cx.layouts.element(instance.type_args[0]).shape.size.into()),
-            "identity" => match self.cx.layouts.scalars(args[0].ty)[..] {
-                [Scalar::Ref] => self.code.reinterpret(args[0].scalar(), Scalar::Ptr),
+    /// The arguments have the types that the intrinsic's signature states.
+    fn special(&mut self, special: Special, instance: &Instance, args: &[Value]) -> Option<Operands> {
+        use Special::*;
+        let arg = |index: usize| args[index].scalar();
+        let element = || instance.type_args[0];
+        let result = match special {
+            TypeName => return Some(self.str(&self.cx.program.type_name(args[0].ty)).parts),
+            Same => self.same(&args[0], &args[1]),
+            CastLike => return self.cast(args[0].clone(), instance.result).map(|value| value.parts),
+            Caller => self.location(),
+            // Only debug builds link code that was compiled separately.
+            IsDebugBuild => {
+                Operand::bool(!self.cx.request.optimize || matches!(self.cx.request.linking, Linking::Separate { .. }))
+            }
+            TargetIs => self.target_is(arg(0)),
+            SizeOf | FfiSizeOf => Operand::int(self.stride(element()).into()),
+            Select => self.code.select(arg(0), arg(1), arg(2)),
+            Identity => match self.cx.layouts.scalars(args[0].ty)[..] {
+                [Scalar::Ref] => self.code.reinterpret(arg(0), Scalar::Ptr),
                 _ => Operand::bits(Scalar::Ptr, 0),
             },
-            "reinterpret" => {
+            PrefetchReferents => {
+                self.prefetch_referents(&args[0]);
+                return Some(Operands::new());
+            }
+            Reinterpret => {
                 let leaves = args[0].parts.iter().zip(self.cx.layouts.scalars(instance.result));
                 return Some(leaves.map(|(&part, scalar)| self.code.reinterpret(part, scalar)).collect());
             }
-            "prefetch_referents" => {
-                for &part in &args[0].parts {
-                    if self.code.scalar(part) == Scalar::Ref {
-                        self.code.push(Inst::Prefetch(part));
-                    }
-                }
+            CharFromCode => self.code.reinterpret(arg(0), Scalar::I32),
+            AddressNull => Operand::bits(Scalar::Ptr, 0),
+            AddressFromInt | BufferAddress => self.code.reinterpret(arg(0), Scalar::Ptr),
+            AddressSize => Operand::int(self.cx.request.target.pointer_bytes.into()),
+            AddressToInt => self.code.reinterpret(arg(0), Scalar::I64),
+            AddressOffset => self
+                .code
+                .compute(Scalar::Ptr, Rvalue::Offset { base: arg(0), index: arg(1), stride: 1, in_bounds: false }),
+            AddressLoad | FfiLoad => {
+                let slots = self.raw_slots(instance.result);
+                return Some(self.load(arg(0), &slots));
+            }
+            AddressStore => {
+                let slots = self.raw_slots(args[1].ty);
+                self.store(arg(0), &slots, &args[1].parts);
                 return Some(Operands::new());
             }
-            "select" => self.code.select(args[0].scalar(), args[1].scalar(), args[2].scalar()),
-            "same" => self.same(&args[0], &args[1]),
-            "caller" => self.location(),
-            // Only debug builds link code that was compiled separately.
-            "is_debug_build" => {
-                Operand::bool(!self.cx.request.optimize || matches!(self.cx.request.linking, Linking::Separate { .. }))
+            FfiStore => {
+                let slots = self.raw_slots(args[1].ty);
+                self.store_with_barrier(arg(0), &slots, &args[1].parts);
+                return Some(Operands::new());
             }
-            "target_is" => self.target_is(args[0].scalar()),
-            _ => return None,
+            AddressPrefetch => {
+                self.code.push(Inst::Prefetch(arg(0)));
+                return Some(Operands::new());
+            }
+            BufferNew => self.new_buffer(element(), arg(0)),
+            BufferEmpty => self.empty_buffer(),
+            BufferGet => return Some(self.buffer_get(element(), arg(0), arg(1)).parts),
+            BufferSet => {
+                self.buffer_set(arg(0), arg(1), &args[2]);
+                return Some(Operands::new());
+            }
+            BufferCopy => return self.copy_elements(element(), args),
+            BufferRelease => {
+                self.release_elements(element(), arg(0), arg(1), arg(2));
+                return Some(Operands::new());
+            }
+            BufferSkip => {
+                let stride = self.stride(element());
+                self.code.offset(Scalar::Ref, arg(0), arg(1), stride)
+            }
+            FfiCallback => self.callback(&args[0]),
         };
         Some(smallvec![result])
+    }
+
+    fn stride(&mut self, element: Ty) -> u32 {
+        self.cx.layouts.element(element).shape.size
+    }
+
+    fn prefetch_referents(&mut self, value: &Value) {
+        for &part in &value.parts {
+            if self.code.scalar(part) == Scalar::Ref {
+                self.code.push(Inst::Prefetch(part));
+            }
+        }
     }
 
     /// Equal literals have one address.
@@ -89,73 +127,17 @@ impl Emitter<'_, '_> {
         Operand::bool(traits.any(|it| self.cx.module.statics.bytes(it.as_bytes()) == name))
     }
 
-    fn address_method(&mut self, name: &str, result: Ty, args: &[Value]) -> Option<Operands> {
-        let result = match name {
-            "null" => Operand::bits(Scalar::Ptr, 0),
-            "size" => Operand::int(self.cx.request.target.pointer_bytes.into()),
-            "from_int" => self.code.reinterpret(args[0].scalar(), Scalar::Ptr),
-            "to_int" => self.code.reinterpret(args[0].scalar(), Scalar::I64),
-            "offset" => {
-                let (base, index) = (args[0].scalar(), args[1].scalar());
-                self.code.compute(Scalar::Ptr, Rvalue::Offset { base, index, stride: 1, in_bounds: false })
-            }
-            "load" => {
-                let slots = self.raw_slots(result);
-                return Some(self.load(args[0].scalar(), &slots));
-            }
-            "store" => {
-                let slots = self.raw_slots(args[1].ty);
-                self.store(args[0].scalar(), &slots, &args[1].parts);
-                return Some(Operands::new());
-            }
-            "prefetch" => {
-                self.code.push(Inst::Prefetch(args[0].scalar()));
-                return Some(Operands::new());
-            }
-            _ => self.scalar_method(name, args)?,
-        };
-        Some(smallvec![result])
-    }
-
-    fn ffi_function(&mut self, name: &str, instance: &Instance, args: &[Value]) -> Option<Operands> {
-        match name {
-            "callback" => Some(smallvec![self.callback(&args[0])]),
-            "load" => self.address_method(name, instance.result, args),
-            "store" => {
-                let slots = self.raw_slots(args[1].ty);
-                self.store_with_barrier(args[0].scalar(), &slots, &args[1].parts);
-                Some(Operands::new())
-            }
-            _ => self.free_intrinsic(name, instance, args),
-        }
-    }
-
     fn raw_slots(&mut self, ty: Ty) -> Vec<Slot> {
         self.cx.layouts.element(ty).slots.iter().map(|&slot| Slot { alias: Alias::Any, ..slot }).collect()
     }
 
-    fn buffer_method(&mut self, name: &str, ty: Ty, args: &[Value]) -> Option<Operands> {
+    fn release_elements(&mut self, ty: Ty, buffer: Operand, from: Operand, count: Operand) {
         let shape = &self.cx.layouts.element(ty).shape;
-        let arg = |index: usize| args[index].scalar();
-        Some(match name {
-            "new" => smallvec![self.new_buffer(ty, arg(0))],
-            "empty" => smallvec![self.empty_buffer()],
-            "get" => self.buffer_get(ty, arg(0), arg(1)).parts,
-            "skip" => smallvec![self.code.offset(Scalar::Ref, arg(0), arg(1), shape.size)],
-            "address" => smallvec![self.code.reinterpret(arg(0), Scalar::Ptr)],
-            "set" => {
-                self.buffer_set(arg(0), arg(1), &args[2]);
-                Operands::new()
-            }
-            "release" if shape.references.is_empty() => Operands::new(),
-            "release" => {
-                let to = self.element_address(ty, arg(0), arg(1));
-                let bytes = self.code.binary(BinaryOp::Mul, arg(2), Operand::int(shape.size.into()));
-                self.code.push(Inst::Fill { to, value: Operand::bits(Scalar::I8, 0), bytes });
-                Operands::new()
-            }
-            _ => return None,
-        })
+        if !shape.references.is_empty() {
+            let to = self.element_address(ty, buffer, from);
+            let bytes = self.code.binary(BinaryOp::Mul, count, Operand::int(shape.size.into()));
+            self.code.push(Inst::Fill { to, value: Operand::bits(Scalar::I8, 0), bytes });
+        }
     }
 
     fn copy_elements(&mut self, ty: Ty, args: &[Value]) -> Option<Operands> {
@@ -165,7 +147,7 @@ impl Emitter<'_, '_> {
         let bytes = self.code.binary(BinaryOp::Mul, args[4].scalar(), Operand::int(shape.size.into()));
         self.code.push(Inst::Copy { to, from, bytes });
         if !shape.references.is_empty() {
-            self.call_lang("write_barrier_range", &[], &[&[to], &[bytes]])?;
+            self.call_lang(LangItem::WriteBarrierRange, &[], &[&[to], &[bytes]])?;
         }
         Some(Operands::new())
     }

@@ -1,20 +1,19 @@
 //! Lists and byte strings, whose elements generated code reaches without a call.
 
-use dino_arena::Name;
 use dino_hir::Ty;
+use dino_nir::{LangField, LangItem};
 
 use super::{Emitter, Panic, Value};
 use crate::ir::*;
-use crate::layout::Known;
 use crate::statics;
 
 impl Emitter<'_, '_> {
     /// A list that is the whole of `buffer`.
     pub fn list(&mut self, ty: Ty, buffer: Operand, len: Operand) -> Option<Value> {
-        let index = self.field_index(ty, "_items");
+        let index = self.field_index(ty, LangField::Items.name());
         let items = Value::of_scalar(self.layout(ty).fields[index].1, buffer);
-        let fields = [("_items", items), ("_len", self.int(len)), ("_capacity", self.int(len))];
-        self.product_by_name(ty, fields.map(|(name, value)| (Name::from(name), value)).into())
+        let fields = [(LangField::Items, items), (LangField::Len, self.int(len)), (LangField::Capacity, self.int(len))];
+        self.product_by_name(ty, fields.map(|(field, value)| (field.name(), value)).into())
     }
 
     /// Fills a buffer from a table in static data. `parts` are the leaves of all the elements.
@@ -34,13 +33,13 @@ impl Emitter<'_, '_> {
     }
 
     pub fn len(&mut self, sequence: &Value) -> Operand {
-        self.field_named(sequence, "_len").scalar()
+        self.lang_field(sequence, LangField::Len).scalar()
     }
 
     /// The buffer of a list or a `bstr`, and the type of its elements. A call can give a list another.
     pub fn items(&mut self, sequence: &Value) -> (Operand, Ty) {
-        let is_list = self.layout(sequence.ty).known == Some(Known::List);
-        let buffer = self.field_named(sequence, if is_list { "_items" } else { "_bytes" });
+        let is_list = self.layout(sequence.ty).lang == Some(LangItem::List);
+        let buffer = self.lang_field(sequence, if is_list { LangField::Items } else { LangField::Bytes });
         (buffer.scalar(), self.type_args(buffer.ty)[0])
     }
 

@@ -16,6 +16,7 @@ use std::rc::Rc;
 
 use dino_diagnostics::Span;
 use dino_hir::{Ty, TyKind};
+use dino_nir::LangItem;
 use smallvec::{SmallVec, smallvec};
 
 pub use self::functions::Environment;
@@ -109,10 +110,10 @@ impl<'a, 'p> Emitter<'a, 'p> {
             return;
         }
         let (handler, mut args) = match panic {
-            Panic::Overflow => ("panic_overflow", Vec::new()),
-            Panic::DivisionByZero => ("panic_division_by_zero", Vec::new()),
-            Panic::Nil => ("panic_nil", Vec::new()),
-            Panic::OutOfRange { index, len } => ("panic_out_of_range", vec![index, len]),
+            Panic::Overflow => (LangItem::PanicOverflow, Vec::new()),
+            Panic::DivisionByZero => (LangItem::PanicDivisionByZero, Vec::new()),
+            Panic::Nil => (LangItem::PanicNil, Vec::new()),
+            Panic::OutOfRange { index, len } => (LangItem::PanicOutOfRange, vec![index, len]),
         };
         args.push(self.location());
         self.code.push(Inst::Guard { failed, handler: self.cx.declare_lang(handler), args });

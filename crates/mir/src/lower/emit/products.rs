@@ -2,6 +2,7 @@
 
 use dino_arena::Name;
 use dino_hir::Ty;
+use dino_nir::LangField;
 
 use super::{Emitter, Value};
 use crate::ir::*;
@@ -52,13 +53,17 @@ impl Emitter<'_, '_> {
         Value { ty: layout.fields[index].1, parts }
     }
 
-    pub fn field_index(&mut self, ty: Ty, name: &str) -> usize {
-        self.layout(ty).field_index(Name::from(name)).expect("the checker, or `prim`, has given the type this field")
+    pub fn field_index(&mut self, ty: Ty, name: Name) -> usize {
+        self.layout(ty).field_index(name).expect("the checker, or `prim`, has given the type this field")
     }
 
-    pub fn field_named(&mut self, whole: &Value, name: &str) -> Value {
+    pub fn field_named(&mut self, whole: &Value, name: Name) -> Value {
         let index = self.field_index(whole.ty, name);
         self.field(whole, index)
+    }
+
+    pub fn lang_field(&mut self, whole: &Value, field: LangField) -> Value {
+        self.field_named(whole, field.name())
     }
 
     /// The value with one field replaced. A struct or a record is changed, and anything else is copied.

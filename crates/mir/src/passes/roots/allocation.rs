@@ -13,7 +13,7 @@ pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
     let mut code = Builder::new();
     let [shape, size, shadow_stack] = [0, 1, 2].map(|index| code.local(params[index]).into());
     let result = code.local(Scalar::Ref);
-    let (slow, done) = bump(&mut code, request.target, result, shape, size);
+    let (slow, done) = bump(&mut code, module, request.target, result, shape, size);
     code.enter(slow);
     code.push(Inst::Call {
         results: [result].as_slice().into(),
@@ -41,7 +41,7 @@ impl Placer<'_> {
             self.code.call(Callee::Direct(shared), vec![shape, size, free], &[Scalar::Ref])[0]
         } else {
             let object = self.code.local(Scalar::Ref);
-            let (slow, done) = bump(&mut self.code, self.target, object, shape, size);
+            let (slow, done) = bump(&mut self.code, self.module, self.target, object, shape, size);
             self.code.enter(slow);
             let fast_frame = self.frame.clone();
             let allocate = self.module.allocate.expect("whoever emits an allocation declares its function");
@@ -60,8 +60,16 @@ impl Placer<'_> {
 }
 
 /// Emits the fast path. Gives the block of the slow one, which is left to the caller, and the block after both.
-fn bump(code: &mut Builder, target: &Target, result: LocalId, shape: Operand, size: Operand) -> (BlockId, BlockId) {
-    let [cursor, limit] = [0, target.pointer_bytes].map(|offset| Memory::at(shape, offset, Alias::named("allocator")));
+fn bump(
+    code: &mut Builder,
+    module: &Module,
+    target: &Target,
+    result: LocalId,
+    shape: Operand,
+    size: Operand,
+) -> (BlockId, BlockId) {
+    let word = |index| Memory::at(shape, index * target.pointer_bytes, Alias::named("allocator"));
+    let (cursor, limit) = (word(module.statics.shape_words.cursor), word(module.statics.shape_words.limit));
     let (object, limit) = (code.load(Scalar::Ptr, cursor), code.load(Scalar::Ptr, limit));
     let next = code.compute(Scalar::Ptr, Rvalue::Offset { base: object, index: size, stride: 1, in_bounds: false });
     let condition = code.compare(Comparison::UnsignedLe, next, limit);

@@ -1,0 +1,251 @@
+//! Lang items: the definitions of `prim` and `std` that the compiler relies on, each marked `#[lang(name = "…")]`.
+
+use dino_arena::Name;
+
+use crate::Number;
+use crate::contract::Contract::{self, *};
+
+macro_rules! lang_items {
+    ($($(#[$doc:meta])* $item:ident $name:literal $contract:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum LangItem {
+            $($(#[$doc])* $item,)*
+        }
+
+        impl LangItem {
+            pub const ALL: &[LangItem] = &[$(Self::$item),*];
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$item),)*
+                    _ => None,
+                }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$item => $name,)*
+                }
+            }
+
+            pub(crate) fn contract(self) -> Contract {
+                match self {
+                    $(Self::$item => $contract,)*
+                }
+            }
+        }
+    };
+}
+
+lang_items! {
+    // The types that the compiler lays out.
+    Bool "bool" Primitive(0),
+    Char "char" Primitive(0),
+    Int "int" Primitive(0),
+    Uint "uint" Primitive(0),
+    I8 "i8" Primitive(0),
+    I16 "i16" Primitive(0),
+    I32 "i32" Primitive(0),
+    U8 "u8" Primitive(0),
+    U16 "u16" Primitive(0),
+    U32 "u32" Primitive(0),
+    Real "real" Primitive(0),
+    F32 "f32" Primitive(0),
+    Address "address" Primitive(0),
+    Size "size" Primitive(0),
+    Long "long" Primitive(0),
+    Buffer "buffer" Primitive(1),
+    Pointer "pointer" Primitive(1),
+    Callback "callback" Primitive(1),
+
+    // The types that the language's own syntax makes or takes apart.
+    Str "str" Exactly("value struct { _bytes: buffer<u8>, _len: int }"),
+    Bstr "bstr" Exactly("value struct { _bytes: buffer<u8>, _len: int }"),
+    Complex "complex" Exactly("value struct { _re: real, _im: real }"),
+    List "list" Exactly("struct<A> { _items: buffer<A>, _len: int, _capacity: int }"),
+    /// Only a debugger is told of its fields.
+    Map "map" Fields("struct<A, B>", &["_keys: buffer<A>", "_values: buffer<B>", "_hashes: buffer<u32>", "_used: int"]),
+    Set "set" Fields("struct<A>", &[]),
+    Builder "builder" Fields("struct", &[]),
+    Range "range" Exactly("value struct<A> { start: A, end: A, _inclusive: bool }"),
+    RangeFrom "range_from" Exactly("value struct<A> { start: A }"),
+    RangeTo "range_to" Exactly("value struct<A> { end: A, _inclusive: bool }"),
+    Steps "steps" Exactly("value struct<A> { _first: A, _last: A, _step: int, _is_empty: bool }"),
+    Iter "iter" Exactly("value struct<A> { pull: fn() -> (A,) | nil }"),
+    Result "result" Exactly("enum<A, B> { Ok(A), Err(B) }"),
+    Variadic "variadic" Exactly("value struct<A> { _values: A }"),
+
+    // Where the words of a shape's record lie, and how `format_pad` is told where to pad.
+    ShapeCursor "shape_cursor" Constant,
+    ShapeLimit "shape_limit" Constant,
+    ShapeBytes "shape_bytes" Constant,
+    ShapeReferenceCount "shape_reference_count" Constant,
+    ShapeReferences "shape_references" Constant,
+    AlignLeft "align_left" Constant,
+    AlignRight "align_right" Constant,
+    PadWithZeros "pad_with_zeros" Constant,
+
+    // Starting and ending.
+    Start "start" NoAlloc("fn(i32, address, address, address) -> never"),
+    Exit "exit" NoAlloc("fn(int) -> never"),
+    OnFault "on_fault" NoAlloc("fn(i32, address)"),
+    OnEngineStackOverflow "on_engine_stack_overflow" NoAlloc("fn() -> never"),
+    ChooseTest "choose_test" NoAlloc("fn(str) -> bool"),
+    NoSuchTest "no_such_test" NoAlloc("fn() -> never"),
+    ReportMainError "report_main_error" Exactly("fn(str)"),
+
+    // Panics. The last address is the location.
+    PanicOverflow "panic_overflow" NoAlloc("fn(address) -> never"),
+    PanicDivisionByZero "panic_division_by_zero" NoAlloc("fn(address) -> never"),
+    PanicNil "panic_nil" NoAlloc("fn(address) -> never"),
+    PanicOutOfRange "panic_out_of_range" NoAlloc("fn(int, int, address) -> never"),
+    PanicWithError "panic_with_error" Exactly("fn(str) -> never"),
+
+    // The heap. The last address that an allocator takes is the end of the shadow stack.
+    Allocate "allocate" NoAlloc("fn(address, address) -> address"),
+    AllocateBuffer "allocate_buffer" NoAlloc("fn(address, int, address) -> address"),
+    AllocateBytes "allocate_bytes" NoAlloc("fn(int, int, address) -> address"),
+    WriteBarrier "write_barrier" NoAlloc("fn(address)"),
+    WriteBarrierRange "write_barrier_range" NoAlloc("fn(address, int)"),
+    AddGlobalRoot "add_global_root" NoAlloc("fn(address)"),
+
+    // The prompt.
+    MustStop "must_stop" Exactly("let: bool"),
+    StackIsFull "stack_is_full" Exactly("let: bool"),
+    PromptOpen "prompt_open" NoAlloc("fn(address, address) -> address"),
+    PromptFlush "prompt_flush" NoAlloc("fn()"),
+    PromptNoteFullStack "prompt_note_full_stack" NoAlloc("fn()"),
+    PromptInterrupt "prompt_interrupt" NoAlloc("fn() -> i32"),
+    PromptForgetStop "prompt_forget_stop" NoAlloc("fn()"),
+    PromptStop "prompt_stop" NoAlloc("fn() -> never"),
+    PromptShow "prompt_show" Exactly("fn<A>(str, A, str)"),
+
+    // Maps and sets. An `int` is the position of an entry, or a version.
+    MapNew "map_new" Exactly("fn<A, B>() -> map<A, B>"),
+    MapFind "map_find" Exactly("fn<A, B>(map<A, B>, A) -> int"),
+    MapInsert "map_insert" Exactly("fn<A, B>(map<A, B>, A, B)"),
+    MapKeyAt "map_key_at" Exactly("fn<A, B>(map<A, B>, int) -> A"),
+    MapValueAt "map_value_at" Exactly("fn<A, B>(map<A, B>, int) -> B"),
+    MapSetValueAt "map_set_value_at" Exactly("fn<A, B>(map<A, B>, int, B)"),
+    MapVersion "map_version" Exactly("fn<A, B>(map<A, B>) -> int"),
+    MapNext "map_next" Exactly("fn<A, B>(map<A, B>, int, int) -> int"),
+    MapNoSuchKey "map_no_such_key" Exactly("fn() -> never"),
+    SetNew "set_new" Exactly("fn<A>() -> set<A>"),
+    SetInsert "set_insert" Exactly("fn<A>(set<A>, A) -> bool"),
+    SetItemAt "set_item_at" Exactly("fn<A>(set<A>, int) -> A"),
+    SetVersion "set_version" Exactly("fn<A>(set<A>) -> int"),
+    SetNext "set_next" Exactly("fn<A>(set<A>, int, int) -> int"),
+    /// The `get` of a table whose `index` panics where that gives nil.
+    IndexOrNil "index_or_nil" Exactly("fn<A, B>(Self, A) -> B | nil"),
+
+    // Text.
+    BuilderNew "builder_new" Exactly("fn() -> builder"),
+    BuilderText "builder_text" Exactly("fn(builder, str)"),
+    BuilderInt "builder_int" Exactly("fn(builder, int)"),
+    BuilderFinish "builder_finish" Exactly("fn(builder) -> str"),
+    BuilderEnter "builder_enter" Exactly("fn(builder, address) -> bool"),
+    BuilderLeave "builder_leave" Exactly("fn(builder)"),
+    FormatPad "format_pad" Exactly("fn(str, int, int) -> str"),
+    FormatHex "format_hex" Exactly("fn(uint, bool) -> str"),
+    FormatReal "format_real" Exactly("fn(real, int) -> str"),
+    ToStrByWriting "to_str_by_writing" Exactly("fn<A>(A) -> str"),
+    WriteByToStr "write_by_to_str" Exactly("fn<A>(A, builder)"),
+    StrEq "str_eq" Exactly("fn(str, str) -> bool"),
+    BstrEq "bstr_eq" Exactly("fn(bstr, bstr) -> bool"),
+
+    // Others.
+    HashCombine "hash_combine" Exactly("fn(int, int) -> int"),
+    IterFromNext "iter_from_next" Exactly("fn<A>(A) -> iter<_>"),
+    TypeName "type_name" Exactly("fn<A>(A) -> str"),
+}
+
+impl LangItem {
+    pub fn of_number(number: Number) -> Self {
+        match number {
+            Number::Int => Self::Int,
+            Number::Uint => Self::Uint,
+            Number::I8 => Self::I8,
+            Number::I16 => Self::I16,
+            Number::I32 => Self::I32,
+            Number::U8 => Self::U8,
+            Number::U16 => Self::U16,
+            Number::U32 => Self::U32,
+            Number::Real => Self::Real,
+            Number::F32 => Self::F32,
+            Number::Complex => Self::Complex,
+        }
+    }
+
+    pub fn as_number(self) -> Option<Number> {
+        Number::ALL.into_iter().find(|&number| Self::of_number(number) == self)
+    }
+
+    /// Whether it is one of the types of `std::ffi` that are one scalar to C.
+    pub fn is_ffi_scalar(self) -> bool {
+        matches!(self, Self::Pointer | Self::Callback | Self::Size | Self::Long)
+    }
+
+    /// Whether it is one of the functions of the runtime in which a collection can happen.
+    pub fn is_allocator(self) -> bool {
+        matches!(self, Self::Allocate | Self::AllocateBuffer | Self::AllocateBytes)
+    }
+}
+
+/// A field of a lang item that generated code reads or writes. The item's contract says that it has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LangField {
+    Bytes,
+    Items,
+    Len,
+    Capacity,
+    Keys,
+    Values,
+    Hashes,
+    Used,
+    Start,
+    End,
+    Inclusive,
+    First,
+    Last,
+    Step,
+    IsEmpty,
+    Pull,
+}
+
+impl LangField {
+    pub fn name(self) -> Name {
+        Name::from(match self {
+            Self::Bytes => "_bytes",
+            Self::Items => "_items",
+            Self::Len => "_len",
+            Self::Capacity => "_capacity",
+            Self::Keys => "_keys",
+            Self::Values => "_values",
+            Self::Hashes => "_hashes",
+            Self::Used => "_used",
+            Self::Start => "start",
+            Self::End => "end",
+            Self::Inclusive => "_inclusive",
+            Self::First => "_first",
+            Self::Last => "_last",
+            Self::Step => "_step",
+            Self::IsEmpty => "_is_empty",
+            Self::Pull => "pull",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_item_is_found_by_its_name_and_each_number_by_its_item() {
+        assert!(LangItem::ALL.iter().all(|&item| LangItem::from_name(item.name()) == Some(item)));
+        assert_eq!(LangItem::from_name("integer"), None);
+        for number in Number::ALL {
+            let item = LangItem::of_number(number);
+            assert_eq!((item.name(), item.as_number()), (number.name(), Some(number)));
+        }
+    }
+}
