@@ -28,9 +28,9 @@ fn replay(transcript: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) {
     }
     let sandbox = Sandbox::with("input", input);
     let ran = sandbox.limited("exec <input 2>&1", adjust(&mut sandbox.command("repl --quiet")));
-    let shown = ran.stdout.lines().filter_map(|line| match line.trim_start().strip_prefix("│ ") {
+    let shown = ran.stdout.lines().filter_map(|line| match line.strip_prefix("  ") {
         Some(help) if help.starts_with("help: ") => expected.contains(&help).then_some(help),
-        _ => (!line.is_empty() && !line.starts_with(' ')).then_some(line),
+        _ => (!line.is_empty() && !line.starts_with([' ', '─'])).then_some(line),
     });
     let (expected_text, shown) = (expected.join("\n"), shown.collect::<Vec<_>>().join("\n"));
     assert!(shown == expected_text, "{}", similar::TextDiff::from_lines(&expected_text, &shown).unified_diff());

@@ -1,75 +1,57 @@
-//! The piece of one source line that is shown under a diagnostic, and where its labels fall in it.
+//! What a terminal is shown of a source file: no control characters, and no more than the start of a long line.
 
 use std::ops::Range;
 
+use ariadne::Source;
+
 use crate::{SourceFile, Span};
 
-/// Longer lines are cut to about this many characters.
+/// Longer lines are cut to this many characters.
 const MAX_WIDTH: usize = 160;
-/// How much of a cut line is kept before its first label.
-const LEAD: usize = 40;
-const TAB_WIDTH: usize = 4;
+/// How many characters are quoted from a place that has been cut off.
+const QUOTE_WIDTH: usize = 60;
 
-/// Printable text with no tabs and no line breaks.
-pub(crate) struct Excerpt {
-    pub text: String,
-    /// For each shown character of the file, and for the end: its byte offset there, and its index in `text`.
-    positions: Vec<(usize, usize)>,
-    reaches_line_end: bool,
+/// A file as ariadne gets it. Each character that is kept has the line and column that it has in the file.
+///
+/// ariadne numbers the lines in its margin from the start of the text, so it needs even those that it does not show.
+pub(crate) fn shown_text(file: &SourceFile) -> Source {
+    let lines = file.text.as_deref().unwrap_or_default().split('\n');
+    Source::from(lines.map(|line| start_of(line, MAX_WIDTH) + "\n").collect::<String>())
 }
 
-impl Excerpt {
-    /// The line that holds `offset`, or the part of it around there. Absent if the file has no text.
-    pub fn around(file: &SourceFile, offset: u32) -> Option<Self> {
-        let source = file.text.as_deref()?;
-        let line = file.line_column(offset).line as usize;
-        let start = *file.line_starts.get(line.checked_sub(1)?)? as usize;
-        let next = file.line_starts.get(line).map_or(source.len(), |&next| next as usize);
-        let whole = source.get(start..next)?.trim_end_matches(['\n', '\r']);
-        let window = window(whole, offset as usize - start);
+/// Whether a label that starts here has something to stand under in the [`shown_text`].
+pub(crate) fn is_shown(file: &SourceFile, offset: u32) -> bool {
+    let is_in_text = file.text.as_ref().is_some_and(|text| offset as usize <= text.len());
+    is_in_text && file.line_column(offset).column as usize <= MAX_WIDTH + 1
+}
 
-        let mut shown = Vec::from_iter((window.start > 0).then_some('…'));
-        let mut positions = Vec::new();
-        for (at, character) in whole[window.clone()].char_indices() {
-            positions.push((start + window.start + at, shown.len()));
-            match character {
-                '\t' => shown.resize((shown.len() / TAB_WIDTH + 1) * TAB_WIDTH, ' '),
-                _ if character.is_whitespace() => shown.push(' '),
-                _ if character.is_control() => shown.push(char::REPLACEMENT_CHARACTER),
-                _ => shown.push(character),
-            }
-        }
-        positions.push((start + window.end, shown.len()));
-        let reaches_line_end = window.end == whole.len();
-        // The space gives a label at the end of the line something to stand under.
-        shown.push(if reaches_line_end { ' ' } else { '…' });
-        Some(Self { text: shown.into_iter().collect(), positions, reaches_line_end })
-    }
+/// The characters of the [`shown_text`] to underline for a span that [`is_shown`]: at least one, and all on one line.
+pub(crate) fn underlined(file: &SourceFile, shown: &Source, span: Span) -> Range<usize> {
+    let (start, end) = (file.line_column(span.start), file.line_column(span.end));
+    let line = shown.line(start.line as usize - 1).expect("the shown text has each line of the file").span();
+    let at = |column: u32| (line.start + column as usize - 1).min(line.end - 1);
+    let last = if end.line == start.line { at(end.column) } else { line.end - 1 };
+    at(start.column)..last.max(at(start.column) + 1)
+}
 
-    /// Whether a label that starts at this offset of the same line can be drawn here.
-    pub fn shows(&self, offset: u32) -> bool {
-        let offset = offset as usize;
-        self.positions[0].0 <= offset && (self.reaches_line_end || offset < self.positions[self.positions.len() - 1].0)
-    }
+/// The start of the rest of the line from `offset`. Absent if there is none, or the file has no text.
+pub(crate) fn quote(file: &SourceFile, offset: u32) -> Option<String> {
+    let rest = file.text.as_deref()?.get(offset as usize..)?;
+    Some(start_of(rest, QUOTE_WIDTH)).filter(|quoted| !quoted.trim().is_empty())
+}
 
-    /// The characters of `text` to underline: at least one, and none past the end of the line.
-    pub fn characters(&self, span: Span) -> Range<usize> {
-        let index = |offset: u32| {
-            let found = self.positions.partition_point(|&(at, _)| at < offset as usize);
-            self.positions[found.min(self.positions.len() - 1)].1
-        };
-        let start = index(span.start);
-        start..index(span.end).max(start + 1)
+/// One character for another: none moves the cursor but a tab, and ariadne takes none for the end of a line.
+pub(crate) fn printable(character: char) -> char {
+    match character {
+        '\t' => character,
+        _ if character.is_whitespace() => ' ',
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
     }
 }
 
-/// The bytes of `line` to show so that `focus` is among them.
-fn window(line: &str, focus: usize) -> Range<usize> {
-    let forward = |from: usize| line[from..].char_indices().nth(MAX_WIDTH).map_or(line.len(), |(at, _)| from + at);
-    let focus = line.floor_char_boundary(focus);
-    if forward(0) == line.len() {
-        return 0..line.len();
-    }
-    let start = line[..focus].char_indices().nth_back(LEAD).map_or(0, |(at, _)| at);
-    start..forward(start)
+/// At most `width` characters of the first line, and `…` if it has more.
+fn start_of(text: &str, width: usize) -> String {
+    let line = text.strip_suffix('\r').unwrap_or(text).chars().take_while(|&it| it != '\n');
+    line.take(width + 1).enumerate().map(|(index, it)| if index < width { printable(it) } else { '…' }).collect()
 }

@@ -16,5 +16,5 @@ pub use diagnostic::{Diagnostic, Fix, Label, Severity, closest};
 pub use focus::{focus, focus_on};
 pub use json::to_json;
 pub use order::sort_and_deduplicate;
-pub use render::{Colors, render};
+pub use render::{Colors, Renderer};
 pub use source::{FileId, LineColumn, SourceFile, SourceMap, Span};

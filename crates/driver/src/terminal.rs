@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
-use dino_diagnostics::{Colors, Severity};
+use dino_diagnostics::{Colors, Renderer, Severity};
 
 use crate::report::{Report, Result, io_error};
 
@@ -56,12 +56,11 @@ impl Terminal {
     }
 
     pub fn report(&self, report: &Report) {
+        let mut renderer = Renderer::new(&report.sources, self.colors);
         for diagnostic in &report.diagnostics {
             match self.format {
                 MessageFormat::Json => _ = self.print(&(dino_diagnostics::to_json(diagnostic, &report.sources) + "\n")),
-                MessageFormat::Human => {
-                    self.note(dino_diagnostics::render(diagnostic, &report.sources, self.colors) + "\n");
-                }
+                MessageFormat::Human => self.note(renderer.render(diagnostic) + "\n"),
             }
         }
         if self.format == MessageFormat::Human && report.diagnostics.len() > 1 {

@@ -103,8 +103,9 @@ fn builtins(project: &Project) -> Archives {
 fn compiles(project: &Project, archives: &Archives, optimization: Optimization) -> bool {
     let Err(report) = compile(project, archives, optimization) else { return true };
     assert!(report.has_errors(), "a program was refused with no error");
+    let mut renderer = dino_diagnostics::Renderer::new(&report.sources, Colors::Plain);
     for diagnostic in &report.diagnostics {
-        dino_diagnostics::render(diagnostic, &report.sources, Colors::Plain);
+        renderer.render(diagnostic);
         dino_diagnostics::to_json(diagnostic, &report.sources);
     }
     false

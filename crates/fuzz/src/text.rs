@@ -21,8 +21,9 @@ pub fn try_text(bytes: &[u8]) {
     }
     // Showing all would take most of the time.
     let sources = SourceMap::from_iter([Arc::new(file)]);
+    let mut renderer = dino_diagnostics::Renderer::new(&sources, Colors::Plain);
     for error in [errors.first(), errors.last()].map(|it| it.expect("text is refused with an error")) {
-        dino_diagnostics::render(error, &sources, Colors::Plain);
+        renderer.render(error);
         dino_diagnostics::to_json(error, &sources);
     }
 }
