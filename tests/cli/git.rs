@@ -275,3 +275,39 @@ fn a_tool_that_loads_a_project_fetches_and_writes_nothing() {
     assert!(report.diagnostics[0].message.ends_with("has not been fetched"));
     assert!(!world.0.path("app/dino.lock").exists());
 }
+
+#[test]
+fn the_users_settings_do_not_change_a_checkout() {
+    let (world, source) = (World::new(), "// $Id$\npub fn value() { 1 }\n");
+    symlink("lib.dino", world.0.path("base/src/link.dino")).unwrap();
+    world.0.write("base/.gitattributes", "*.dino text filter=shout\n");
+    world.0.write("base/.gitmodules", "[submodule \"inner\"]\npath = inner\nurl = ../inner\n");
+    world.publish("base/inner", "", "", "v1");
+    world.publish("base", "", source, "v3");
+    let settings = "[submodule]\nrecurse = true\nactive = .\n[core]\nsymlinks = false\neol = crlf\n\
+        [filter \"shout\"]\nsmudge = tr a-z A-Z\n";
+    let commit = world.git("base", "rev-parse HEAD");
+    world.0.write("home/.gitconfig", settings);
+    world.0.write("home/.config/git/attributes", "* ident\n");
+    let mut command = world.app(&world.dependency("base", "")).command("update");
+    command.env("HOME", world.0.path("home")).env("XDG_CONFIG_HOME", world.0.path("home/.config"));
+    command.env("GIT_CONFIG_GLOBAL", world.0.path("home/.gitconfig"));
+    command.env("GIT_CONFIG_PARAMETERS", "'core.autocrlf=true'");
+    run(command).succeeds();
+    assert!(world.0.path(&format!("cache/git/{commit}/tree/src/link.dino")).is_symlink());
+    assert_eq!(world.0.read(&format!("cache/git/{commit}/tree/src/lib.dino")), source.as_bytes());
+}
+
+#[test]
+fn a_name_is_never_read_as_a_revision_nor_a_rev_as_a_name() {
+    let world = World::new();
+    let first = world.git("base", "rev-parse v1^{commit}");
+    world.git("base", "tag refs/heads/tagged");
+    let described = format!("nope-g{}", &first[..8]);
+    for (key, name) in [("branch", &*described), ("tag", &described), ("branch", "tagged")] {
+        world.app(&world.dependency("base", &format!(", {key} = \"{name}\"")));
+        world.dinoc("update").fails_with("manifest").says(&format!("cannot find {key} `{name}`"));
+    }
+    world.git("base", &format!("branch {} main", &first[..8]));
+    world.app(&world.dependency("base", &format!(", rev = \"{}\"", &first[..8]))).gets("int");
+}

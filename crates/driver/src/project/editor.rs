@@ -138,6 +138,14 @@ mod tests {
     }
 
     #[test]
+    fn any_manifest_that_can_be_read_can_be_edited() {
+        // The escapes, and an inline table with line breaks and a last comma, need TOML 1.1.
+        let text = "[package]\nname = \"\\x61\\e\"\n[dependencies]\nz = {\n  path = 'z', # why\n}\n";
+        assert!(text.parse::<toml::Table>().is_ok());
+        check(text, &format!("{text}geo = {{ path = \"../geo\" }}\n"));
+    }
+
+    #[test]
     fn a_replaced_dependency_keeps_its_form_and_its_comments() {
         check(
             "[dependencies]\n# a\ngeo  = { git = 'x', tag = 'y' } # b\n",

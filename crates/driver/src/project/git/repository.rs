@@ -10,25 +10,28 @@ use dino_diagnostics::{Code, Diagnostic, closest};
 use super::source::{Reference, Source, is_commit};
 use crate::report::io_error;
 
-/// Whatever the user has configured, no hook runs, line ends are not converted, and a download that stalls ends.
-const SETTINGS: [&str; 6] = [
+/// Whatever the user has configured, no hook runs, submodules are left alone, and a download that stalls ends.
+const SETTINGS: [&str; 7] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
-    "core.autocrlf=false",
+    "fetch.recurseSubmodules=false",
+    "submodule.recurse=false",
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=60",
     "maintenance.auto=false",
 ];
 
 /// In a hook of the user's own repository, these would lead git to work on that one.
-const LOCAL_VARIABLES: [&str; 8] = [
+const LOCAL_VARIABLES: [&str; 10] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_DIR",
+    "GIT_GRAFT_FILE",
     "GIT_INDEX_FILE",
     "GIT_NAMESPACE",
     "GIT_OBJECT_DIRECTORY",
     "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 ];
 
@@ -56,11 +59,11 @@ impl<'a> Repository<'a> {
     pub fn resolve(&self) -> Result<String, Diagnostic> {
         let (prefix, name) = match self.source.reference() {
             Reference::Rev(digits) => return self.find(digits)?.ok_or_else(|| self.missing(None)),
-            Reference::DefaultBranch => return self.commit_of("HEAD")?.ok_or_else(|| self.missing(None)),
+            Reference::DefaultBranch => return self.commit_named("HEAD")?.ok_or_else(|| self.missing(None)),
             Reference::Branch(name) => ("refs/heads/", name),
             Reference::Tag(name) => ("refs/tags/", name),
         };
-        if let Some(commit) = self.commit_of(&format!("{prefix}{name}"))? {
+        if let Some(commit) = self.commit_named(&format!("{prefix}{name}"))? {
             return Ok(commit);
         }
         let listed = run(self.git().args(["for-each-ref", "--format=%(refname)"]))?;
@@ -75,13 +78,11 @@ impl<'a> Repository<'a> {
 
     /// The one commit whose hash starts with `digits`.
     pub fn find(&self, digits: &str) -> Result<Option<String>, Diagnostic> {
-        // A branch can be named like the start of a hash.
-        let look = || Ok(self.commit_of(digits)?.filter(|commit| commit.starts_with(digits)));
-        match look()? {
+        match self.only_commit_with(digits)? {
             // A server may still have a commit that none of its branches or tags leads to.
             None if is_commit(digits) => {
                 run(self.git().args(["fetch", "--quiet", "--"]).arg(&self.address).arg(digits))?;
-                look()
+                self.only_commit_with(digits)
             }
             found => Ok(found),
         }
@@ -89,15 +90,37 @@ impl<'a> Repository<'a> {
 
     /// Writes the commit's files into `tree`, which is absolute and empty.
     pub fn check_out(&self, commit: &str, tree: &Path) -> Result<(), Diagnostic> {
-        let written = run(self.git().arg("--work-tree").arg(tree).args(["read-tree", "--reset", "-u", commit]))?;
+        let mut git = self.git();
+        ignore_user_settings(&mut git);
+        let written = run(git.arg("--work-tree").arg(tree).args(["read-tree", "--reset", "-u", commit]))?;
         match written.status.success() {
             true => Ok(()),
             false => Err(failure(&format!("cannot write the files of {}", self.source), &written)),
         }
     }
 
-    fn commit_of(&self, name: &str) -> Result<Option<String>, Diagnostic> {
-        let parsed = run(self.git().args(["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]))?;
+    /// `reference` is a whole name. `rev-parse` would also try it under `refs/tags`, and as the output of `git describe`.
+    fn commit_named(&self, reference: &str) -> Result<Option<String>, Diagnostic> {
+        let shown = run(self.git().args(["show-ref", "--verify", "--hash", reference]))?;
+        match shown.status.success() {
+            true => self.commit_of(String::from_utf8_lossy(&shown.stdout).trim_end()),
+            false => Ok(None),
+        }
+    }
+
+    /// It looks only at objects, since a branch can be named like the start of a hash.
+    fn only_commit_with(&self, digits: &str) -> Result<Option<String>, Diagnostic> {
+        let listed = run(self.git().args(["rev-parse", &format!("--disambiguate={digits}")]))?;
+        let mut commits = Vec::new();
+        for object in String::from_utf8_lossy(&listed.stdout).lines() {
+            commits.extend(self.commit_of(object)?.filter(|commit| commit == object));
+        }
+        Ok(commits.pop().filter(|_| commits.is_empty()))
+    }
+
+    /// `object` is the whole hash of a commit, or of a tag that leads to one.
+    fn commit_of(&self, object: &str) -> Result<Option<String>, Diagnostic> {
+        let parsed = run(self.git().args(["rev-parse", "--verify", "--quiet", &format!("{object}^{{commit}}")]))?;
         Ok(Some(String::from_utf8_lossy(&parsed.stdout).trim_end().to_owned()).filter(|commit| is_commit(commit)))
     }
 
@@ -126,6 +149,15 @@ fn git() -> Command {
         command.env("GIT_TERMINAL_PROMPT", "0");
     }
     command
+}
+
+/// A commit must give everyone the same files, whatever they have set for links, line ends, attributes or filters.
+fn ignore_user_settings(git: &mut Command) {
+    let names = std::env::vars_os().map(|(name, _)| name);
+    for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"GIT_") && name != "GIT_EXEC_PATH") {
+        git.env_remove(name);
+    }
+    git.env_remove("HOME").env_remove("XDG_CONFIG_HOME").env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_ATTR_NOSYSTEM", "1");
 }
 
 fn run(command: &mut Command) -> Result<Output, Diagnostic> {

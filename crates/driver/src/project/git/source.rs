@@ -125,7 +125,7 @@ fn is_url(url: &str) -> bool {
     !address.is_empty() && !address.starts_with('-') && !url.contains(char::is_control)
 }
 
-/// It has nothing that `git rev-parse` would work out.
+/// It is no option, and has nothing that git forbids in a name because it means something in a revision.
 fn is_reference_name(name: &str) -> bool {
     !name.is_empty()
         && !name.starts_with(['-', '/'])
