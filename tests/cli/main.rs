@@ -16,6 +16,7 @@ mod interruptions;
 mod library;
 mod linking;
 mod manifests;
+mod protocol;
 mod repl;
 mod repl_terminal;
 mod resources;

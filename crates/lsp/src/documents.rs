@@ -18,6 +18,8 @@ pub struct Documents {
     pub texts: Unsaved,
     /// The editor's own spelling of each address, and its version of the text.
     labels: BTreeMap<PathBuf, (Uri, i32)>,
+    /// For real paths, the path by which the editor last reached them, which may go through links.
+    spellings: Arc<BTreeMap<PathBuf, PathBuf>>,
 }
 
 impl Documents {
@@ -39,9 +41,19 @@ impl Documents {
         self.labels.get(path).map(|(_, version)| *version)
     }
 
+    pub fn spell(&mut self, real: PathBuf, spelled: PathBuf) {
+        Arc::make_mut(&mut self.spellings).insert(real, spelled);
+    }
+
     pub fn uri(&self, path: &Path) -> Uri {
-        let of_path = || Uri(format!("file://{}", utf8_percent_encode(&path.to_string_lossy(), ESCAPED_IN_A_PATH)));
-        self.labels.get(path).map_or_else(of_path, |(uri, _)| uri.clone())
+        if let Some((uri, _)) = self.labels.get(path) {
+            return uri.clone();
+        }
+        let through = |outer: &Path| {
+            Some(PathBuf::from_iter(self.spellings.get(outer)?.iter().chain(path.strip_prefix(outer).ok()?)))
+        };
+        let spelled = path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned());
+        Uri(format!("file://{}", utf8_percent_encode(&spelled.to_string_lossy(), ESCAPED_IN_A_PATH)))
     }
 
     /// `None` for what no editor can open, such as a file of a compiled package.
@@ -54,7 +66,10 @@ impl Documents {
 
 /// A text that is no file, such as one that has no name yet, gets a path that nothing on disk has.
 pub fn path_of(uri: &Uri) -> PathBuf {
-    match uri.0.strip_prefix("file://").and_then(|rest| Some(&rest[rest.find('/')?..])) {
+    let rest = uri.0.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file")).map(|(_, rest)| rest);
+    // The host, with its `//`, may be left out.
+    let path = rest.and_then(|rest| rest.strip_prefix("//").map_or(Some(rest), |host| Some(&host[host.find('/')?..])));
+    match path.filter(|path| path.starts_with('/')) {
         Some(path) => percent_decode_str(path).decode_utf8_lossy().as_ref().into(),
         None => Path::new("/dev/null").join(utf8_percent_encode(&uri.0, NON_ALPHANUMERIC).to_string()),
     }
@@ -70,7 +85,9 @@ mod tests {
         let uri = Documents::default().uri(path);
         assert_eq!(uri.0, "file:///a%20b/%C3%A9%23%3F%2520/%F0%9F%A6%95.dino");
         assert_eq!(path_of(&uri), path);
-        assert_eq!(path_of(&"file://localhost/a".into()), Path::new("/a"));
+        for uri in ["file://localhost/a/b", "file:/a/b", "FILE:///a/b"] {
+            assert_eq!(path_of(&uri.into()), Path::new("/a/b"), "{uri}");
+        }
         assert_eq!(path_of(&"untitled:A/1".into()), Path::new("/dev/null/untitled%3AA%2F1"));
     }
 }

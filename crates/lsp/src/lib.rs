@@ -5,6 +5,7 @@
 //! checks each open package whole (`problems`).
 
 mod analysis;
+mod client;
 mod documents;
 mod features;
 mod host;
@@ -15,6 +16,7 @@ mod server;
 #[cfg(test)]
 mod tests;
 mod text;
+mod transport;
 mod workspace;
 
 pub use host::{Host, Refusal, Session, Unsaved};

@@ -4,13 +4,14 @@ use lsp_server::ErrorCode;
 use lsp_types::{self as lsp, LspRequestMethod as Method};
 use serde_json::Value;
 
+use crate::client::Client;
 use crate::features::{completion, edits, hints, hover, references, rename, symbols};
 use crate::problems::ByFile;
 use crate::workspace::Workspace;
 
 pub type Answer<T = Value> = Result<T, (ErrorCode, String)>;
 
-pub fn capabilities() -> lsp::ServerCapabilities {
+pub fn capabilities(client: &Client) -> lsp::ServerCapabilities {
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(lsp::TextDocumentSyncKind::Full),
@@ -19,6 +20,7 @@ pub fn capabilities() -> lsp::ServerCapabilities {
     };
     let triggers = Some(vec![".".to_owned(), ":".to_owned()]);
     let folders = lsp::WorkspaceFoldersServerCapabilities::new(Some(true), Some(true.into()));
+    let prepared_rename = lsp::RenameOptions { prepare_provider: Some(true), ..Default::default() };
     lsp::ServerCapabilities {
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
@@ -27,26 +29,27 @@ pub fn capabilities() -> lsp::ServerCapabilities {
         definition_provider: Some(true.into()),
         references_provider: Some(true.into()),
         document_highlight_provider: Some(true.into()),
-        rename_provider: Some(lsp::RenameOptions { prepare_provider: Some(true), ..Default::default() }.into()),
+        rename_provider: Some(if client.prepares_rename { prepared_rename.into() } else { true.into() }),
         document_symbol_provider: Some(true.into()),
         workspace_symbol_provider: Some(true.into()),
         document_formatting_provider: Some(true.into()),
-        code_action_provider: Some(true.into()),
+        code_action_provider: Some(client.takes_edits_in_actions.into()),
         workspace: Some(lsp::WorkspaceOptions { workspace_folders: Some(folders), ..Default::default() }),
         ..Default::default()
     }
 }
 
-pub fn answer(workspace: &mut Workspace, shown: &ByFile, method: &str, params: Value) -> Answer {
+pub fn answer(workspace: &mut Workspace, client: &Client, shown: &ByFile, method: &str, params: Value) -> Answer {
     match Method::from(method) {
-        Method::TextDocumentHover => {
-            typed::<lsp::HoverRequest>(params, |it| Ok(workspace.at(&it.text_document_position_params, hover::at)))
-        }
+        Method::TextDocumentHover => typed::<lsp::HoverRequest>(params, |it| {
+            Ok(workspace.at(&it.text_document_position_params, hover::at).map(|hover| client.hover(hover)))
+        }),
         Method::TextDocumentInlayHint => typed::<lsp::InlayHintRequest>(params, |it| {
             Ok(workspace.with_file(&it.text_document.uri, |file| Some(hints::within(file, it.range))))
         }),
         Method::TextDocumentCompletion => typed::<lsp::CompletionRequest>(params, |it| {
-            Ok(completion::at(workspace, &it.text_document_position_params).map(Into::into))
+            let offers = completion::at(workspace, &it.text_document_position_params);
+            Ok(offers.map(|offers| Vec::from_iter(offers.into_iter().map(|offer| client.completion(offer))).into()))
         }),
         Method::TextDocumentDefinition => typed::<lsp::DefinitionRequest>(params, |it| {
             let places = workspace.at(&it.text_document_position_params, references::definitions);
@@ -65,16 +68,20 @@ pub fn answer(workspace: &mut Workspace, shown: &ByFile, method: &str, params: V
             rename::rename(workspace, &it.text_document_position_params, &it.new_name).map(Some)
         }),
         Method::TextDocumentDocumentSymbol => typed::<lsp::DocumentSymbolRequest>(params, |it| {
-            Ok(symbols::of_document(workspace, &it.text_document.uri).map(Into::into))
+            let uri = &it.text_document.uri;
+            Ok(symbols::of_document(workspace, uri).map(|symbols| client.outline(uri, symbols)))
         }),
-        Method::WorkspaceSymbol => {
-            typed::<lsp::WorkspaceSymbolRequest>(params, |it| Ok(Some(symbols::search(workspace, &it.query).into())))
-        }
+        Method::WorkspaceSymbol => typed::<lsp::WorkspaceSymbolRequest>(params, |it| {
+            let found = symbols::search(workspace, &it.query).into_iter().map(|symbol| client.found_symbol(symbol));
+            Ok(Some(Vec::from_iter(found).into()))
+        }),
         Method::TextDocumentFormatting => {
             typed::<lsp::DocumentFormattingRequest>(params, |it| edits::format(workspace, &it.text_document.uri))
         }
         Method::TextDocumentCodeAction => typed::<lsp::CodeActionRequest>(params, |it| {
-            Ok(shown.get(&workspace.path(&it.text_document.uri)).map(|problems| edits::quick_fixes(problems, it.range)))
+            let fixes =
+                shown.get(&workspace.path(&it.text_document.uri)).map(|problems| edits::quick_fixes(problems, &it));
+            Ok(fixes.map(|fixes| fixes.into_iter().filter_map(|fix| client.code_action(fix)).collect()))
         }),
         _ => Err((ErrorCode::MethodNotFound, format!("dinoc does not answer `{method}`"))),
     }

@@ -1,6 +1,7 @@
 //! The loop that takes messages, keeps the diagnostics up to date, and outlives any failure.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,38 +12,49 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response
 use lsp_types::{self as lsp, LspNotificationMethod as Method, Notification as _};
 use serde_json::{Value, from_value, json};
 
-use crate::Host;
+use crate::client::Client;
 use crate::problems::{self, ByFile, Problem};
-use crate::requests;
 use crate::text::ChangedLines;
 use crate::workspace::Workspace;
+use crate::{Host, requests, transport};
 
 /// How long after the last edit whole packages are checked.
 const PAUSE: Duration = Duration::from_millis(400);
 const BUG: &str = "internal error: this is a bug in dinoc, which its standard error says more about";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The editor asked for a shutdown first, as the protocol has it.
     Orderly,
     Abrupt,
+    /// The input could not be cut into messages, for this reason.
+    Unreadable(String),
 }
 
 /// Answers an editor until it says `exit`, or goes away. A panic is caught, so the panic hook must let it unwind.
-pub fn serve(connection: Connection, host: Arc<dyn Host>) -> Ending {
+pub fn serve(input: impl BufRead + Send + 'static, output: impl Write + Send + 'static, host: Arc<dyn Host>) -> Ending {
+    match transport::connected(input, output, |connection| converse(connection, host)) {
+        (Ending::Abrupt, Some(cause)) => Ending::Unreadable(cause),
+        (ending, _) => ending,
+    }
+}
+
+pub(crate) fn converse(connection: Connection, host: Arc<dyn Host>) -> Ending {
     let Ok((id, hello)) = connection.initialize_start() else { return Ending::Abrupt };
     let about = json!({"name": "dinoc", "version": env!("CARGO_PKG_VERSION")});
-    if connection.initialize_finish(id, json!({"capabilities": requests::capabilities(), "serverInfo": about})).is_err()
-    {
+    let client = Client::new(&hello["capabilities"]);
+    let reply = json!({"capabilities": requests::capabilities(&client), "serverInfo": about});
+    if connection.initialize_finish(id, reply).is_err() {
         return Ending::Abrupt;
     }
     let mut server = Server {
         connection,
+        client,
         workspace: Workspace::new(host),
         shown: ByFile::new(),
+        shown_at: BTreeMap::new(),
         edited: BTreeSet::new(),
         whole_check: WholeCheck { due: None, running: None },
-        refreshes_hints: hello["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true,
         requests_sent: 0,
         ending: Ending::Abrupt,
     };
@@ -52,12 +64,14 @@ pub fn serve(connection: Connection, host: Arc<dyn Host>) -> Ending {
 
 struct Server {
     connection: Connection,
+    client: Client,
     workspace: Workspace,
     shown: ByFile,
+    /// The address under which the editor holds the diagnostics of each file. Links give a file several.
+    shown_at: BTreeMap<PathBuf, lsp::Uri>,
     /// The files that have changed since their diagnostics were sent.
     edited: BTreeSet<PathBuf>,
     whole_check: WholeCheck,
-    refreshes_hints: bool,
     requests_sent: i32,
     ending: Ending,
 }
@@ -72,8 +86,8 @@ impl Server {
     fn start(&mut self, hello: &Value) {
         let folders = hello["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let uris = folders.chain([&hello["rootUri"]]).filter_map(Value::as_str);
-        self.workspace.folders = uris.map(|uri| self.workspace.path(&uri.into())).collect();
-        if hello["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
+        self.workspace.folders = uris.map(|uri| self.workspace.introduce(&uri.into())).collect();
+        if self.client.watches_files {
             let watchers = ["**/*.dino", "**/dino.toml", "**/dino.lock"].map(|glob| json!({"globPattern": glob}));
             let method = lsp::DidChangeWatchedFilesNotification::METHOD.as_str();
             let registration = json!({"id": "files", "method": method, "registerOptions": {"watchers": watchers}});
@@ -81,7 +95,7 @@ impl Server {
         }
     }
 
-    fn run(&mut self) -> Ending {
+    fn run(mut self) -> Ending {
         loop {
             match self.next_message() {
                 Some(Message::Request(request)) => self.answer(request),
@@ -124,7 +138,9 @@ impl Server {
             Ok(Value::Null)
         } else {
             self.check_edited();
-            let answer = self.guarded(|server| requests::answer(&mut server.workspace, &server.shown, &method, params));
+            let answer = self.guarded(|server| {
+                requests::answer(&mut server.workspace, &server.client, &server.shown, &method, params)
+            });
             answer.unwrap_or_else(|| Err((ErrorCode::InternalError, BUG.to_owned())))
         };
         self.send(match result {
@@ -137,6 +153,7 @@ impl Server {
         match Method::from(method.as_str()) {
             Method::TextDocumentDidOpen => {
                 let opened = from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
+                self.workspace.introduce(&opened.uri);
                 self.edit(opened.uri, opened.version, &opened.text);
             }
             Method::TextDocumentDidChange => {
@@ -155,8 +172,8 @@ impl Server {
             }
             Method::WorkspaceDidChangeWorkspaceFolders => {
                 let event = from_value::<lsp::DidChangeWorkspaceFoldersParams>(params)?.event;
-                let [added, removed] = [event.added, event.removed]
-                    .map(|folders| Vec::from_iter(folders.iter().map(|folder| self.workspace.path(&folder.uri))));
+                let removed = Vec::from_iter(event.removed.iter().map(|folder| self.workspace.path(&folder.uri)));
+                let added = Vec::from_iter(event.added.iter().map(|folder| self.workspace.introduce(&folder.uri)));
                 self.workspace.folders.retain(|folder| !removed.contains(folder));
                 self.workspace.folders.extend(added);
             }
@@ -213,20 +230,29 @@ impl Server {
             }
         }
         // An edit can change the types in any other file.
-        if self.refreshes_hints {
+        if self.client.refreshes_hints {
             self.ask::<lsp::InlayHintRefreshRequest>(Value::Null);
         }
     }
 
     fn show(&mut self, path: PathBuf, problems: Vec<Problem>) {
-        let documents = self.workspace.documents();
-        let diagnostics = problems.iter().map(|problem| problem.diagnostic.clone()).collect();
-        let params = lsp::PublishDiagnosticsParams::new(documents.uri(&path), documents.version(&path), diagnostics);
+        let (uri, version) = (self.workspace.documents().uri(&path), self.workspace.documents().version(&path));
+        if let Some(other) = self.shown_at.remove(&path).filter(|old| *old != uri) {
+            self.publish(other, None, &[]);
+        }
+        self.publish(uri.clone(), version, &problems);
+        if problems.is_empty() {
+            self.shown.remove(&path);
+        } else {
+            self.shown_at.insert(path.clone(), uri);
+            self.shown.insert(path, problems);
+        }
+    }
+
+    fn publish(&self, uri: lsp::Uri, version: Option<i32>, problems: &[Problem]) {
+        let diagnostics = problems.iter().map(|problem| self.client.diagnostic(problem.diagnostic.clone())).collect();
+        let params = lsp::PublishDiagnosticsParams::new(uri, version, diagnostics);
         self.send(Notification::new(lsp::PublishDiagnosticsNotification::METHOD.to_string(), params));
-        match problems.is_empty() {
-            true => self.shown.remove(&path),
-            false => self.shown.insert(path, problems),
-        };
     }
 
     /// A panic may leave the analysis in any state, so it is dropped.

@@ -54,7 +54,7 @@ fn check(requests: &[(&str, Value)]) -> (Vec<Result<Value, i32>>, Ending) {
         send(Request::new(id.into(), (*method).into(), params).into());
     }
     notify("exit", Value::Null);
-    let ending = crate::serve(server, Arc::new(Faulty));
+    let ending = crate::server::converse(server, Arc::new(Faulty));
     let responses = editor.receiver.iter().filter_map(|message| match message {
         Message::Response(response) => Some(response.response_result.map_err(|error| error.code)),
         _ => None,

@@ -25,7 +25,9 @@ pub struct ChangedLines {
 
 impl Text {
     pub fn new(uri: Uri, file: Arc<SourceFile>, has_mark: bool) -> Self {
-        Self { uri, lines: LineIndex::new(file.text.as_deref().unwrap_or_default()), file, has_mark }
+        // To the protocol, a `\r` alone ends a line too.
+        let text = file.text.as_deref().unwrap_or_default().replace("\r\n", " \n").replace('\r', "\n");
+        Self { uri, lines: LineIndex::new(&text), file, has_mark }
     }
 
     pub fn as_str(&self) -> &str {
@@ -116,6 +118,12 @@ mod tests {
         let text = text("a🦕\r\nb", false);
         let offsets = [(0, 2), (0, u32::MAX), (9, 0)].map(|(line, column)| text.offset(Position::new(line, column)));
         assert_eq!(offsets, [1, 5, 8]);
+    }
+
+    #[test]
+    fn a_carriage_return_alone_ends_a_line() {
+        let text = text("a\rb\r\nc", false);
+        assert_eq!([2, 5].map(|offset| text.position(offset)), [Position::new(1, 0), Position::new(2, 0)]);
     }
 
     #[test]

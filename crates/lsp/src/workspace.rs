@@ -48,6 +48,14 @@ impl Workspace {
         self.host.real_path(&documents::path_of(uri))
     }
 
+    /// The path of a file or folder that the editor has opened. Files around it get their addresses by the same links.
+    pub fn introduce(&mut self, uri: &Uri) -> PathBuf {
+        for spelled in documents::path_of(uri).ancestors() {
+            self.documents.spell(self.host.real_path(spelled), spelled.to_owned());
+        }
+        self.path(uri)
+    }
+
     pub fn fresh_analysis(&self, root: &Path) -> Result<OwnedAnalysis, Refusal> {
         Ok(OwnedAnalysis::of(self.host.open(root, &self.documents.texts)?, &self.documents))
     }

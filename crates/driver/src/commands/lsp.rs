@@ -1,6 +1,7 @@
 //! `dinoc lsp`: the files and sessions that the language server works on.
 
 use std::fs::{self, Permissions};
+use std::io::{self, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,13 +34,11 @@ impl Context {
         let host = Files { kept: Arc::default(), copy, cache: cache.and_then(|folder| folder.canonicalize().ok()) };
 
         crate::crash::survive_panics();
-        let (connection, threads) = lsp_server::Connection::stdio();
-        let ending = dino_lsp::serve(connection, Arc::new(host));
         let failure = |message: String| Err(Diagnostic::error(Code::Io, message).into());
-        match (threads.join(), ending) {
-            (_, Ending::Orderly) => Ok(()),
-            (Ok(()), _) => failure("the editor has gone without asking for a shutdown".to_owned()),
-            (Err(error), _) => failure(format!("cannot talk to the editor: {error}")),
+        match dino_lsp::serve(BufReader::new(io::stdin()), io::stdout(), Arc::new(host)) {
+            Ending::Orderly => Ok(()),
+            Ending::Abrupt => failure("the editor has gone without asking for a shutdown".to_owned()),
+            Ending::Unreadable(cause) => failure(format!("cannot talk to the editor: {cause}")),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dino_diagnostics::Span;
-use lsp_types::{CodeAction, CodeActionKind, CodeActionResponse, Range, TextEdit, Uri, WorkspaceEdit};
+use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Range, TextEdit, Uri, WorkspaceEdit};
 
 use crate::problems::Problem;
 use crate::text::ChangedLines;
@@ -24,8 +24,15 @@ pub fn format(workspace: &Workspace, uri: &Uri) -> Result<Option<Vec<TextEdit>>,
     Ok(Some(Vec::from_iter((new != text.as_str()).then(|| TextEdit::new(range, new[start..new_end].to_owned())))))
 }
 
-/// Those of the problems on the lines of a range.
-pub fn quick_fixes(problems: &[Problem], range: Range) -> Vec<CodeActionResponse> {
+/// Those of the problems on the lines of a range, unless only other kinds of action are asked for.
+pub fn quick_fixes(
+    problems: &[Problem],
+    CodeActionParams { range, context, .. }: &CodeActionParams,
+) -> Vec<CodeAction> {
+    let holds_fixes = |kind: &CodeActionKind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty);
+    if context.only.as_ref().is_some_and(|kinds| !kinds.iter().any(holds_fixes)) {
+        return Vec::new();
+    }
     let is_near = |it: &Range| it.start.line <= range.end.line && range.start.line <= it.end.line;
     let action = |problem: &Problem| {
         let fix = problem.fix.clone().filter(|_| is_near(&problem.diagnostic.range))?;
@@ -39,5 +46,5 @@ pub fn quick_fixes(problems: &[Problem], range: Range) -> Vec<CodeActionResponse
             ..Default::default()
         })
     };
-    problems.iter().filter_map(action).map(Into::into).collect()
+    problems.iter().filter_map(action).collect()
 }
