@@ -208,7 +208,7 @@ backtrace:
       at /app/src/main.dino:7:9
 ";
     let folder = sandbox.path("").canonicalize().unwrap().display().to_string();
-    for target in ["", "--target aarch64-unknown-linux-gnu", "--target riscv64-unknown-linux-gnu"] {
+    for target in ["", "--target aarch64-unknown-linux-gnu", "--target riscv64-unknown-linux-gnu --dynamic"] {
         let ran = sandbox.dinoc(&format!("run app --quiet {target}")).exits(101).says("panic: out of range");
         let stderr = ran.stderr.replace(&folder, "");
         assert_eq!(&stderr[stderr.find('\n').unwrap()..], expected, "{target}");

@@ -63,3 +63,19 @@ fn a_wrong_signature_is_found_when_webassembly_is_linked() {
     let sandbox = Sandbox::with("a.dino", "extern { fn labs(x: int) -> int; }\nfn main() { print(labs(-1)); }");
     sandbox.dinoc("build a.dino --target wasm32-wasi").fails_with("link").says("`labs` with other types");
 }
+
+#[test]
+fn a_library_may_need_another_in_the_manifests_folders() {
+    let sandbox = Sandbox::with("app/c/inner.c", "long inner(void) { return 42; }");
+    sandbox.write("app/c/outer.c", "long inner(void); long outer(void) { return inner(); }");
+    let source = "extern { fn outer() -> int; }\nfn main() { print(outer()); }";
+    sandbox.package("app", "[link]\nlibraries = [\"outer\"]\npaths = [\"c\"]", "main", source);
+    for (cc, options) in [("cc", ""), ("aarch64-linux-gnu-gcc", "--target aarch64-unknown-linux-gnu --dynamic")] {
+        let script = "$CC -shared -fPIC inner.c -o libinner.so && $CC -shared -fPIC outer.c -L. -linner -o libouter.so";
+        let mut shell = std::process::Command::new("sh");
+        assert!(
+            shell.current_dir(sandbox.path("app/c")).env("CC", cc).args(["-c", script]).status().unwrap().success()
+        );
+        sandbox.dinoc(&format!("run app {options}")).prints("42\n");
+    }
+}

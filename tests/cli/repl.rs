@@ -147,3 +147,18 @@ fn c_libraries_are_loaded() {
     let ran = piped(&sandbox, "repl app", input).fails_with("link").says("defines `absent`").says("LIBRARY_PATH");
     assert!(ran.stdout.ends_with("42: int\n"), "{}", ran.stdout);
 }
+
+#[test]
+fn a_c_library_may_be_a_linker_script_or_need_another() {
+    let sandbox = Sandbox::with("app/c/inner.c", "long inner(void) { return 40; }");
+    sandbox.write("app/c/outer.c", "long inner(void); long outer(void) { return inner(); }");
+    sandbox.write("app/c/archived.c", "long archived(void) { return 2; }");
+    sandbox.write("app/c/libscript.so", "/* GNU ld script */\nGROUP(libouter.so.1 -larchived)\n");
+    let script = "cc -shared -fPIC inner.c -o libinner.so && cc -shared -fPIC outer.c -L. -linner -o libouter.so.1 \
+        && cc -c archived.c && ar rc libarchived.a archived.o";
+    assert!(Command::new("sh").current_dir(sandbox.path("app/c")).args(["-c", script]).status().unwrap().success());
+    sandbox.package("app", "[link]\nlibraries = [\"c\"]\npaths = [\"c\"]", "lib", "");
+    let input = "#[link(lib = \"script\")] extern { fn outer() -> int; fn archived() -> int; }\nouter() + archived()\n";
+    let ran = piped(&sandbox, "repl app", input).succeeds();
+    assert!(ran.stdout.ends_with("42: int\n"), "{}", ran.stdout);
+}

@@ -161,6 +161,17 @@ fn a_program_is_static_if_asked_or_for_another_machine() {
 }
 
 #[test]
+fn an_emulated_program_sees_the_files_of_this_machine() {
+    let source = "use std::fs;\nfn main() { print((fs::list_dir(\"/lib\")!, fs::exists(\"/include/stdio.h\"))); }";
+    let sandbox = Sandbox::with("a.dino", source);
+    let native = sandbox.dinoc("run a.dino").succeeds().stdout;
+    for linking in ["--static", "--dynamic"] {
+        let arguments = format!("run a.dino --target aarch64-unknown-linux-gnu {linking}");
+        sandbox.dinoc_with(&arguments, |it| it.env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu")).prints(&native);
+    }
+}
+
+#[test]
 fn another_linker_can_be_named() {
     let sandbox = Sandbox::with("a.dino", HELLO);
     sandbox.write("my-cc", "#!/bin/sh\ntouch was-run\nexec cc \"$@\"\n");

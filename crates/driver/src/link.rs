@@ -1,14 +1,17 @@
 //! From objects to a program, through the target's C toolchain.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use dino_codegen_llvm::{Arch, System, Target};
 use dino_diagnostics::{Code, Diagnostic};
 
+use crate::digest::Digest;
 use crate::report::{Result, io_error};
 use crate::toolchain::{self, WASI_BUILTINS, WASI_START_FILE};
 
@@ -34,10 +37,7 @@ pub struct Libraries {
 
 /// Gives the program's bytes. Of two definitions of a symbol, the earlier object's is kept.
 pub fn link(target: Target, options: &Options, objects: &[&[u8]], libraries: &Libraries) -> Result<Vec<u8>> {
-    let linker = options.linker.clone().or_else(|| Some(toolchain::linker(target)?.path)).ok_or_else(|| {
-        error(format!("there is no linker for `{target}` on this machine"))
-            .help("write the object with `--emit obj` and link it on that system, or name a linker with `--linker`")
-    })?;
+    let linker = linker(target, options)?;
     let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
     let output = folder.path().join("program");
     let mut command = Command::new(&linker);
@@ -48,13 +48,34 @@ pub fn link(target: Target, options: &Options, objects: &[&[u8]], libraries: &Li
     }
     let job = Job { target, options, libraries, linker: &linker };
     job.add_arguments(&mut command);
-    // The messages are read below, so they must not be translated.
-    match command.arg("-o").arg(&output).env("LC_ALL", "C").stdin(Stdio::null()).output() {
-        Ok(ran) if ran.status.success() => Ok(fs::read(&output).map_err(|_| job.explain("it wrote no program"))?),
-        Ok(ran) => Err(job.explain(&String::from_utf8_lossy(&ran.stderr)).into()),
-        Err(error) if error.kind() == ErrorKind::NotFound => Err(job.missing_linker().into()),
-        Err(error) => Err(io_error("run the linker", &linker, &error).into()),
-    }
+    job.run(command.arg("-o").arg(&output))?;
+    Ok(fs::read(&output).map_err(|_| job.explain("it wrote no program"))?)
+}
+
+/// The files that stand for `libraries` on this machine, for a process to load. Linker scripts are among them, and are
+/// followed by the files that they name.
+///
+/// The first is written in `folder`: an empty library that needs the others, and tells the system's loader where to look
+/// for those that they need in turn.
+pub fn files_to_load(target: Target, libraries: &Libraries, folder: &Path) -> Result<Vec<PathBuf>> {
+    let options = &Options::default();
+    let job = Job { target, options, libraries, linker: &linker(target, options)? };
+    // The loader takes two libraries of one path for the same, and a temporary folder's name can come again.
+    let stub = folder.join(format!("needs-{}", Digest::of(libraries)));
+    let mut command = Command::new(job.linker);
+    command.args(["-shared", "-Wl,-t", "-o"]).arg(&stub);
+    command.args((target.system == System::Linux).then_some(["-nostdlib", "-Wl,--no-as-needed"]).into_iter().flatten());
+    job.add_folders(&mut command);
+    let traced = job.run(command.args(libraries.names.iter().map(|name| format!("-l{name}"))))?;
+    let files = traced.split(|&byte| byte == b'\n').map(|line| PathBuf::from(OsStr::from_bytes(line)));
+    Ok([stub].into_iter().chain(files.filter(|file| file.is_file())).collect())
+}
+
+fn linker(target: Target, options: &Options) -> Result<PathBuf> {
+    Ok(options.linker.clone().or_else(|| Some(toolchain::linker(target)?.path)).ok_or_else(|| {
+        error(format!("there is no linker for `{target}` on this machine"))
+            .help("write the object with `--emit obj` and link it on that system, or name a linker with `--linker`")
+    })?)
 }
 
 impl Libraries {
@@ -73,14 +94,34 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn add_arguments(&self, command: &mut Command) {
+    /// Gives what the linker has printed.
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+        // `explain` reads the messages, so they must not be translated.
+        match command.env("LC_ALL", "C").stdin(Stdio::null()).output() {
+            Ok(ran) if ran.status.success() => Ok(ran.stdout),
+            Ok(ran) => Err(self.explain(&String::from_utf8_lossy(&ran.stderr)).into()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(self.missing_linker().into()),
+            Err(error) => Err(io_error("run the linker", self.linker, &error).into()),
+        }
+    }
+
+    fn add_folders(&self, command: &mut Command) {
         let loads_libraries = self.target.system != System::Wasi && !self.options.is_static;
         for folder in &self.libraries.folders {
             command.arg("-L").arg(folder);
             if loads_libraries {
                 command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
             }
+            if loads_libraries && self.target.system == System::Linux {
+                // One library may need another there. A cross linker looks for that only in `-rpath-link`, and the
+                // loader only in the older DT_RPATH, since DT_RUNPATH serves just the program's own needs.
+                command.args(["-Wl,--disable-new-dtags", "-Xlinker", "-rpath-link", "-Xlinker"]).arg(folder);
+            }
         }
+    }
+
+    fn add_arguments(&self, command: &mut Command) {
+        self.add_folders(command);
         let libraries = self.libraries.names.iter().map(|name| format!("-l{name}"));
         match self.target.system {
             System::Linux => {

@@ -1,10 +1,13 @@
 //! Starting a program of any target on this machine: by itself, under QEMU, or under Node.
 
-use std::path::Path;
+use std::ffi::{CStr, OsString};
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use dino_codegen_llvm::{System, Target};
 use dino_diagnostics::{Code, Diagnostic};
+use object::{Object, ObjectSection, ReadCache};
 
 use crate::report::{Report, Result};
 use crate::toolchain::{self, Part};
@@ -42,10 +45,28 @@ impl Runner {
         let mut command = Command::new(&emulator.path);
         match self.target.system {
             System::Wasi => command.args(NODE_OPTIONS).args(["--eval", include_str!("runner.js")]),
-            // Where Debian has the shared libraries, for a program that is not static.
-            _ => command.arg("-L").arg(format!("/usr/{}-linux-gnu", self.target.arch.name())),
+            // With any other prefix, QEMU looks under it first for every absolute path that the program uses.
+            _ => command.args(["-L", "/"]),
         };
-        command.arg("--").arg(program);
+        command.arg("--").args(self.through_loader(program)).arg(program);
         command
     }
+
+    /// What starts a Linux program that is not static, if its loader is in Debian's folder for the target.
+    fn through_loader(&self, program: &Path) -> Vec<OsString> {
+        let folder = PathBuf::from(format!("/usr/{}-linux-gnu/lib", self.target.arch.name()));
+        let loader = loader_name(program).map(|name| folder.join(name)).filter(|loader| loader.is_file());
+        let Some(loader) = loader else { return Vec::new() };
+        // The option takes the place of the variable.
+        let mut folders = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        folders.extend((!folders.is_empty()).then_some(":".as_ref()).into_iter().chain([folder.as_os_str()]));
+        vec![loader.into(), "--library-path".into(), folders]
+    }
+}
+
+/// The file name of the loader that an ELF program asks for.
+fn loader_name(program: &Path) -> Option<OsString> {
+    let bytes = ReadCache::new(File::open(program).ok()?);
+    let path = object::File::parse(&bytes).ok()?.section_by_name(".interp")?.data().ok()?;
+    Some(Path::new(CStr::from_bytes_until_nul(path).ok()?.to_str().ok()?).file_name()?.to_owned())
 }

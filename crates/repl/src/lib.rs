@@ -17,7 +17,7 @@ mod terminal;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use dino_codegen_llvm::Target;
+use dino_codegen_llvm::{Jit, Target};
 use dino_diagnostics::Diagnostic;
 use dino_mir::Exports;
 use dino_nir::PkgId;
@@ -37,9 +37,10 @@ pub struct Host<'a> {
     /// The object code of `prim` and `std`.
     pub builtins: &'a [u8],
     pub builtin_exports: Exports,
-    /// The C libraries that manifests name, and the folders in which they say to look.
+    /// The C libraries that manifests name.
     pub c_libraries: Vec<String>,
-    pub library_folders: Vec<PathBuf>,
+    /// Finds the C library of this name and adds it to the JIT, or says that it could not.
+    pub load_c_library: &'a dyn Fn(&Jit, &str) -> bool,
     /// Shows errors to the user.
     pub report: &'a dyn Fn(Vec<Diagnostic>),
 }

@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::path::PathBuf;
 
 use dino_codegen_llvm::{Jit, LoadError};
 use dino_diagnostics::{Code, Diagnostic};
@@ -22,7 +21,7 @@ pub struct Loader<'a> {
     jit: Jit,
     loaded: RefCell<Exports>,
     manifest_libraries: Vec<String>,
-    library_folders: Vec<PathBuf>,
+    load_c_library: &'a dyn Fn(&Jit, &str) -> bool,
     added_libraries: RefCell<BTreeSet<String>>,
     steps: Cell<u32>,
 }
@@ -31,16 +30,15 @@ impl<'a> Loader<'a> {
     pub fn new(host: Host<'a>) -> Result<Self, Diagnostic> {
         let jit = Jit::new(host.target).map_err(refused)?;
         jit.add_object(host.builtins).map_err(refused)?;
-        let mut library_folders = host.library_folders;
-        library_folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
         Ok(Self {
             checker: host.checker,
             target: host.target.for_mir(),
             jit,
             loaded: RefCell::new(host.builtin_exports),
             manifest_libraries: host.c_libraries,
-            library_folders,
-            added_libraries: RefCell::default(),
+            load_c_library: host.load_c_library,
+            // `dinoc` is linked with the maths library itself.
+            added_libraries: RefCell::new(["m".to_owned()].into()),
             steps: Cell::new(0),
         })
     }
@@ -70,17 +68,10 @@ impl<'a> Loader<'a> {
         Ok(unsafe { StepCode::at(address) })
     }
 
-    /// One that cannot be loaded may still be part of the process, as `m` is.
+    /// One that cannot be loaded is tried again at the next step, since the user may have installed it.
     fn add_c_library(&self, name: &str) -> bool {
-        let shared = format!("{DLL_PREFIX}{name}{DLL_SUFFIX}");
-        let is_in = |folder: &PathBuf| {
-            self.jit.add_library(&folder.join(&shared)).is_ok()
-                || self.jit.add_archive(&folder.join(format!("lib{name}.a"))).is_ok()
-        };
         let mut added = self.added_libraries.borrow_mut();
-        added.contains(name)
-            || (self.library_folders.iter().any(is_in) || self.jit.add_library(shared.as_ref()).is_ok())
-                && added.insert(name.to_owned())
+        added.contains(name) || ((self.load_c_library)(&self.jit, name) && added.insert(name.to_owned()))
     }
 }
 

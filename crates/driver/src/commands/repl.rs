@@ -1,9 +1,9 @@
 //! `dinoc repl`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use dino_codegen_llvm::{Cpu, Target};
+use dino_codegen_llvm::{Cpu, Jit, Target};
 use dino_diagnostics::{Code, Diagnostic};
 use dino_resolve::Sources;
 use dino_typeck::Checker;
@@ -13,6 +13,7 @@ use crate::build::{Builder, Prepared, Profile, Settings};
 use crate::builtins::Builtins;
 use crate::cli::ReplArgs;
 use crate::debug_sources::DebugInfo;
+use crate::link::{self, Libraries};
 use crate::parallel;
 use crate::project::{Origin, Package, Project, manifest};
 use crate::report::{Report, Result, io_error};
@@ -46,11 +47,25 @@ impl Context {
             builtins: &builtins,
             builtin_exports,
             c_libraries: c_libraries.names.into_iter().collect(),
-            library_folders: c_libraries.folders,
+            load_c_library: &|jit, name| load_c_library(jit, target, name, &c_libraries.folders),
             report: &|errors| self.terminal.report(&report_of_entry(&session, errors)),
         };
         dino_repl::run(host).map_err(|dino_repl::Failed| session.report(Vec::new()))
     }
+}
+
+/// The linker finds it, as it would for a program: `libNAME.so` may be a script that only a linker can read.
+fn load_c_library(jit: &Jit, target: Target, name: &str, folders: &[PathBuf]) -> bool {
+    let lists = ["LIBRARY_PATH", "LD_LIBRARY_PATH"].map(|variable| std::env::var_os(variable).unwrap_or_default());
+    let listed = lists.iter().flat_map(std::env::split_paths).filter(|folder| folder.is_dir());
+    let libraries =
+        Libraries { names: [name.to_owned()].into(), folders: folders.iter().cloned().chain(listed).collect() };
+    let Ok(scratch) = tempfile::tempdir() else { return false };
+    let load = |file: &&PathBuf| match file.extension() {
+        Some(ending) if ending == "a" => jit.add_archive(file).is_ok(),
+        _ => jit.add_library(file).is_ok(),
+    };
+    link::files_to_load(target, &libraries, scratch.path()).is_ok_and(|files| files.iter().filter(load).count() > 0)
 }
 
 /// With no path, the package around the current folder, or else an empty one.
