@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dino_fuzz::differential::{Bench, Build};
+use dino_fuzz::differential::{Bench, Build, Depth, Form};
 use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::generate;
 use dino_fuzz::large::{SHAPES, past_the_limits};
@@ -11,9 +11,16 @@ use dino_fuzz::pipeline::{corpus, try_mutants};
 #[test]
 fn generated_programs_do_what_the_evaluator_says() {
     let bench = bench("programs");
-    for (seeds, release) in [(0..20, false), (20..24, true)] {
-        let programs: Vec<_> = seeds.map(generate).collect();
-        bench.test(&programs, &Build { release, target: None }).unwrap_or_else(|failure| panic!("{failure}"));
+    let cases = [
+        (0..12, Build::default()),
+        (0..12, Build { form: Form::Erased, depth: Depth::Check, ..Build::default() }),
+        (12..20, Build { form: Form::Erased, ..Build::default() }),
+        (20..23, Build { release: true, ..Build::default() }),
+    ];
+    for (numbers, build) in cases {
+        // Seeds that are close together have the same types.
+        let programs: Vec<_> = numbers.map(|number| generate(number * 5)).collect();
+        bench.test(&programs, &build).unwrap_or_else(|failure| panic!("{failure}"));
     }
 }
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use assert_cmd::Command;
 use walkdir::WalkDir;
 
+use crate::erase::{erase, erase_and_confirm};
 use crate::evaluate::{Expected, evaluate};
 use crate::model::Program;
 use crate::shrink::shrink;
@@ -23,7 +24,7 @@ const SIGKILL: i32 = 9;
 const PANIC_STATUS: i32 = 101;
 
 /// For each value of `DINO_GC_STRESS`, how many lists a `churn` makes: enough to bring on a collection.
-const COLLECTOR_MODES: [(&str, &str); 2] = [("0", "20000"), ("1", "3")];
+const COLLECTOR_MODES: [(&str, &str); 2] = [("0", "4000"), ("1", "3")];
 
 /// A compiler, and a folder for it to work in.
 #[derive(Clone)]
@@ -37,7 +38,26 @@ pub struct Bench {
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     pub release: bool,
+    pub form: Form,
+    pub depth: Depth,
     pub target: Option<Target>,
+}
+
+/// How generated programs are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Annotated,
+    /// Without the annotations of their functions and closures.
+    Erased,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Depth {
+    #[default]
+    Run,
+    /// Only as far as the types, which costs a fraction.
+    Check,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +78,11 @@ pub struct Failure {
 impl Bench {
     /// Builds them as one executable. One whose result the evaluator does not know is not run.
     pub fn test(&self, programs: &[Program], build: &Build) -> Result<(), Failure> {
-        self.write(&source::files(programs));
+        self.write(&build.files(programs));
+        if build.depth == Depth::Check {
+            // It does the work of `check`, but for the lints, of which generated code has thousands.
+            return self.dinoc(self.command("types"), build);
+        }
         let executable = self.build(build)?;
         let known: Vec<_> = programs.iter().filter_map(|it| Some((it.seed.to_string(), evaluate(it)?))).collect();
         // One process runs them up to the first that panics.
@@ -73,22 +97,35 @@ impl Bench {
         Ok(())
     }
 
-    /// Leaves in the folder the smallest of the programs that it finds in the time, and gives that one's failure.
-    pub fn shrink(&self, mut programs: &[Program], mut failure: Failure, time: Duration) -> Failure {
+    /// The smallest groups of the programs that fail, which are single programs unless a fault needs several.
+    pub fn failures(&self, programs: Vec<Program>, build: &Build) -> Vec<(Vec<Program>, Failure)> {
+        let Err(failure) = self.test(&programs, build) else { return Vec::new() };
+        if programs.len() == 1 {
+            return vec![(programs, failure)];
+        }
+        let (named, others): (Vec<_>, Vec<_>) =
+            programs.iter().cloned().partition(|it| source::is_named_in(&failure.detail, it));
+        let groups: Vec<_> = match named.len() {
+            0 => others.chunks(others.len().div_ceil(2)).map(<[_]>::to_vec).collect(),
+            _ => named.into_iter().map(|it| vec![it]).chain([others]).filter(|it| !it.is_empty()).collect(),
+        };
+        let found: Vec<_> = groups.into_iter().flat_map(|group| self.failures(group, build)).collect();
+        if found.is_empty() { vec![(programs, failure)] } else { found }
+    }
+
+    /// Leaves in the folder the smallest program that it finds in the time, and gives that one's failure.
+    pub fn shrink(&self, programs: &[Program], mut failure: Failure, time: Duration) -> Failure {
         let start = Instant::now();
-        let mut still_fails = |candidates: &[Program]| {
-            let found = (start.elapsed() < time).then(|| self.test(candidates, &failure.build).err()).flatten();
+        let still_fails = |candidate: &Program| {
+            let attempt = || self.test(std::slice::from_ref(candidate), &failure.build).err();
+            let found = (start.elapsed() < time).then(attempt).flatten();
             found.filter(|found| found.kind == failure.kind).map(|found| failure = found).is_some()
         };
-        while programs.len() > 1
-            && let Some(half) = programs.chunks(programs.len().div_ceil(2)).find(|half| still_fails(half))
-        {
-            programs = half;
-        }
-        self.write(&match programs {
-            [program] => source::files(&[shrink(program.clone(), |it| still_fails(std::slice::from_ref(it)))]),
-            _ => source::files(programs),
-        });
+        let smallest = match programs {
+            [program] => &[shrink(program.clone(), still_fails)],
+            _ => programs,
+        };
+        self.write(&failure.build.files(smallest));
         failure
     }
 
@@ -130,28 +167,43 @@ impl Bench {
     /// Gives the path of the program.
     pub(crate) fn build(&self, build: &Build) -> Result<PathBuf, Failure> {
         let executable = self.executable();
-        let mut command = capped("");
-        command
-            .arg(&self.dinoc)
-            .args(["build", "--quiet"])
-            .arg(self.folder.join(ROOT_PACKAGE))
-            .arg("-o")
-            .arg(&executable);
+        let mut command = self.command("build");
+        command.arg("-o").arg(&executable);
         command.args(build.release.then_some("--release"));
         command.args(build.target.iter().flat_map(|target| ["--target", &target.triple]));
-        let built =
-            command.env("DINO_CACHE_DIR", &self.cache).timeout(BUILD_TIME).output().expect("dinoc can be started");
-        if built.status.success() {
-            return Ok(executable);
+        self.dinoc(command, build).map(|()| executable)
+    }
+
+    fn command(&self, name: &str) -> Command {
+        let mut command = capped("");
+        command.arg(&self.dinoc).args([name, "--quiet"]).arg(self.folder.join(ROOT_PACKAGE));
+        command.env("DINO_CACHE_DIR", &self.cache).timeout(BUILD_TIME);
+        command
+    }
+
+    fn dinoc(&self, mut command: Command, build: &Build) -> Result<(), Failure> {
+        let ran = command.output().expect("dinoc can be started");
+        if ran.status.success() {
+            return Ok(());
         }
-        let detail = String::from_utf8_lossy(&built.stderr).into_owned();
-        let heading = detail.lines().next().unwrap_or_default();
+        let detail = String::from_utf8_lossy(&ran.stderr).into_owned();
+        let heading =
+            detail.lines().find(|line| line.starts_with("error")).or(detail.lines().next()).unwrap_or_default();
         let kind = heading.split_inclusive(']').next().unwrap_or("dinoc was killed").to_owned();
         Err(Failure { build: build.clone(), kind, detail })
     }
 }
 
 impl Build {
+    fn files(&self, programs: &[Program]) -> Files {
+        let rewrite = match (self.form, self.depth) {
+            (Form::Annotated, _) => return source::files(programs),
+            (Form::Erased, Depth::Run) => erase,
+            (Form::Erased, Depth::Check) => erase_and_confirm,
+        };
+        source::files(&Vec::from_iter(programs.iter().map(rewrite)))
+    }
+
     /// `stress` is the value of `DINO_GC_STRESS`.
     pub(crate) fn run(
         &self,
@@ -174,7 +226,8 @@ impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let profile = if self.build.release { "release" } else { "debug" };
         let target = self.build.target.as_ref().map_or("this machine", |target| &target.triple);
-        write!(formatter, "{} ({profile}, for {target})\n{}", self.kind, self.detail)
+        let form = if self.build.form == Form::Erased { ", erased" } else { "" };
+        write!(formatter, "{} ({profile}{form}, for {target})\n{}", self.kind, self.detail)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod differential;
 pub mod edits;
+mod erase;
 mod evaluate;
 pub mod generate;
 pub mod large;

@@ -8,14 +8,15 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::{Args, Parser, Subcommand};
-use dino_fuzz::differential::{Bench, Build, Failure, Target};
+use dino_fuzz::differential::{Bench, Build, Depth, Failure, Form, Target};
 use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::generate;
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline;
 use dino_fuzz::planted::{FAULTS, Fault};
 
-const BATCH: NonZeroUsize = NonZeroUsize::new(25).unwrap();
+const BATCH: NonZeroUsize = NonZeroUsize::new(100).unwrap();
+const PLANTED_BATCH: usize = 25;
 
 /// Looks for faults in dinoc.
 #[derive(Parser)]
@@ -69,6 +70,9 @@ struct Programs {
     /// The profiles to build in
     #[arg(long, value_delimiter = ',', value_parser = ["debug", "release"], default_value = "debug,release")]
     profile: Vec<String>,
+    /// Runs batches with and without their annotations by turns, and only checks the other form
+    #[arg(long)]
+    alternate: bool,
     /// How many programs to build as one executable
     #[arg(long, default_value_t = BATCH)]
     batch: NonZeroUsize,
@@ -98,6 +102,24 @@ fn main() -> ExitCode {
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+impl Programs {
+    /// For the batch of this number.
+    fn builds(&self, batch: usize) -> Vec<Build> {
+        let target = self.target.clone().zip(self.runner.clone()).map(|(triple, runner)| Target { triple, runner });
+        let mut builds = Vec::new();
+        for (turn, form) in [Form::Annotated, Form::Erased].into_iter().enumerate() {
+            if self.alternate && batch % 2 != turn {
+                builds.push(Build { form, depth: Depth::Check, ..Build::default() });
+                continue;
+            }
+            let build =
+                |profile| Build { release: profile == "release", form, depth: Depth::Run, target: target.clone() };
+            builds.extend(self.profile.iter().map(build));
+        }
+        builds
+    }
+}
+
 impl Cli {
     fn seeds(&self) -> Range<u64> {
         self.seed..self.seed + self.count
@@ -108,29 +130,30 @@ impl Cli {
     }
 
     fn programs(&self, options: &Programs) -> usize {
-        let target =
-            options.target.clone().zip(options.runner.clone()).map(|(triple, runner)| Target { triple, runner });
-        let build = |profile| Build { release: profile == "release", target: target.clone() };
-        let fails = |seeds: &&[u64]| {
+        let mut count = 0;
+        for (number, seeds) in Vec::from_iter(self.seeds()).chunks(options.batch.get()).enumerate() {
             let name = format!("{}-{}", seeds[0], seeds[seeds.len() - 1]);
-            let (bench, programs) = (self.bench(&name), Vec::from_iter(seeds.iter().copied().map(generate)));
-            let Some(failure) = options.profile.iter().find_map(|it| bench.test(&programs, &build(it)).err()) else {
-                println!("seeds {name}: ok");
-                _ = fs::remove_dir_all(&bench.folder);
-                return false;
-            };
-            let failure = bench.shrink(&programs, failure, Duration::from_secs(options.shrink));
-            println!("seeds {name}, kept in {}: {failure}", bench.folder.display());
-            true
-        };
-        Vec::from_iter(self.seeds()).chunks(options.batch.get()).filter(fails).count()
+            let (bench, mut programs) = (self.bench(&name), Vec::from_iter(seeds.iter().copied().map(generate)));
+            for build in options.builds(number) {
+                for (group, failure) in bench.failures(programs.clone(), &build) {
+                    programs.retain(|it| group.iter().all(|failed| failed.seed != it.seed));
+                    let kept = self.bench(&group[0].seed.to_string());
+                    let failure = kept.shrink(&group, failure, Duration::from_secs(options.shrink));
+                    println!("kept in {}: {failure}", kept.folder.display());
+                    count += group.len();
+                }
+            }
+            println!("seeds {name}: {} passed", programs.len());
+            _ = fs::remove_dir_all(&bench.folder);
+        }
+        count
     }
 
     /// A program counts only if the sound compiler passes it.
     fn finds(&self, fault: &Fault) -> bool {
         let (sound, build) = (self.bench("sound"), Build::default());
         let faulty = Bench { dinoc: fault.plant(".".as_ref(), &self.out.join("planted")), ..self.bench("faulty") };
-        for seeds in Vec::from_iter(self.seeds()).chunks(BATCH.get()) {
+        for seeds in Vec::from_iter(self.seeds()).chunks(PLANTED_BATCH) {
             let programs: Vec<_> = seeds.iter().copied().map(generate).collect();
             if let Err(failure) = faulty.test(&programs, &build)
                 && sound.test(&programs, &build).is_ok()
@@ -168,7 +191,7 @@ impl Cli {
         for (release, profile) in [(false, "debug"), (true, "release")] {
             for shape in &SHAPES {
                 let name = format!("{}: {}, {profile}", shape.name, shape.full_size);
-                timed(name, &|| shape.test(shape.full_size, &bench, &Build { release, target: None }));
+                timed(name, &|| shape.test(shape.full_size, &bench, &Build { release, ..Build::default() }));
             }
         }
         for excess in past_the_limits() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Expr, FunctionId, Literal, Op, Program, Type};
+use crate::model::{Annotation, Expr, FunctionId, Literal, Op, Program, Type};
 
 pub fn shrink(mut program: Program, mut still_fails: impl FnMut(&Program) -> bool) -> Program {
     let mut attempt = |program: &mut Program, change: &dyn Fn(&mut Program)| {
@@ -57,9 +57,19 @@ fn shrink_at(
             attempt(program, &|it| _ = node(it, body, path).operands.remove(index));
         }
     }
-    // The target of an assignment has to stay a place, and a jump a jump.
-    let first = usize::from(matches!(expr.op, Op::Assign(_) | Op::Leave));
-    for index in first..node(program, body, path).operands.len() {
+    let count = node(program, body, path).operands.len();
+    let free = match expr.op {
+        // The target of an assignment has to stay a place, and a jump a jump.
+        Op::Assign(_) | Op::Leave => 1..count,
+        // The index decides the type.
+        Op::Position => 0..1,
+        Op::Fill(_) => {
+            let last = expr.operands[0].operands.len() - 1;
+            return shrink_at(program, body, &[path, &[0, last]].concat(), attempt);
+        }
+        _ => 0..count,
+    };
+    for index in free {
         shrink_at(program, body, &[path, &[index]].concat(), attempt);
     }
 }
@@ -75,15 +85,24 @@ fn node<'a>(program: &'a mut Program, body: Body, path: &[usize]) -> &'a mut Exp
 /// Smaller expressions of the same type, the smallest first.
 fn replacements(expr: &Expr) -> Vec<Expr> {
     let literal = match expr.ty {
-        _ if expr.operands.is_empty() => return Vec::new(),
+        _ if expr.operands.is_empty() || matches!(expr.op, Op::Join) => return Vec::new(),
         Type::Bool => Some(Literal::Bool(false)),
         Type::Int(int) => Some(Literal::Int(1, int)),
         Type::Real => Some(Literal::Real(1.0)),
         Type::Str => Some(Literal::Str("a")),
         _ => None,
     };
-    let is_whole =
-        |it: &&Expr| !matches!(it.op, Op::Let(..) | Op::Literal(Literal::Unit) | Op::Return | Op::Closure(..));
+    let is_whole = |it: &&Expr| {
+        !matches!(
+            it.op,
+            Op::Let(..)
+                | Op::LetOpen(..)
+                | Op::Join
+                | Op::Literal(Literal::Unit)
+                | Op::Return
+                | Op::Closure(_, Annotation::Omitted)
+        )
+    };
     let mut inner: Vec<_> =
         parts_outside_closures(expr).into_iter().filter(|it| it.ty == expr.ty).filter(is_whole).collect();
     inner.sort_by_key(|it| it.descendants().len());
@@ -112,9 +131,12 @@ fn size(program: &Program) -> usize {
 fn declares_all_names(program: &Program) -> bool {
     let parameters = program.functions.iter().flat_map(|it| &it.parameters).map(|(id, _)| *id);
     let mut declared: BTreeSet<_> = parameters.chain(program.globals.iter().map(|(id, _)| *id)).collect();
-    nodes(program).into_iter().all(|expr| {
+    let nodes = nodes(program);
+    let is_filled = |id: &_| nodes.iter().any(|it| matches!(&it.op, Op::Fill(other) if other == id));
+    nodes.iter().all(|expr| {
         match &expr.op {
             Op::Var(id) | Op::Break(id) | Op::Continue(id) => return declared.contains(id),
+            Op::LetOpen(id, _) => return is_filled(id) && declared.insert(*id),
             Op::Let(pattern, _) => declared.extend(pattern.variables()),
             Op::For(label, pattern) => declared.extend(pattern.variables().into_iter().chain([*label])),
             Op::While(id) | Op::Loop(id) | Op::Narrow(id, _) => declared.extend([*id]),

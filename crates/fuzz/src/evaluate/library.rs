@@ -2,14 +2,32 @@
 
 use super::operators::{binary, checked};
 use super::place::{Place, position};
-use super::value::{Value, shared};
+use super::value::{Shape, Value, shared};
 use super::{Machine, Outcome};
-use crate::model::{Binary, Method, Type};
+use crate::model::{Binary, Collection, Inspection, Method, Type};
+
+/// What is printed about an unfilled collection of type `ty`.
+pub fn inspect(inspection: Inspection, ty: &Type) -> &'static str {
+    match (inspection, ty) {
+        (Inspection::TypeName, Type::Unfilled(Collection::List)) => "[never]\n",
+        (Inspection::TypeName, Type::Unfilled(Collection::Set)) => "set<never>\n",
+        (Inspection::TypeName, _) => "map<never, never>\n",
+        (Inspection::FieldOfEach, _) => "",
+        (Inspection::MethodOfEach | Inspection::Sorted, _) => "[]\n",
+        (Inspection::Greatest, _) => "nil\n",
+    }
+}
 
 impl<'a> Machine<'a> {
-    /// The first argument is the receiver, and `ty` is the type of the result.
-    pub(super) fn method(&mut self, method: Method, arguments: &[Value<'a>], ty: &'a Type) -> Outcome<'a> {
-        let attempt = |op| Value::optional(binary(op, arguments[0].clone(), arguments[1].clone()).ok(), ty);
+    pub(super) fn set(&mut self, elements: Vec<Value<'a>>) -> Outcome<'a> {
+        let set = Value::Object(Shape::Set, shared(Vec::new()));
+        elements.into_iter().try_for_each(|it| self.method(Method::Insert, &[set.clone(), it]).map(drop))?;
+        Ok(set)
+    }
+
+    /// The first argument is the receiver.
+    pub(super) fn method(&mut self, method: Method, arguments: &[Value<'a>]) -> Outcome<'a> {
+        let attempt = |op| Value::optional(binary(op, arguments[0].clone(), arguments[1].clone()).ok());
         Ok(match (method, arguments) {
             (Method::WrappingAdd, &[Value::Int(a, ty), Value::Int(b, _)]) => Value::Int(ty.wrap(a + b), ty),
             (Method::WrappingSub, &[Value::Int(a, ty), Value::Int(b, _)]) => Value::Int(ty.wrap(a - b), ty),
@@ -22,9 +40,12 @@ impl<'a> Machine<'a> {
             (Method::Sqrt, [Value::Real(number)]) => Value::Real(number.sqrt()),
             (Method::Floor, [Value::Real(number)]) => Value::Real(number.floor()),
             (Method::Chars, [Value::Str(text)]) => Value::list(text.chars().map(Value::Char).collect()),
+            (Method::StripPrefix, [Value::Str(text), Value::Str(prefix)]) => {
+                Value::optional(text.strip_prefix(&**prefix).map(|rest| Value::Str(rest.into())))
+            }
             (Method::Len, [Value::Str(text)]) => Value::int(text.len()),
             (Method::Len, [Value::Map(entries)]) => Value::int(entries.borrow().len()),
-            (Method::Get, [from, key]) => Value::optional(Place::element(from.clone(), key.clone()).read().ok(), ty),
+            (Method::Get, [from, key]) => Value::optional(Place::element(from.clone(), key.clone()).read().ok()),
             (Method::Clone, [Value::Map(entries)]) => Value::Map(shared(entries.borrow().clone())),
             (Method::Contains, [Value::Map(entries), key]) => Value::Bool(position(&entries.borrow(), key).is_some()),
             (Method::Keys, [Value::Map(entries)]) => {
@@ -33,12 +54,17 @@ impl<'a> Machine<'a> {
             (Method::Values, [Value::Map(map)]) => Value::list(map.borrow().iter().map(|e| e.1.clone()).collect()),
             (Method::Remove, [Value::Map(entries), key]) => {
                 let found = position(&entries.borrow(), key);
-                Value::optional(found.map(|index| entries.borrow_mut().remove(index).1), ty)
+                Value::optional(found.map(|index| entries.borrow_mut().remove(index).1))
             }
-            (Method::Pop, [Value::Object(_, list)]) => Value::optional(list.borrow_mut().pop(), ty),
+            (Method::Pop, [Value::Object(_, list)]) => Value::optional(list.borrow_mut().pop()),
             (Method::Push, [Value::Object(_, list), element]) => {
                 list.borrow_mut().push(element.clone());
                 Value::Unit
+            }
+            (Method::Insert, [Value::Object(_, set), element]) => {
+                let is_new = !element.is_among(&set.borrow())?;
+                set.borrow_mut().extend(is_new.then(|| element.clone()));
+                Value::Bool(is_new)
             }
             (Method::Reverse, [Value::Object(_, list)]) => {
                 list.borrow_mut().reverse();
@@ -52,13 +78,15 @@ impl<'a> Machine<'a> {
         self.spend(elements.len())?;
         Ok(match (method, arguments) {
             (Method::Len, []) => Value::int(elements.len()),
-            (Method::Clone, []) => Value::list(elements),
-            (Method::Contains, [wanted]) => {
-                Value::Bool(elements.iter().try_fold(false, |found, it| Ok(found || it.equals(wanted)?))?)
-            }
-            (Method::Sorted, []) => {
+            (Method::Clone | Method::ToList, []) => Value::list(elements),
+            (Method::Contains, [wanted]) => Value::Bool(wanted.is_among(&elements)?),
+            (Method::Sorted | Method::Min | Method::Max, []) => {
                 elements.sort_by(|a, b| a.order(b).expect("only ordered types are sorted"));
-                Value::list(elements)
+                match method {
+                    Method::Min => Value::optional(elements.first().cloned()),
+                    Method::Max => Value::optional(elements.pop()),
+                    _ => Value::list(elements),
+                }
             }
             (Method::Map, [function]) => {
                 Value::list(elements.into_iter().map(|it| self.apply(function, vec![it])).collect::<Result<_, _>>()?)

@@ -2,6 +2,7 @@
 
 mod library;
 mod operators;
+mod patterns;
 mod place;
 mod value;
 
@@ -9,7 +10,7 @@ use std::rc::Rc;
 
 use self::place::Place;
 use self::value::{LONGEST_TEXT, Shape, Shared, Value, shared};
-use crate::model::{Binary, Expr, FunctionId, Literal, Op, Pattern, Program, Type, VarId};
+use crate::model::{Binary, Expr, FunctionId, Op, Pattern, Program, Type, VarId};
 
 const STEPS: usize = 20_000;
 const CHURN_STEPS: usize = 1000;
@@ -32,8 +33,7 @@ pub enum Panic {
 
 /// `None` if the program runs too long, or prints a cycle or a string that needs escapes.
 pub fn evaluate(program: &Program) -> Option<Expected> {
-    let mut machine =
-        Machine { program, globals: Vec::new(), scope: Vec::new(), output: String::new(), steps: STEPS, depth: 0 };
+    let mut machine = Machine::new(program);
     for (id, value) in &program.globals {
         let value = machine.expr(value).ok()?;
         machine.globals.push((*id, shared(value)));
@@ -44,6 +44,14 @@ pub fn evaluate(program: &Program) -> Option<Expected> {
         Err(_) => return None,
     };
     Some(Expected { output: machine.output, panic })
+}
+
+/// The value of an integer expression that names nothing, unless it panics.
+pub fn constant(program: &Program, expr: &Expr) -> Option<i128> {
+    match Machine::new(program).expr(expr) {
+        Ok(Value::Int(number, _)) => Some(number),
+        _ => None,
+    }
 }
 
 impl Panic {
@@ -79,6 +87,10 @@ struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
+    fn new(program: &'a Program) -> Self {
+        Machine { program, globals: Vec::new(), scope: Vec::new(), output: String::new(), steps: STEPS, depth: 0 }
+    }
+
     fn expr(&mut self, expr: &'a Expr) -> Outcome<'a> {
         self.spend(1)?;
         match (&expr.op, &expr.operands[..]) {
@@ -92,9 +104,9 @@ impl<'a> Machine<'a> {
                 Place::element(self.expr(from)?, self.expr(key)?).read().or_else(|_| self.expr(default))
             }
             (Op::Coalesce | Op::Unwrap | Op::Try, [optional, default @ ..]) => match (self.expr(optional)?, default) {
-                (Value::Member(Type::Nil, _), [default]) => self.expr(default),
-                (nil @ Value::Member(Type::Nil, _), _) if matches!(expr.op, Op::Try) => Err(Stop::Return(nil)),
-                (Value::Member(Type::Nil, _), _) => Err(Stop::Panic(Panic::Nil)),
+                (Value::Nil, [default]) => self.expr(default),
+                (Value::Nil, _) if matches!(expr.op, Op::Try) => Err(Stop::Return(Value::Nil)),
+                (Value::Nil, _) => Err(Stop::Panic(Panic::Nil)),
                 (value, _) => Ok(value.convert(&optional.ty, &expr.ty)),
             },
             (Op::Interpolate, parts) => {
@@ -109,7 +121,7 @@ impl<'a> Machine<'a> {
             }
             (Op::Narrow(id, member), [subject, then, otherwise]) => self.scoped(|this| {
                 let value = this.expr(subject)?;
-                let is_member = matches!(value, Value::Member(ty, _) if ty == member);
+                let is_member = value.is(member, &subject.ty);
                 let narrowed = if is_member { member.clone() } else { subject.ty.without(member) };
                 this.bind(*id, value.convert(&subject.ty, &narrowed));
                 this.expr(if is_member { then } else { otherwise })
@@ -142,7 +154,24 @@ impl<'a> Machine<'a> {
             Op::Not => operators::not(operand(0)),
             Op::Binary(op) => operators::binary(*op, operand(0), operand(1))?,
             Op::Cast => operators::cast(operand(0), &expr.ty),
-            Op::Widen => operand(0).convert(&expr.operands[0].ty, &expr.ty),
+            Op::Widen | Op::Join => operand(0).convert(&expr.operands[0].ty, &expr.ty),
+            Op::Ascribe | Op::Confirm | Op::Opaque => operand(0),
+            Op::Fill(_) => Value::Unit,
+            Op::LetOpen(id, ty) => {
+                let value = match ty {
+                    Type::List(_) => Value::list(values),
+                    Type::Set(_) => self.set(values)?,
+                    Type::Map(..) => Value::Map(shared(Vec::new())),
+                    _ => Value::Nil,
+                };
+                self.bind(*id, value);
+                Value::Unit
+            }
+            Op::Inspect(inspection) => {
+                self.output += library::inspect(*inspection, &expr.operands[0].ty);
+                Value::Unit
+            }
+            Op::Set => self.set(values)?,
             Op::Tuple => Value::Inline(Shape::Tuple, values),
             Op::List => Value::list(values),
             Op::Map => {
@@ -153,18 +182,19 @@ impl<'a> Machine<'a> {
                 Value::Map(entries)
             }
             Op::Fields(order) => self.construct(&expr.ty, order, values),
-            Op::Variant(index) => Value::Inline(Shape::Variant(*index), values),
+            Op::Variant(index) => Value::Inline(Shape::Variant(*index, self.program.protocols(&expr.ty)), values),
             Op::Field(index) => operand(0).parts().swap_remove(*index),
+            Op::Position => operand(0).parts().swap_remove(position(operand(1))),
             Op::Index => Place::element(operand(0), operand(1)).read()?,
             Op::Call(id) => self.call(*id, values)?,
             Op::Apply => self.apply(&values[0], values[1..].to_vec())?,
-            Op::Method(method) => self.method(*method, &values, &expr.ty)?,
+            Op::Method(method) => self.method(*method, &values)?,
             Op::Range => {
                 let Value::Int(end, _) = values[0] else { unreachable!("a range ends at an integer") };
                 Value::list((0..end as usize).map(Value::int).collect())
             }
             Op::Let(pattern, _) => {
-                assert!(self.matches(pattern, operand(0)), "a `let` cannot fail");
+                self.destructure(pattern, &values[0]);
                 Value::Unit
             }
             Op::Break(label) => return Err(Stop::Break(*label, values.first().cloned().unwrap_or(Value::Unit))),
@@ -183,9 +213,10 @@ impl<'a> Machine<'a> {
     fn construct(&self, ty: &Type, order: &[usize], values: Vec<Value<'a>>) -> Value<'a> {
         let mut fields = vec![Value::Unit; values.len()];
         order.iter().zip(values).for_each(|(&index, value)| fields[index] = value);
+        let own = self.program.protocols(ty);
         match ty {
-            Type::Named(id, _) if self.program.is_inline(ty) => Value::Inline(Shape::Struct(*id), fields),
-            Type::Named(id, _) => Value::Object(Shape::Struct(*id), shared(fields)),
+            Type::Named(id, _) if self.program.is_inline(ty) => Value::Inline(Shape::Struct(*id, own), fields),
+            Type::Named(id, _) => Value::Object(Shape::Struct(*id, own), shared(fields)),
             _ => Value::Object(Shape::Record, shared(fields)),
         }
     }
@@ -207,6 +238,7 @@ impl<'a> Machine<'a> {
             (Op::Field(index), [outer]) if self.program.is_inline(&outer.ty) => {
                 Place::Inside(Box::new(self.place(outer)?), *index)
             }
+            (Op::Position, [tuple, index]) => Place::Inside(Box::new(self.place(tuple)?), position(self.expr(index)?)),
             (Op::Field(index), [object]) => Place::element(self.expr(object)?, Value::int(*index)),
             (Op::Index, [container, key]) => Place::element(self.expr(container)?, self.expr(key)?),
             (op, _) => unreachable!("{op:?} is no place"),
@@ -215,41 +247,35 @@ impl<'a> Machine<'a> {
 
     fn choose(&mut self, subject: &'a Expr, patterns: &'a [Pattern], arms: &'a [Expr]) -> Outcome<'a> {
         let subject = self.expr(subject)?;
-        for (pattern, arm) in patterns.iter().zip(arms.chunks(2)) {
-            let taken = self.scoped(|this| {
-                let fits = this.matches(pattern, subject.clone()) && this.expr(&arm[0])?.is_true();
-                fits.then(|| this.expr(&arm[1])).transpose()
-            })?;
-            if let Some(value) = taken {
-                return Ok(value);
+        // The subject is read once, before any guard can change it.
+        let ways: Vec<_> = patterns.iter().map(|pattern| patterns::ways(pattern, &subject)).collect();
+        for (ways, arm) in ways.into_iter().zip(arms.chunks(2)) {
+            for bindings in ways {
+                let taken = self.scoped(|this| {
+                    bindings.into_iter().for_each(|(id, value)| this.bind(id, value));
+                    this.expr(&arm[0])?.is_true().then(|| this.expr(&arm[1])).transpose()
+                })?;
+                if let Some(value) = taken {
+                    return Ok(value);
+                }
             }
         }
         unreachable!("a `match` covers every case")
     }
 
-    fn matches(&mut self, pattern: &'a Pattern, value: Value<'a>) -> bool {
-        match (pattern, &value) {
-            (Pattern::Wildcard, _) => true,
-            (Pattern::Bind(id), _) => self.bind(*id, value),
-            (Pattern::Literal(Literal::Nil), _) => matches!(value, Value::Member(Type::Nil, _)),
-            (Pattern::Literal(literal), _) => value.order(&literal.into()).is_some_and(|order| order.is_eq()),
-            (Pattern::Range(first, last), Value::Int(number, _)) => (first..=last).contains(&number),
-            (Pattern::Member(id, wanted), Value::Member(ty, inner)) => {
-                *ty == wanted && self.bind(*id, (**inner).clone())
-            }
-            (Pattern::Or(choices), _) => choices.iter().any(|choice| self.matches(choice, value.clone())),
-            (Pattern::Variant(_, index, _), Value::Inline(shape, _)) if *shape != Shape::Variant(*index) => false,
-            (Pattern::Tuple(parts) | Pattern::Fields(_, parts) | Pattern::Variant(_, _, parts), _) => {
-                parts.iter().zip(value.parts()).all(|(part, value)| self.matches(part, value))
-            }
-            _ => unreachable!("the pattern is for another type"),
-        }
+    fn destructure(&mut self, pattern: &Pattern, value: &Value<'a>) {
+        let bindings = patterns::ways(pattern, value).into_iter().next().expect("the pattern cannot fail");
+        bindings.into_iter().for_each(|(id, value)| self.bind(id, value));
     }
 
     fn walk(&mut self, label: VarId, pattern: &'a Pattern, walked: &'a Expr, body: &'a Expr) -> Outcome<'a> {
         let list = self.expr(walked)?;
         for element in (0..).map_while(|index| Place::element(list.clone(), Value::int(index)).read().ok()) {
-            if !self.scoped(|this| Ok(this.matches(pattern, element) && this.round(label, body)?))? {
+            let goes_on = self.scoped(|this| {
+                this.destructure(pattern, &element);
+                this.round(label, body)
+            })?;
+            if !goes_on {
                 break;
             }
         }
@@ -305,14 +331,17 @@ impl<'a> Machine<'a> {
         result
     }
 
-    /// Gives `true`, as a pattern that binds always matches.
-    fn bind(&mut self, id: VarId, value: Value<'a>) -> bool {
+    fn bind(&mut self, id: VarId, value: Value<'a>) {
         self.scope.push((id, shared(value)));
-        true
     }
 
     fn spend(&mut self, steps: usize) -> Outcome<'a> {
         self.steps = self.steps.checked_sub(steps).ok_or(Stop::TooLarge)?;
         Ok(Value::Unit)
     }
+}
+
+fn position(index: Value) -> usize {
+    let Value::Int(index, _) = index else { unreachable!("a tuple's index is an integer") };
+    index as usize
 }

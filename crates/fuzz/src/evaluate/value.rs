@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use super::place::position;
 use super::{Outcome, Scope, Stop};
-use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Type, VarId, has_named_fields};
+use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Protocols, Type, VarId, has_named_fields};
 
 /// Deeper values are taken to be cycles, whose comparison the language leaves open.
 const DEEPEST: usize = 24;
@@ -28,11 +28,11 @@ pub enum Value<'a> {
     Str(Rc<str>),
     /// A tuple, a value struct or a variant.
     Inline(Shape, Vec<Value<'a>>),
-    /// A list, a struct or a record.
+    /// A list, a set, a struct or a record.
     Object(Shape, Shared<Vec<Value<'a>>>),
     Map(Shared<Vec<(Value<'a>, Value<'a>)>>),
-    /// Of a union.
-    Member(&'a Type, Rc<Value<'a>>),
+    /// Of a union, with its position there. Nil stays as it is.
+    Member(usize, Rc<Value<'a>>),
     Function(FunctionId),
     Closure(&'a [VarId], &'a Expr, Rc<Scope<'a>>),
 }
@@ -41,9 +41,10 @@ pub enum Value<'a> {
 pub enum Shape {
     Tuple,
     List,
+    Set,
     Record,
-    Struct(DataId),
-    Variant(usize),
+    Struct(DataId, Protocols),
+    Variant(usize, Protocols),
 }
 
 pub fn shared<T>(value: T) -> Shared<T> {
@@ -74,18 +75,43 @@ impl<'a> Value<'a> {
     }
 
     /// Moves a value of type `from` into or out of a union.
-    pub fn convert(self, from: &'a Type, to: &Type) -> Self {
-        match (self, to.is_union()) {
-            (Value::Member(_, value), false) => (*value).clone(),
-            (value, true) if !from.is_union() => Value::Member(from, Rc::new(value)),
-            (value, _) => value,
+    pub fn convert(self, from: &Type, to: &Type) -> Self {
+        let (ty, value) = match self {
+            Value::Nil => return self,
+            Value::Member(position, value) if from.is_union() => (&from.members()[position], (*value).clone()),
+            value => (from, value),
+        };
+        if !to.is_union() {
+            return value;
         }
+        Value::Member(to.members().iter().position(|it| it == ty).expect("the union holds the type"), Rc::new(value))
     }
 
     /// As a value of the type `T?`.
-    pub fn optional(value: Option<Self>, ty: &'a Type) -> Self {
-        let [present, nil] = ty.members() else { unreachable!("an optional has two members") };
-        value.map_or(Value::Member(nil, Rc::new(Value::Nil)), |value| Value::Member(present, Rc::new(value)))
+    pub fn optional(value: Option<Self>) -> Self {
+        value.map_or(Value::Nil, |value| Value::Member(0, Rc::new(value)))
+    }
+
+    /// Whether it is that member of `union`.
+    pub fn is(&self, member: &Type, union: &Type) -> bool {
+        match self {
+            Value::Member(position, _) => union.members()[*position] == *member,
+            _ => *member == Type::Nil,
+        }
+    }
+
+    /// What the type's own method looks at, if it has the one that `protocol` selects.
+    fn key(&self, protocol: fn(&Protocols) -> bool) -> Option<Self> {
+        let (Value::Inline(shape, _) | Value::Object(shape, _)) = self else { return None };
+        match shape {
+            Shape::Struct(_, own) if protocol(own) => Some(self.parts().swap_remove(0)),
+            Shape::Variant(index, own) if protocol(own) => Some(Value::int(*index)),
+            _ => None,
+        }
+    }
+
+    pub fn is_among(&self, others: &[Self]) -> Outcome<'a, bool> {
+        others.iter().try_fold(false, |found, it| Ok(found || it.equals(self)?))
     }
 
     pub fn equals(&self, other: &Self) -> Outcome<'a, bool> {
@@ -94,12 +120,20 @@ impl<'a> Value<'a> {
 
     fn equals_within(&self, other: &Self, depth: usize) -> Outcome<'a, bool> {
         let depth = depth.checked_sub(1).ok_or(Stop::TooLarge)?;
+        if let (Some(left), Some(right)) = (self.key(|own| own.eq), other.key(|own| own.eq)) {
+            return left.equals_within(&right, depth);
+        }
         let all_equal = |left: Vec<Self>, right: Vec<Self>| {
             let start = left.len() == right.len();
             left.iter().zip(&right).try_fold(start, |so_far, (a, b)| Ok(so_far && a.equals_within(b, depth)?))
         };
         Ok(match (self, other) {
             (Value::Member(a, left), Value::Member(b, right)) => a == b && left.equals_within(right, depth)?,
+            (Value::Member(..), _) | (_, Value::Member(..)) => false,
+            (Value::Object(Shape::Set, left), Value::Object(_, right)) => {
+                let (left, right) = (left.borrow(), right.borrow());
+                left.iter().try_fold(left.len() == right.len(), |so_far, it| Ok(so_far && it.is_among(&right)?))?
+            }
             (Value::Inline(a, _), Value::Inline(b, _)) | (Value::Object(a, _), Value::Object(b, _)) => {
                 a == b && all_equal(self.parts(), other.parts())?
             }
@@ -114,6 +148,9 @@ impl<'a> Value<'a> {
     }
 
     pub fn order(&self, other: &Self) -> Option<Ordering> {
+        if let (Some(left), Some(right)) = (self.key(|own| own.lt), other.key(|own| own.lt)) {
+            return right.order(&left);
+        }
         match (self, other) {
             (Value::Unit, Value::Unit) | (Value::Nil, Value::Nil) => Some(Ordering::Equal),
             (Value::Bool(a), Value::Bool(b)) => a.partial_cmp(b),
@@ -142,6 +179,9 @@ impl<'a> Value<'a> {
 
     fn quoted(&self, depth: usize) -> Outcome<'a, String> {
         let depth = depth.checked_sub(1).ok_or(Stop::TooLarge)?;
+        if let Some(key) = self.key(|own| own.to_str) {
+            return Ok(format!("<{}>", key.text()?));
+        }
         let parts = || self.parts().iter().map(|part| part.quoted(depth)).collect::<Result<Vec<_>, _>>();
         let text = match self {
             Value::Unit => "()".into(),
@@ -189,11 +229,12 @@ impl Shape {
             Shape::Tuple if parts.len() == 1 => format!("({listed},)"),
             Shape::Tuple => format!("({listed})"),
             Shape::List => format!("[{listed}]"),
+            Shape::Set => format!("@{{{listed}}}"),
             Shape::Record => format!("{{{named}}}"),
-            Shape::Struct(id) => format!("D{} {{{named}}}", id.0),
-            Shape::Variant(index) if parts.is_empty() => format!("V{index}"),
-            Shape::Variant(index) if has_named_fields(index) => format!("V{index} {{{named}}}"),
-            Shape::Variant(index) => format!("V{index}({listed})"),
+            Shape::Struct(id, _) => format!("D{} {{{named}}}", id.0),
+            Shape::Variant(index, _) if parts.is_empty() => format!("V{index}"),
+            Shape::Variant(index, _) if has_named_fields(index) => format!("V{index} {{{named}}}"),
+            Shape::Variant(index, _) => format!("V{index}({listed})"),
         }
     }
 }

@@ -1,14 +1,7 @@
-//! Statements, branches, loops and patterns.
+//! Statements, branches and loops.
 
 use super::{Access, Generator};
-use crate::model::{Annotation, Binary, DataKind, Expr, INT, Literal, Method, Op, Pattern, Type};
-
-/// Whether a pattern may fail to match.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Refutable {
-    Yes,
-    No,
-}
+use crate::model::{Annotation, Binary, Expr, INT, Method, Op, Pattern, Type, VarId};
 
 impl Generator {
     pub(super) fn block(&mut self, ty: &Type, depth: usize) -> Expr {
@@ -21,16 +14,17 @@ impl Generator {
     /// What it declares stays in scope.
     pub(super) fn statement(&mut self, depth: usize) -> Expr {
         let inner = depth.saturating_sub(1);
-        let made = match self.rng.u8(..24) {
+        let made = match self.rng.u8(..25) {
             0..3 => Some(self.declaration(inner)),
             3..10 => self.assignment(inner),
-            10 | 11 => self.list_change(inner),
+            10 | 11 => self.collection_change(inner),
             12 | 13 => self.any_call(inner).map(shown),
             14 => self.apply(|_| true, inner).map(shown),
             15 | 16 if inner > 0 => Some(self.branch(&Type::Unit, inner)),
             17 | 18 if inner > 0 => Some(self.repetition(inner)),
             19 | 20 => self.conditional_jump(inner),
             21 => Some(Op::Churn.statement([])),
+            22 if self.chance(50) => Some(self.inspection(inner)),
             _ => None,
         };
         made.unwrap_or_else(|| {
@@ -44,7 +38,7 @@ impl Generator {
         let value = self.expr(&ty, depth);
         let annotation = self.pick(&[Annotation::Written, Annotation::Omitted]);
         let pattern = match self.chance(20) {
-            true => self.pattern(&ty, Refutable::No, 2),
+            true => self.irrefutable(&ty),
             false => Pattern::Bind(self.declare(&ty, Access::Assignable)),
         };
         Op::Let(pattern, annotation).statement([value])
@@ -58,7 +52,7 @@ impl Generator {
         }
     }
 
-    fn arm(&mut self, ty: &Type, depth: usize) -> Expr {
+    pub(super) fn arm(&mut self, ty: &Type, depth: usize) -> Expr {
         if *ty == Type::Unit { self.block(ty, depth) } else { self.expr(ty, depth) }
     }
 
@@ -75,75 +69,6 @@ impl Generator {
         Op::Narrow(id, member).of(ty, [subject, then, otherwise])
     }
 
-    fn matching(&mut self, ty: &Type, depth: usize) -> Expr {
-        let subject =
-            self.type_where(|it| it.is_printable() && !matches!(it, Type::List(_) | Type::Map(..) | Type::Parameter));
-        let (mut patterns, mut operands) = (Vec::new(), vec![self.expr(&subject, depth)]);
-        let is_enum = self.program.kind(&subject) == Some(DataKind::Enum);
-        let cases = if is_enum { self.program.variants(&subject).len() } else { subject.members().len() };
-        let is_by_cases = (is_enum || subject.is_union()) && self.chance(60);
-        let (tries, closing) = (self.rng.usize(..3), if is_by_cases { cases } else { 1 });
-        for index in 0..tries + closing {
-            self.scoped(|this| {
-                patterns.push(match index.checked_sub(tries) {
-                    None => this.pattern(&subject, Refutable::Yes, 3),
-                    Some(case) if is_by_cases => this.case(&subject, case, Refutable::No, 2),
-                    Some(_) => this.pattern(&subject, Refutable::No, 1),
-                });
-                let is_guarded = index < tries && this.chance(40);
-                operands.push(if is_guarded { this.comparison(0) } else { Literal::Bool(true).into() });
-                operands.push(this.arm(ty, depth));
-            });
-        }
-        Op::Match(patterns).of(ty, operands)
-    }
-
-    fn pattern(&mut self, ty: &Type, refutable: Refutable, depth: usize) -> Pattern {
-        let can_fail = refutable == Refutable::Yes;
-        let fields = self.program.fields(ty);
-        match ty {
-            _ if depth == 0 || self.chance(15) => self.catch_all(ty),
-            Type::Int(int) if can_fail && self.chance(40) => {
-                let (a, b) = (self.number(*int), self.number(*int));
-                Pattern::Range(a.min(b), a.max(b))
-            }
-            Type::Int(_) | Type::Bool | Type::Char | Type::Str if can_fail => {
-                Pattern::Or((0..self.rng.usize(1..3)).map(|_| Pattern::Literal(self.literal(ty))).collect())
-            }
-            Type::Tuple(_) => Pattern::Tuple(self.patterns(&fields, refutable, depth)),
-            Type::Record(_) => Pattern::Fields(None, self.patterns(&fields, refutable, depth)),
-            Type::Named(id, _) if !fields.is_empty() => {
-                Pattern::Fields(Some(*id), self.patterns(&fields, refutable, depth))
-            }
-            Type::Named(..) | Type::Union(_) if can_fail => {
-                let case = self.rng.usize(..self.program.variants(ty).len().max(ty.members().len()));
-                self.case(ty, case, refutable, depth)
-            }
-            _ => self.catch_all(ty),
-        }
-    }
-
-    fn patterns(&mut self, types: &[Type], refutable: Refutable, depth: usize) -> Vec<Pattern> {
-        types.iter().map(|ty| self.pattern(ty, refutable, depth - 1)).collect()
-    }
-
-    /// Matches one variant of an enum, or one member of a union.
-    fn case(&mut self, ty: &Type, index: usize, refutable: Refutable, depth: usize) -> Pattern {
-        if let Type::Named(id, _) = ty {
-            return Pattern::Variant(*id, index, self.patterns(&self.program.variants(ty)[index], refutable, depth));
-        }
-        match &ty.members()[index] {
-            Type::Nil => Pattern::Literal(Literal::Nil),
-            member => Pattern::Member(self.declare(member, Access::Assignable), member.clone()),
-        }
-    }
-
-    fn catch_all(&mut self, ty: &Type) -> Pattern {
-        // After a `nil` arm the variable has a smaller type, which not every value of the union fits.
-        let access = if ty.is_union() { Access::ReadOnly } else { Access::Assignable };
-        if self.chance(25) { Pattern::Wildcard } else { Pattern::Bind(self.declare(ty, access)) }
-    }
-
     fn assignment(&mut self, depth: usize) -> Option<Expr> {
         let place = self.place(depth + 1)?;
         let compound = self.chance(50).then(|| self.operator(&place.ty, depth)).flatten();
@@ -156,8 +81,12 @@ impl Generator {
         })
     }
 
-    fn list_change(&mut self, depth: usize) -> Option<Expr> {
-        let list = self.read(|it| matches!(it, Type::List(_)), depth)?;
+    fn collection_change(&mut self, depth: usize) -> Option<Expr> {
+        let list = self.read(|it| matches!(it, Type::List(_) | Type::Set(_)), depth)?;
+        if let Type::Set(element) = &list.ty {
+            let element = self.expr(element, depth);
+            return Some(shown(Op::Method(Method::Insert).of(&Type::Bool, [list, element])));
+        }
         if self.chance(15) {
             return Some(Op::Method(Method::Reverse).statement([list]));
         }
@@ -167,12 +96,6 @@ impl Generator {
 
     fn repetition(&mut self, depth: usize) -> Expr {
         let (label, rounds) = (self.fresh_name(), Expr::int(self.pick(&[0, 1, 2, 3, 3, 5, 40])));
-        let body = |this: &mut Self| {
-            this.body.loops.push((label, None));
-            let body = this.block(&Type::Unit, depth);
-            this.body.loops.pop();
-            body
-        };
         self.scoped(|this| {
             if this.chance(25) {
                 let id = this.declare(&INT, Access::ReadOnly);
@@ -182,20 +105,31 @@ impl Generator {
                 let condition = Op::Binary(Binary::Lt).of(&Type::Bool, [counter, rounds]);
                 return Expr::block(
                     vec![start],
-                    Op::While(label).statement([condition, Expr::block(vec![step], body(this))]),
+                    Op::While(label).statement([condition, Expr::block(vec![step], this.round(label, depth))]),
                 );
             }
             let list = this.chance(50).then(|| this.read(|it| matches!(it, Type::List(_)), depth)).flatten();
             let walked = list.unwrap_or(Op::Range.of(&Type::list(INT), [rounds]));
-            let pattern = this.pattern(walked.ty.parts()[0], Refutable::No, 2);
-            Op::For(label, pattern).statement([walked, body(this)])
+            this.walk(label, walked, depth)
         })
+    }
+
+    /// What its pattern declares stays in scope.
+    pub(super) fn walk(&mut self, label: VarId, list: Expr, depth: usize) -> Expr {
+        let pattern = self.irrefutable(list.ty.parts()[0]);
+        Op::For(label, pattern).statement([list, self.round(label, depth)])
+    }
+
+    fn round(&mut self, label: VarId, depth: usize) -> Expr {
+        self.body.loops.push((label, None));
+        let body = self.block(&Type::Unit, depth);
+        self.body.loops.pop();
+        body
     }
 
     /// An expression that control may leave in the middle.
     pub(super) fn early_exit(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
-        let may_return_nil =
-            self.body.result.as_ref().is_some_and(|it| it.is_union() && it.members().contains(&Type::Nil));
+        let may_return_nil = self.body.result.as_ref().is_some_and(|it| it.present().is_some());
         Some(match self.rng.u8(..4) {
             _ if may_return_nil && ty.can_be_member() => Op::Try.of(ty, [self.expr(&ty.optional(), depth)]),
             0 if ty.can_be_member() => {

@@ -1,7 +1,7 @@
 //! Expressions of a given type: operators, calls and methods.
 
 use super::Generator;
-use crate::model::{Annotation, Binary, Expr, FunctionId, INT, IntType, Literal, Method, Op, Style, Type};
+use crate::model::{Annotation, Binary, Expr, FunctionId, INT, IntType, Literal, Method, Op, Type};
 
 const ARITHMETIC: [Binary; 5] = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Rem];
 const BITWISE: [Binary; 5] = [Binary::BitAnd, Binary::BitOr, Binary::BitXor, Binary::Shl, Binary::Shr];
@@ -13,6 +13,7 @@ impl Generator {
             _ if matches!(ty, Type::Nil | Type::Unit) => None,
             roll if depth == 0 => (roll < 19).then(|| self.read(|it| it == ty, 0)).flatten(),
             0..3 => self.read(|it| it == ty, depth),
+            3..8 if matches!(ty, Type::Function(..)) => self.call_giving(ty, depth - 1),
             3..10 => self.operation(ty, depth - 1),
             10..13 => self.call_giving(ty, depth - 1),
             13 => self.apply(|result| result == ty, depth - 1),
@@ -20,6 +21,7 @@ impl Generator {
             16..19 => Some(self.branch(ty, depth - 1)),
             19 | 20 => self.extraction(ty, depth - 1),
             21 if self.chance(50) => self.early_exit(ty, depth - 1),
+            22 => self.filled_later(ty, depth - 1),
             _ => None,
         };
         made.unwrap_or_else(|| self.construct(ty, depth))
@@ -73,17 +75,21 @@ impl Generator {
 
     pub(super) fn comparison(&mut self, depth: usize) -> Expr {
         let ty = self.type_where(Type::is_printable);
-        let is_ordered = ty.is_ordered() || matches!(ty, Type::Real | Type::F32);
+        let is_ordered = self.program.is_ordered(&ty) || matches!(ty, Type::Real | Type::F32);
         let op = self.pick(&COMPARISONS[..if is_ordered { 6 } else { 2 }]);
         Op::Binary(op).of(&Type::Bool, self.exprs(&[ty.clone(), ty], depth))
     }
 
-    fn call_giving(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
+    pub(super) fn call_giving(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
+        if let Some(own) = self.recursion.clone().filter(|it| it.result == *ty && self.chance(50)) {
+            return Some(self.recursive_call(&own, depth));
+        }
         let other = self.type_where(Type::is_printable);
-        let arguments: Vec<_> =
-            [&other, ty].into_iter().chain(ty.parts()).filter(|it| it.is_printable() && **it != Type::Nil).collect();
         let fitting = self.program.functions.iter().enumerate().filter_map(|(index, function)| {
-            Some((FunctionId(index), *arguments.iter().find(|it| function.body.ty.substitute(it) == *ty)?))
+            let argument = function.body.ty.argument_in(ty).unwrap_or(&other);
+            let fits =
+                argument.is_printable() && *argument != Type::Nil && function.body.ty.substitute(argument) == *ty;
+            fits.then_some((FunctionId(index), argument))
         });
         let (id, argument) = self.rng.choice(fitting.collect::<Vec<_>>())?;
         Some(self.call(id, argument, depth))
@@ -91,7 +97,7 @@ impl Generator {
 
     fn call(&mut self, id: FunctionId, argument: &Type, depth: usize) -> Expr {
         let function = &self.program.functions[id.0];
-        let counts_down = function.parameters[0].1 == INT && function.style != Style::Overloaded;
+        let counts_down = function.is_recursive;
         let parameters: Vec<_> = function.parameters.iter().map(|(_, ty)| ty.substitute(argument)).collect();
         let result = function.body.ty.substitute(argument);
         let mut arguments = self.exprs(&parameters, depth);
@@ -105,7 +111,14 @@ impl Generator {
     fn extraction(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
         let (list, other) = (Type::list(ty.clone()), self.any_type());
         Some(match self.rng.u8(..8) {
-            0 => Op::Field(1).of(ty, [self.construct(&Type::Tuple(vec![other, ty.clone()]), depth + 1)]),
+            0 => {
+                let pair = self.construct(&Type::Tuple(vec![other, ty.clone()]), depth + 1);
+                if self.chance(50) {
+                    Op::Field(1).of(ty, [pair])
+                } else {
+                    Op::Position.of(ty, [pair, self.constant_worth(1)])
+                }
+            }
             1 => Op::Field(0).of(ty, [self.construct(&Type::Record(vec![ty.clone(), other]), depth + 1)]),
             2 => Op::Index.of(ty, [self.expr(&list, depth), self.key(&list, depth)]),
             3 => {
@@ -153,7 +166,8 @@ impl Generator {
             }
             3 => {
                 let element = self.type_where(Type::is_printable);
-                let container = self.container_of(&element, depth);
+                let set = self.chance(50).then(|| self.read(|it| matches!(it, Type::Set(_)), depth)).flatten();
+                let container = set.unwrap_or_else(|| self.container_of(&element, depth));
                 let wanted = self.expr(container.ty.parts()[0], depth);
                 Op::Method(Method::Contains).of(bool, [container, wanted])
             }
@@ -173,7 +187,8 @@ impl Generator {
                 self.method(method, &operands, ty, depth)
             }
             (6 | 7, &INT) => {
-                let measured = self.type_where(|it| matches!(it, Type::List(_) | Type::Map(..)));
+                let measured = self
+                    .type_where(|it| matches!(it, Type::List(_) | Type::Map(..) | Type::Set(_) | Type::Unfilled(_)));
                 self.method(Method::Len, &[if measured == INT { Type::Str } else { measured }], ty, depth)
             }
             (1..4, Type::Real) => {
@@ -198,9 +213,14 @@ impl Generator {
             let method = if map.ty.parts()[0] == element { Method::Keys } else { Method::Values };
             return Op::Method(method).of(ty, [map]);
         }
+        if let Some(set) = self.read(|it| roll < 2 && matches!(it, Type::Set(it) if **it == *element), depth) {
+            return Op::Method(Method::ToList).of(ty, [set]);
+        }
         match roll {
             1 if *element == Type::Char => self.method(Method::Chars, &[Type::Str], ty, depth),
-            1 | 2 if element.is_ordered() => self.method(Method::Sorted, std::slice::from_ref(ty), ty, depth),
+            1 | 2 if self.program.is_ordered(element) => {
+                self.method(Method::Sorted, std::slice::from_ref(ty), ty, depth)
+            }
             3 => {
                 let test = self.closure(std::slice::from_ref(element), &Type::Bool, Annotation::Omitted, depth);
                 Op::Method(Method::Filter).of(ty, [self.unshared_list(element, depth), test])
@@ -217,6 +237,14 @@ impl Generator {
         if matches!(present, Type::Int(_)) && self.chance(50) {
             let method = self.pick(&[Method::CheckedAdd, Method::CheckedSub, Method::CheckedMul]);
             return self.method(method, &[present.clone(), present.clone()], ty, depth);
+        }
+        match self.rng.u8(..10) {
+            0..2 => return self.maybe(ty, depth),
+            2..5 if self.program.is_ordered(present) => {
+                let method = self.pick(&[Method::Min, Method::Max]);
+                return self.method(method, &[Type::list(present.clone())], ty, depth);
+            }
+            _ => {}
         }
         let container = self.container_of(present, depth);
         let key = self.key(&container.ty, depth);

@@ -1,8 +1,12 @@
 //! Makes a well-typed program from a seed: its types, globals, functions and `main`.
 
+mod constants;
 mod control;
+mod empty;
 mod expr;
+mod higher_order;
 mod paths;
+mod patterns;
 mod types;
 mod values;
 
@@ -19,14 +23,27 @@ use crate::model::{
 
 const FUNCTIONS: usize = 8;
 const STATEMENTS: usize = 12;
+/// How many seeds in a row give programs with the same types.
+const FAMILY_SIZE: u64 = 10;
 
 pub fn generate(seed: u64) -> Program {
-    let mut rng = Rng::with_seed(seed);
+    let family = seed / FAMILY_SIZE;
+    let mut rng = Rng::with_seed(!family);
     let (data, globals, functions) = Default::default();
-    let program = Program { seed, data, globals, functions, main: Expr::unit(), is_split: rng.u8(..100) < 30 };
-    let (pool, routes, variables, body) = Default::default();
-    let mut generator = Generator { rng, program, pool, routes, variables, names: 0, body };
+    let program = Program {
+        seed,
+        family,
+        data,
+        globals,
+        functions,
+        main: Expr::unit(),
+        is_split: rng.u8(..100) < 30,
+        is_erased: false,
+    };
+    let (pool, steps, routes, variables, body) = Default::default();
+    let mut generator = Generator { rng, program, pool, steps, routes, variables, names: 0, body, recursion: None };
     generator.declare_types();
+    generator.rng = Rng::with_seed(seed);
     (0..3).for_each(|_| generator.declare_global());
     (0..FUNCTIONS).for_each(|index| generator.declare_function(FunctionId(index)));
     generator.declare_main();
@@ -38,10 +55,21 @@ struct Generator {
     program: Program,
     /// The types that this program favours, so that an expression often finds a variable of its type.
     pool: Vec<Type>,
+    /// The types of the functions that may give nil, which this program passes around.
+    steps: Vec<Type>,
     routes: BTreeMap<Type, Rc<[Route]>>,
     variables: Vec<Variable>,
     names: usize,
     body: Body,
+    /// The function that is being made, once it is past its base case.
+    recursion: Option<Signature>,
+}
+
+#[derive(Clone)]
+struct Signature {
+    id: FunctionId,
+    parameters: Vec<(VarId, Type)>,
+    result: Type,
 }
 
 /// Where the function or closure that is being made can jump.
@@ -62,7 +90,16 @@ struct Variable {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Access {
     ReadOnly,
+    /// Read-only, and of a union that the checker may have made smaller: each use converts it back.
+    Narrowed,
     Assignable,
+}
+
+impl Variable {
+    fn read(&self) -> Expr {
+        let value = Op::Var(self.id).of(&self.ty, []);
+        if self.access == Access::Narrowed { value.widened(&self.ty) } else { value }
+    }
 }
 
 impl Generator {
@@ -78,29 +115,38 @@ impl Generator {
 
     fn declare_function(&mut self, id: FunctionId) {
         let home = [Home::BasePackage, Home::MiddlePackage, Home::Module, Home::Root][id.0 * 4 / FUNCTIONS];
-        let (name, style, first) = self.function_head(id, home);
-        let is_recursive = first == INT && style != Style::Overloaded;
+        let is_higher_order = self.chance(45);
+        let (name, style, first) = self.function_head(id, home, is_higher_order);
+        let annotation = if self.chance(70) { Annotation::Written } else { Annotation::Omitted };
+        let is_recursive = first == INT && style == Style::Plain && self.chance(70);
         let function = self.scoped(|this| {
             let is_fixed = is_recursive || first == Type::Parameter || style == Style::Method;
             let access = if is_fixed { Access::ReadOnly } else { Access::Assignable };
-            let mut parameters = vec![(this.declare(&first, access), first)];
-            for _ in 0..this.rng.usize(..4) {
-                let ty = this.any_type();
-                parameters.push((this.declare(&ty, Access::Assignable), ty));
-            }
-            let result = this.any_type();
-            let result = if result.can_be_member() && this.chance(20) { result.optional() } else { result };
+            let mut parameters = vec![(this.declare(&first, access), first.clone())];
+            let (others, result) = if is_higher_order { this.higher_order_signature(&first) } else { this.signature() };
+            parameters.extend(others.into_iter().map(|ty| (this.declare(&ty, Access::Assignable), ty)));
             let body = this.in_body(&result, |this| match is_recursive {
-                true => this.recursive_body(id, &parameters, &result),
+                true => this.recursive_body(Signature { id, parameters: parameters.clone(), result: result.clone() }),
+                false if is_higher_order => this.higher_order_body(&result, 2),
                 false => this.block(&result, 3),
             });
-            Function { name, home, style, parameters, body }
+            Function { name, home, style, annotation, is_recursive, parameters, body }
         });
         self.program.functions.push(function);
     }
 
+    /// The types of the parameters after the first, and of the result.
+    fn signature(&mut self) -> (Vec<Type>, Type) {
+        let others = (0..self.rng.usize(..4)).map(|_| self.any_type()).collect();
+        let result = self.any_type();
+        (others, if result.can_be_member() && self.chance(20) { result.optional() } else { result })
+    }
+
     /// The name, the style and the type of the first parameter.
-    fn function_head(&mut self, id: FunctionId, home: Home) -> (FunctionId, Style, Type) {
+    fn function_head(&mut self, id: FunctionId, home: Home, is_higher_order: bool) -> (FunctionId, Style, Type) {
+        if is_higher_order {
+            return (id, Style::Plain, self.pick(&[self.input(), self.input(), INT, Type::Parameter]));
+        }
         let first = self.type_where(|ty| ty.can_be_member());
         let set: Vec<_> =
             self.program.functions.iter().filter(|it| it.home == home && it.style == Style::Overloaded).collect();
@@ -108,32 +154,47 @@ impl Generator {
             if set.iter().all(|it| it.parameters[0].1 != first) {
                 return (name, Style::Overloaded, first);
             }
-        } else if self.chance(12) {
+        } else if self.chance(20) {
             return (id, Style::Overloaded, first);
         }
         if home == Home::BasePackage && matches!(&first, Type::Named(_, arguments) if arguments.is_empty()) {
             return (id, Style::Method, first);
         }
-        let style = self.pick(&[Style::Inferred, Style::Annotated]);
-        (id, style, self.pick(&[first.clone(), first, Type::Parameter, Type::Parameter, INT]))
+        (id, Style::Plain, self.pick(&[first.clone(), first, Type::Parameter, Type::Parameter, INT]))
     }
 
-    /// Counts its first parameter down, and may call itself as its last act.
-    fn recursive_body(&mut self, id: FunctionId, parameters: &[(VarId, Type)], result: &Type) -> Expr {
-        let count = Op::Var(parameters[0].0).of(&INT, []);
-        let is_done = Op::Binary(Binary::Le).of(&Type::Bool, [count.clone(), Expr::int(0)]);
+    /// Counts its first parameter down. It may call itself as its last act, or from a closure.
+    fn recursive_body(&mut self, signature: Signature) -> Expr {
+        let (count, result) = (Op::Var(signature.parameters[0].0).of(&INT, []), &signature.result.clone());
+        let is_done = Op::Binary(Binary::Le).of(&Type::Bool, [count, Expr::int(0)]);
         let leave = Expr::block(vec![Op::Return.statement([self.expr(result, 1)])], Expr::unit());
-        let mut statements =
-            vec![Op::If.statement([is_done, leave, Expr::unit()]), self.statement(2), self.statement(2)];
+        let mut statements = vec![Op::If.statement([is_done, leave, Expr::unit()])];
+        self.recursion = Some(signature.clone());
+        let value = if self.is_step_or_its_result(result) {
+            self.higher_order_body(result, 2)
+        } else {
+            statements.extend([self.statement(2), self.statement(2)]);
+            let call = self.recursive_call(&signature, 1);
+            if self.chance(50) {
+                call
+            } else {
+                let pattern = Pattern::Bind(self.declare(result, Access::Assignable));
+                statements.push(Op::Let(pattern, Annotation::Omitted).statement([call]));
+                self.expr(result, 2)
+            }
+        };
+        self.recursion = None;
+        Expr::block(statements, value)
+    }
+
+    fn recursive_call(&mut self, signature: &Signature, depth: usize) -> Expr {
+        // The arguments make no such call, or there might be no end to them.
+        let recursion = self.recursion.take();
+        let count = Op::Var(signature.parameters[0].0).of(&INT, []);
         let mut arguments = vec![Op::Binary(Binary::Sub).of(&INT, [count, Expr::int(1)])];
-        arguments.extend(parameters[1..].iter().map(|(_, ty)| self.expr(ty, 1)));
-        let call = Op::Call(id).of(result, arguments);
-        if self.chance(50) {
-            return Expr::block(statements, call);
-        }
-        let pattern = Pattern::Bind(self.declare(result, Access::Assignable));
-        statements.push(Op::Let(pattern, Annotation::Omitted).statement([call]));
-        Expr::block(statements, self.expr(result, 2))
+        arguments.extend(signature.parameters[1..].iter().map(|(_, ty)| self.expr(ty, depth)));
+        self.recursion = recursion;
+        Op::Call(signature.id).of(&signature.result, arguments)
     }
 
     /// Keeps the statements that run to their end, and at times a last one that panics.
@@ -143,9 +204,10 @@ impl Generator {
             let known = self.variables.len();
             let statement = match round {
                 ..4 => self.declaration(2),
+                5 | 9 => self.step_shown(2),
                 4..STATEMENTS => self.statement(3),
                 _ => match self.variables.get(round - STATEMENTS).filter(|it| it.ty.is_printable()) {
-                    Some(variable) => Op::Print.statement([Op::Var(variable.id).of(&variable.ty, [])]),
+                    Some(variable) => Op::Print.statement([variable.read()]),
                     None => continue,
                 },
             };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Access, Generator};
-use crate::model::{Expr, IntType, Literal, Op, Type};
+use crate::model::{DataKind, Expr, IntType, Literal, Op, Type};
 
 const LONGEST_ROUTE: usize = 3;
 
@@ -15,6 +15,8 @@ pub(super) struct Route {
     has_index: bool,
     /// Whether the part is in an object, and so can be assigned even if the variable cannot.
     follows_reference: bool,
+    /// Whether the part is in what an object's own `eq` looks at, which must not change while a map holds it.
+    is_in_key: bool,
 }
 
 impl Generator {
@@ -48,12 +50,21 @@ impl Generator {
             self.variables.iter().zip(&routes).flat_map(|(it, routes)| routes.iter().map(move |route| (it, route)));
         let fitting = all.filter(|(variable, route)| {
             let ty = route.steps.last().map_or(&variable.ty, |(_, ty)| ty);
-            let access = if route.follows_reference { Access::Assignable } else { variable.access };
+            let access = match route {
+                Route { is_in_key: true, .. } => Access::ReadOnly,
+                Route { follows_reference: true, .. } => Access::Assignable,
+                _ => variable.access,
+            };
             route.steps.len() <= longest && (depth > 0 || !route.has_index) && test(ty, access)
         });
         let (variable, route) = self.rng.choice(fitting.collect::<Vec<_>>())?;
-        let whole = Op::Var(variable.id).of(&variable.ty, []);
+        let whole = variable.read();
         Some(route.steps.iter().fold(whole, |outer, (op, ty)| {
+            if let (Op::Field(position), Type::Tuple(_)) = (op, &outer.ty)
+                && self.chance(25)
+            {
+                return Op::Position.of(ty, [outer, self.constant_worth(*position)]);
+            }
             let key = matches!(op, Op::Index).then(|| self.key(&outer.ty, depth - 1));
             op.clone().of(ty, Vec::from_iter([outer].into_iter().chain(key)))
         }))
@@ -71,9 +82,11 @@ impl Generator {
                 Type::List(element) | Type::Map(_, element) => vec![(Op::Index, (**element).clone())],
                 _ => (0..).map(Op::Field).zip(self.program.fields(outer)).collect(),
             };
+            let has_key = self.program.kind(outer) == Some(DataKind::Struct) && self.program.protocols(outer).eq;
             routes.extend(steps.into_iter().map(|step| Route {
                 has_index: route.has_index || matches!(step.0, Op::Index),
                 follows_reference: route.follows_reference || !self.program.is_inline(outer),
+                is_in_key: route.is_in_key || has_key && matches!(step.0, Op::Field(0)),
                 steps: [&route.steps[..], &[step]].concat(),
             }));
             next += 1;

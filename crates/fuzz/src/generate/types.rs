@@ -1,7 +1,7 @@
 //! Random types, structs and enums.
 
 use super::Generator;
-use crate::model::{Data, DataId, DataKind, INT, IntType, Type};
+use crate::model::{Data, DataId, DataKind, INT, IntType, Protocols, Type};
 
 impl Generator {
     pub(super) fn declare_types(&mut self) {
@@ -10,24 +10,54 @@ impl Generator {
             let data = self.data(DataId(index));
             let arguments = if data.is_generic { vec![self.small_type()] } else { Vec::new() };
             self.program.data.push(data);
-            self.pool.push(Type::Named(DataId(index), arguments));
+            let named = Type::Named(DataId(index), arguments);
+            self.pool.push(named.clone());
+            if self.program.protocols(&named) != Protocols::default() {
+                let holder = self.holder(named);
+                self.pool.push(holder);
+            }
             for _ in 0..2 {
                 let ty = self.compound(Self::small_type);
                 self.pool.push(ty);
             }
         }
-        if self.chance(25) {
+        if self.chance(40) {
+            self.declare_twins();
+        }
+        if self.chance(15) {
             // Too many scalars to be kept in registers.
             let row = Type::Tuple((0..9).map(|_| self.pool[self.rng.usize(..5)].clone()).collect());
             let wide = Type::Tuple(vec![row; 8]);
             let holder = self.pick(&[wide.optional(), Type::list(wide.clone()), Type::Record(vec![wide.clone()])]);
             self.pool.extend([wide, holder]);
         }
-        for _ in 0..2 {
-            let parameters = (0..self.rng.usize(..3)).map(|_| self.small_type()).collect();
-            let function = Type::Function(parameters, Box::new(self.small_type()));
-            let holder = self.pick(&[Type::list(function.clone()), Type::Record(vec![INT, function.clone()])]);
-            self.pool.extend([function, holder]);
+        let parameters: Vec<_> = (0..self.rng.usize(..3)).map(|_| self.small_type()).collect();
+        let function = Type::function(parameters, self.small_type());
+        let holder = self.pick(&[Type::list(function.clone()), Type::Record(vec![INT, function.clone()])]);
+        self.pool.extend([function, holder]);
+        self.declare_steps();
+    }
+
+    /// A union of two structs with the same fields, which a pattern must not confuse.
+    fn declare_twins(&mut self) {
+        let fields = vec![self.small_type().optional(), self.scalar()];
+        let twins = [(); 2].map(|()| {
+            let (kind, variants) = (self.pick(&[DataKind::Struct, DataKind::ValueStruct]), vec![fields.clone()]);
+            self.program.data.push(Data { kind, is_generic: false, variants, protocols: Protocols::default() });
+            Type::Named(DataId(self.program.data.len() - 1), Vec::new())
+        });
+        self.pool.extend([Type::union(twins.clone()), Type::union(twins).optional()]);
+    }
+
+    /// A type that reaches the methods of `inner` through its own.
+    fn holder(&mut self, inner: Type) -> Type {
+        let pair = Type::Tuple(vec![inner.clone(), self.scalar()]);
+        let key = self.pick(&[inner.clone(), inner, pair.clone()]);
+        match self.rng.u8(..5) {
+            0 | 1 if self.program.is_key(&key) => Type::Map(Box::new(key), Box::new(self.scalar())),
+            2 if self.program.is_key(&key) => Type::Set(Box::new(key)),
+            0 => pair,
+            _ => Type::list(key),
         }
     }
 
@@ -37,6 +67,7 @@ impl Generator {
             0 | 1 if is_generic => Type::Parameter,
             2 if is_generic => self.generic_type(),
             3..6 if !self.variables.is_empty() => self.variables[self.rng.usize(..self.variables.len())].ty.clone(),
+            6 if self.chance(15) => self.unfilled_type(),
             _ => self.pooled(),
         }
     }
@@ -64,7 +95,7 @@ impl Generator {
         self.pool[self.rng.usize(..self.pool.len())].clone()
     }
 
-    fn small_type(&mut self) -> Type {
+    pub(super) fn small_type(&mut self) -> Type {
         let small = self.pool.iter().filter(|ty| ty.is_printable() && self.weight(ty, 4) < 10);
         let small: Vec<_> = small.cloned().collect();
         self.pick(&small)
@@ -76,7 +107,7 @@ impl Generator {
         let sum = |parts: Vec<&Type>| parts.into_iter().map(|part| self.weight(part, depth)).sum::<usize>();
         match ty {
             Type::Named(..) => self.program.variants(ty).iter().map(|it| sum(it.iter().collect())).fold(1, usize::max),
-            Type::List(_) | Type::Map(..) => 2 * sum(ty.parts()),
+            Type::List(_) | Type::Map(..) | Type::Set(_) => 2 * sum(ty.parts()),
             _ => sum(ty.parts()).max(1),
         }
     }
@@ -90,7 +121,11 @@ impl Generator {
             5 => {
                 let keys: Vec<_> = self.pool.iter().filter(|it| self.program.is_key(it)).cloned().collect();
                 let key = self.pick(&keys);
-                Type::Map(Box::new(key), Box::new(parts.remove(0)))
+                if self.chance(25) {
+                    Type::Set(Box::new(key))
+                } else {
+                    Type::Map(Box::new(key), Box::new(parts.remove(0)))
+                }
             }
             6 => parts[0].optional(),
             _ => {
@@ -130,6 +165,16 @@ impl Generator {
             }
             _ => {}
         }
-        Data { kind, is_generic, variants }
+        let key = if kind == DataKind::Enum { INT } else { variants[0][0].clone() };
+        let protocols =
+            if self.program.is_key(&key) && self.chance(50) { self.protocols(&key) } else { Protocols::default() };
+        Data { kind, is_generic, variants, protocols }
+    }
+
+    /// An `lt` comes only with the `eq` that agrees with it.
+    fn protocols(&mut self, key: &Type) -> Protocols {
+        let eq = self.chance(75);
+        let hash = self.chance(75).then(|| self.int_type());
+        Protocols { eq, hash, lt: eq && self.program.is_ordered(key) && self.chance(75), to_str: self.chance(50) }
     }
 }

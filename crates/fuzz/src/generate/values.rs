@@ -1,7 +1,7 @@
 //! Literals and constructors.
 
 use super::{Access, Generator};
-use crate::model::{Annotation, DataKind, Expr, FunctionId, IntType, Literal, Op, Style, Type};
+use crate::model::{Annotation, Collection, DataKind, Expr, FunctionId, IntType, Literal, Op, Style, Type};
 
 const REALS: [f64; 12] = [0.0, -0.0, 1.0, -1.5, 0.1, 2.5, 3.0, 255.9, -129.25, 1e-7, 4e9, 1e19];
 const TEXTS: [&str; 7] = ["", "a", "ab", "b", "dino", "é🦕", "a text that is longer than a few words"];
@@ -16,9 +16,18 @@ impl Generator {
             Type::List(element) if depth > 0 && self.chance(15) => {
                 Op::Repeat(self.rng.usize(..5)).of(ty, [self.expr(element, inner)])
             }
-            Type::List(_) if self.chance(5) => Op::List.of(ty, []),
-            Type::List(_) | Type::Map(..) => {
-                let op = if matches!(ty, Type::List(_)) { Op::List } else { Op::Map };
+            Type::Unfilled(Collection::List) => Op::List.of(ty, []),
+            Type::Unfilled(Collection::Map) => Op::Map.of(ty, []),
+            Type::Unfilled(Collection::Set) => Op::Set.of(ty, []),
+            Type::List(_) | Type::Map(..) | Type::Set(_) => {
+                let op = match ty {
+                    Type::List(_) => Op::List,
+                    Type::Set(_) => Op::Set,
+                    _ => Op::Map,
+                };
+                if self.chance(5) {
+                    return op.of(ty, []);
+                }
                 let parts: Vec<_> = (0..self.rng.usize(1..3 + depth)).flat_map(|_| ty.parts()).cloned().collect();
                 op.of(ty, self.exprs(&parts, inner))
             }
@@ -41,10 +50,12 @@ impl Generator {
                 let from = if members.len() > 2 && self.chance(25) { ty.without(&member) } else { member };
                 Op::Widen.of(ty, [self.expr(&from, inner)])
             }
-            Type::Function(parameters, result) => match self.function_value(parameters, result) {
-                Some(id) => Op::Function(id).of(ty, []),
-                None => self.closure(parameters, result, Annotation::Written, depth),
-            },
+            Type::Function(parameters, result) => {
+                match self.function_value(parameters, result).filter(|_| self.chance(60)) {
+                    Some(id) => Op::Function(id).of(ty, []),
+                    None => self.closure(parameters, result, Annotation::Written, depth),
+                }
+            }
             Type::Parameter => self.read(|it| it == ty, 0).expect("a generic function has such a parameter"),
             _ => self.literal(ty).into(),
         }
@@ -53,8 +64,11 @@ impl Generator {
     pub(super) fn closure(&mut self, parameters: &[Type], result: &Type, annotation: Annotation, depth: usize) -> Expr {
         self.scoped(|this| {
             let names = parameters.iter().map(|ty| this.declare(ty, Access::Assignable)).collect();
-            let body =
-                this.in_body(result, |this| if depth == 0 { this.expr(result, 0) } else { this.block(result, depth) });
+            let body = this.in_body(result, |this| match depth {
+                _ if result.present().is_some() && this.chance(85) => this.fallible_body(result, depth),
+                0 => this.expr(result, 0),
+                _ => this.block(result, depth),
+            });
             Op::Closure(names, annotation).of(&Type::Function(parameters.to_vec(), Box::new(result.clone())), [body])
         })
     }
@@ -85,7 +99,8 @@ impl Generator {
 
     fn function_value(&self, parameters: &[Type], result: &Type) -> Option<FunctionId> {
         let found = self.program.functions.iter().position(|it| {
-            it.style == Style::Annotated
+            it.style == Style::Plain
+                && it.annotation == Annotation::Written
                 && !it.is_generic()
                 && it.body.ty == *result
                 && it.parameter_types() == parameters

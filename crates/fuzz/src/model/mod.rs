@@ -1,15 +1,18 @@
 //! Generated programs as trees. Each expression knows its exact type, so every conversion is a node.
 
+mod liveness;
 mod types;
 
 use std::collections::BTreeSet;
 
-pub use self::types::{Data, DataId, DataKind, INT, IntType, Type};
+pub use self::types::{Collection, Data, DataId, DataKind, INT, IntType, Protocols, Type};
 
 #[derive(Clone)]
 pub struct Program {
     /// Names it among others that are built with it.
     pub seed: u64,
+    /// Programs of one family have the same `data`, and so share the code that is generated for those types.
+    pub family: u64,
     pub data: Vec<Data>,
     pub globals: Vec<(VarId, Expr)>,
     /// Each calls only itself and those before it.
@@ -18,6 +21,8 @@ pub struct Program {
     pub main: Expr,
     /// Whether it is spread over packages and modules, or is one file.
     pub is_split: bool,
+    /// Whether the methods of [`Protocols`] have no annotations.
+    pub is_erased: bool,
 }
 
 #[derive(Clone)]
@@ -26,6 +31,10 @@ pub struct Function {
     pub name: FunctionId,
     pub home: Home,
     pub style: Style,
+    /// Of the parameters and the result. The first parameter of an overload always has its type.
+    pub annotation: Annotation,
+    /// If so, its first parameter counts down.
+    pub is_recursive: bool,
     /// The first parameter of a generic function has the type [`Type::Parameter`].
     pub parameters: Vec<(VarId, Type)>,
     pub body: Expr,
@@ -42,8 +51,7 @@ pub enum Home {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
-    Inferred,
-    Annotated,
+    Plain,
     Overloaded,
     Method,
 }
@@ -74,8 +82,23 @@ pub enum Op {
     Cast,
     /// From a member or a smaller union.
     Widen,
+    /// A `Widen` that is not written, since the join that it is a part of makes the union.
+    Join,
+    /// Its operand, at a written type.
+    Ascribe,
+    /// Its operand, which is refused unless it has been inferred to have exactly this type.
+    Confirm,
+    /// Its operand, hidden from the rules on constants.
+    Opaque,
     Tuple,
     List,
+    Set,
+    /// `let v = [];`, or an empty map or set, or `nil`: the type is open until the variable's `Fill`.
+    LetOpen(VarId, Type),
+    /// A statement that puts a value in the variable.
+    Fill(VarId),
+    /// Prints something about an unfilled collection, and leaves its type open.
+    Inspect(Inspection),
     Repeat(usize),
     /// Keys and values in turn.
     Map,
@@ -83,6 +106,8 @@ pub enum Op {
     Fields(Vec<usize>),
     Variant(usize),
     Field(usize),
+    /// `tuple[constant]`
+    Position,
     Index,
     /// `a[i] ?? d`
     IndexOr,
@@ -120,6 +145,17 @@ pub enum Op {
     Print,
     /// Makes enough garbage for a collection.
     Churn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inspection {
+    TypeName,
+    /// A loop that reads a field of each element.
+    FieldOfEach,
+    /// The list of what a method of each element gives.
+    MethodOfEach,
+    Sorted,
+    Greatest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,12 +211,17 @@ pub enum Method {
     Sqrt,
     Floor,
     Chars,
+    StripPrefix,
     Len,
     Contains,
     Clone,
     Get,
     Remove,
     Push,
+    Insert,
+    ToList,
+    Min,
+    Max,
     Pop,
     Reverse,
     Sorted,
@@ -201,8 +242,13 @@ pub enum Pattern {
     /// Of a struct, or else of a record.
     Fields(Option<DataId>, Vec<Pattern>),
     Variant(DataId, usize, Vec<Pattern>),
-    Member(VarId, Type),
-    /// Neither side binds.
+    /// The member of a union at this position, other than nil. Only the inner pattern is written.
+    Member(usize, Box<Pattern>),
+    /// `name: Type`
+    Typed(VarId, Type),
+    /// A name after a `nil` arm, for a subject of this type.
+    Present(VarId, Type),
+    /// All bind the same names. If that is none, no two match the same value.
     Or(Vec<Pattern>),
 }
 
@@ -234,15 +280,31 @@ impl Program {
         matches!(ty, Type::Tuple(_)) || self.kind(ty) == Some(DataKind::ValueStruct)
     }
 
-    /// Whether values never change and equal themselves.
+    pub fn protocols(&self, ty: &Type) -> Protocols {
+        match ty {
+            Type::Named(id, _) => self.data[id.0].protocols,
+            _ => Protocols::default(),
+        }
+    }
+
+    /// Whether values equal themselves, and never change in what `eq` and `hash` look at.
     pub fn is_key(&self, ty: &Type) -> bool {
         match ty {
+            Type::Named(..) if self.protocols(ty).eq => self.protocols(ty).hash.is_some(),
             Type::Named(..) => {
                 let is_key = |field: &Type| !field.mentions(&|it| it == ty) && self.is_key(field);
                 self.kind(ty) != Some(DataKind::Struct) && self.variants(ty).iter().flatten().all(is_key)
             }
             Type::Tuple(parts) | Type::Union(parts) => parts.iter().all(|part| self.is_key(part)),
             _ => matches!(ty, Type::Int(_) | Type::Bool | Type::Char | Type::Str | Type::Nil),
+        }
+    }
+
+    /// Whether values are in a total order.
+    pub fn is_ordered(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Tuple(_) | Type::List(_) => ty.parts().into_iter().all(|part| self.is_ordered(part)),
+            _ => matches!(ty, Type::Int(_) | Type::Char | Type::Str) || self.protocols(ty).lt,
         }
     }
 
@@ -296,6 +358,16 @@ impl Expr {
         Op::Block.of(&ty, statements)
     }
 
+    pub fn widened(self, union: &Type) -> Expr {
+        Op::Widen.of(union, [self])
+    }
+
+    /// Puts a node above this one.
+    pub fn wrap(&mut self, op: Op) {
+        let inner = std::mem::replace(self, Expr::unit());
+        *self = op.of(&inner.ty.clone(), [inner]);
+    }
+
     /// This and all that it holds, parents first.
     pub fn descendants(&self) -> Vec<&Expr> {
         std::iter::once(self).chain(self.operands.iter().flat_map(Expr::descendants)).collect()
@@ -321,7 +393,9 @@ impl From<Literal> for Expr {
 impl Pattern {
     pub fn variables(&self) -> Vec<VarId> {
         match self {
-            Pattern::Bind(id) | Pattern::Member(id, _) => vec![*id],
+            Pattern::Bind(id) | Pattern::Typed(id, _) | Pattern::Present(id, _) => vec![*id],
+            Pattern::Member(_, inner) => inner.variables(),
+            Pattern::Or(choices) => choices[0].variables(),
             Pattern::Tuple(parts) | Pattern::Fields(_, parts) | Pattern::Variant(_, _, parts) => {
                 parts.iter().flat_map(Pattern::variables).collect()
             }

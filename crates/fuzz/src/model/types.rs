@@ -12,14 +12,24 @@ pub enum Type {
     Tuple(Vec<Type>),
     List(Box<Type>),
     Map(Box<Type>, Box<Type>),
+    Set(Box<Type>),
+    /// A collection whose element type nothing fills in, and so is `never`.
+    Unfilled(Collection),
     Record(Vec<Type>),
     Named(DataId, Vec<Type>),
-    /// Flat and sorted, with no [`Type::Parameter`] inside.
+    /// Flat and sorted, with nil last. Only a `T?` has a [`Type::Parameter`] inside, and then deeper than its member.
     Union(Vec<Type>),
     Function(Vec<Type>, Box<Type>),
     /// The one parameter of a generic function or type.
     Parameter,
     Nil,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Collection {
+    List,
+    Map,
+    Set,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +48,20 @@ pub struct Data {
     pub is_generic: bool,
     /// The fields of each variant; a struct has one. The first variant of an enum is not recursive.
     pub variants: Vec<Vec<Type>>,
+    pub protocols: Protocols,
+}
+
+/// The methods that a type defines in place of the structural ones. Each looks only at the value's key: an enum's is
+/// the number of its variant, and a struct's is its first field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Protocols {
+    pub eq: bool,
+    /// With the type of its result.
+    pub hash: Option<IntType>,
+    /// Puts the greatest key first.
+    pub lt: bool,
+    /// Gives the key between `<` and `>`.
+    pub to_str: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +107,10 @@ impl Type {
         Type::List(Box::new(element))
     }
 
+    pub fn function(parameters: impl Into<Vec<Type>>, result: Type) -> Type {
+        Type::Function(parameters.into(), Box::new(result))
+    }
+
     pub fn union(members: impl IntoIterator<Item = Type>) -> Type {
         let mut members: Vec<_> = members.into_iter().flat_map(|it| it.members().to_vec()).collect();
         members.sort();
@@ -109,6 +137,11 @@ impl Type {
         matches!(self, Type::Union(_))
     }
 
+    /// What is left of a union with nil, without the nil.
+    pub fn present(&self) -> Option<Type> {
+        (self.is_union() && self.members().contains(&Type::Nil)).then(|| self.without(&Type::Nil))
+    }
+
     /// Whether this type, or one that is written inside it, passes the test.
     pub fn mentions(&self, test: &impl Fn(&Type) -> bool) -> bool {
         test(self) || self.parts().iter().any(|part| part.mentions(test))
@@ -123,14 +156,18 @@ impl Type {
         !self.mentions(&|it| matches!(it, Type::Function(..)))
     }
 
-    /// Whether values are in a total order.
-    pub fn is_ordered(&self) -> bool {
-        !self.mentions(&|it| !matches!(it, Type::Int(_) | Type::Char | Type::Str | Type::Tuple(_) | Type::List(_)))
-    }
-
     /// Whether `T?` is a union of exactly this and nil.
     pub fn can_be_member(&self) -> bool {
-        !self.is_union() && !self.is_generic() && self.is_printable() && !matches!(self, Type::Nil | Type::Unit)
+        !matches!(self, Type::Union(_) | Type::Parameter | Type::Nil | Type::Unit)
+            && !self.mentions(&|it| matches!(it, Type::Function(..) | Type::Unfilled(_)))
+    }
+
+    /// What stands in `instance` where this type first has its parameter.
+    pub fn argument_in<'a>(&self, instance: &'a Type) -> Option<&'a Type> {
+        match self {
+            Type::Parameter => Some(instance),
+            _ => self.parts().into_iter().zip(instance.parts()).find_map(|(part, other)| part.argument_in(other)),
+        }
     }
 
     pub fn substitute(&self, argument: &Type) -> Type {
@@ -141,6 +178,7 @@ impl Type {
             Type::Tuple(parts) => Type::Tuple(all(parts)),
             Type::Record(parts) => Type::Record(all(parts)),
             Type::Named(id, parts) => Type::Named(*id, all(parts)),
+            Type::Union(members) => Type::Union(all(members)),
             Type::List(element) => Type::List(one(element)),
             Type::Map(key, value) => Type::Map(one(key), one(value)),
             Type::Function(parameters, result) => Type::Function(all(parameters), one(result)),
@@ -153,7 +191,7 @@ impl Type {
             Type::Tuple(parts) | Type::Record(parts) | Type::Named(_, parts) | Type::Union(parts) => {
                 parts.iter().collect()
             }
-            Type::List(element) => vec![element],
+            Type::List(element) | Type::Set(element) => vec![element],
             Type::Map(key, value) => vec![key, value],
             Type::Function(parameters, result) => parameters.iter().chain([&**result]).collect(),
             _ => Vec::new(),

@@ -1,7 +1,10 @@
 //! The text of expressions and patterns. Each expression is written so that it has exactly the type of its node.
 
 use super::{Literals, Writer, named, tuple, variant};
-use crate::model::{Annotation, Binary, Expr, FunctionId, IntType, Literal, Method, Op, Pattern, Style, Type, VarId};
+use crate::model::{
+    Annotation, Binary, Collection, Expr, FunctionId, Inspection, IntType, Literal, Method, Op, Pattern, Style, Type,
+    VarId,
+};
 
 impl Writer<'_> {
     pub(super) fn braced(&mut self, expr: &Expr) -> String {
@@ -24,7 +27,6 @@ impl Writer<'_> {
         match (&expr.op, &expr.operands[..]) {
             (Op::Widen, [member]) if expr.ty.members()[1] == Type::Nil => self.converted(member),
             (Op::Widen, [member]) => self.suffixed(|this| this.converted(member)),
-            (Op::Var(id), _) => self.variable(*id),
             _ => self.bare(expr),
         }
     }
@@ -42,8 +44,11 @@ impl Writer<'_> {
         let text = self.unwrapped(expr);
         match expr.op {
             Op::Literal(_) if !text.starts_with('-') => text,
-            Op::Var(_) | Op::Function(_) | Op::Widen | Op::Tuple | Op::Repeat(_) | Op::Interpolate => text,
-            Op::Field(_) | Op::Index | Op::Unwrap | Op::Call(_) | Op::Apply | Op::Method(_) => text,
+            Op::Widen if !expr.ty.is_generic() => text,
+            Op::Var(_) | Op::Function(_) | Op::Opaque | Op::Confirm | Op::Tuple | Op::Repeat(_) | Op::Interpolate => {
+                text
+            }
+            Op::Field(_) | Op::Position | Op::Index | Op::Unwrap | Op::Call(_) | Op::Apply | Op::Method(_) => text,
             _ => format!("({text})"),
         }
     }
@@ -56,25 +61,34 @@ impl Writer<'_> {
     fn unwrapped(&mut self, expr: &Expr) -> String {
         match (&expr.op, &expr.operands[..]) {
             (Op::Literal(literal), _) => self.literal(literal),
-            (Op::Var(id), _) if !expr.ty.is_union() => self.variable(*id),
-            // A variable may have been narrowed.
-            (Op::Var(_) | Op::Widen, _) => format!("{}({})", self.conversion_to(&expr.ty), self.converted(expr)),
+            (Op::Var(id), _) => self.variable(*id),
+            (Op::Widen, _) if !expr.ty.is_generic() => {
+                format!("union{}({})", number_in(&mut self.unions, &expr.ty), self.converted(expr))
+            }
+            (Op::Widen | Op::Ascribe | Op::Leave, [value]) => {
+                let text = self.bare(value);
+                self.ascribed(&text, &expr.ty)
+            }
+            (Op::Confirm, [value]) => {
+                format!("confirm{}({})", number_in(&mut self.confirmed, &expr.ty), self.unwrapped(value))
+            }
+            (Op::Join, [value]) => self.bare(value),
+            (Op::Opaque, [value]) => format!("id({})", self.unwrapped(value)),
             (Op::Function(id), _) => format!("g{}", id.0),
             (Op::Negate, [value]) => format!("-({})", self.unwrapped(value)),
             (Op::Not, [value]) => format!("!{}", self.operand(value)),
-            (Op::Binary(op), [left, right]) => self.binary(symbol(*op), left, right, Self::operand),
+            (Op::Binary(op), [left, right]) => self.binary(symbol(*op), left, right),
             (Op::Cast, [value]) => format!("{} as {}", self.suffixed(|this| this.operand(value)), self.ty(&expr.ty)),
             (Op::Field(index), [outer]) if matches!(outer.ty, Type::Tuple(_)) => {
                 format!("{}.{index}", self.operand(outer))
             }
             (Op::Field(index), [outer]) => format!("{}.f{index}", self.operand(outer)),
-            (Op::Index, [from, key]) => format!("{}[{}]", self.operand(from), self.unwrapped(key)),
+            (Op::Index | Op::Position, [from, key]) => format!("{}[{}]", self.operand(from), self.unwrapped(key)),
             (Op::IndexOr, [from, key, default]) => {
                 format!("{}[{}] ?? {}", self.operand(from), self.unwrapped(key), self.tested(default))
             }
             (Op::Unwrap, [value]) => format!("{}!", self.tested(value)),
             (Op::Try, [value]) => format!("{}?", self.tested(value)),
-            (Op::Leave, [jump]) => format!("{{ let it: {} = {}; it }}", self.ty(&expr.ty), self.bare(jump)),
             (Op::Coalesce, [value, default]) => format!("{} ?? {}", self.tested(value), self.tested(default)),
             (Op::Interpolate, parts) => {
                 format!("\"{}\"", parts.iter().map(|part| format!("${{{}}}/", self.operand(part))).collect::<String>())
@@ -87,7 +101,7 @@ impl Writer<'_> {
                 format!("{}.{}({})", self.operand(receiver), method_name(*method), self.all(arguments).join(", "))
             }
             (Op::Closure(names, annotation), [body]) => self.closure(names, *annotation, &expr.ty, body),
-            (Op::Tuple | Op::List | Op::Repeat(_) | Op::Map | Op::Fields(_) | Op::Variant(_), _) => {
+            (Op::Tuple | Op::List | Op::Set | Op::Repeat(_) | Op::Map | Op::Fields(_) | Op::Variant(_), _) => {
                 self.constructor(expr)
             }
             _ => self.control(expr),
@@ -104,19 +118,40 @@ impl Writer<'_> {
         } else {
             expr.operands.iter().map(|it| self.converted(it)).collect()
         };
-        let ascribed = |text: String| format!("{{ let it: {} = {text}; it }}", self.ty(&expr.ty));
         match &expr.op {
             Op::Tuple => tuple(parts),
-            Op::List if parts.is_empty() => ascribed("[]".into()),
+            _ if matches!(expr.ty, Type::Unfilled(_)) => empty(&expr.ty).into(),
+            Op::List | Op::Set | Op::Map if parts.is_empty() => self.ascribed(empty(&expr.ty), &expr.ty),
+            Op::Set => format!("@{{{}}}", parts.join(", ")),
             Op::Repeat(count) => format!("[{}; {count}]", parts[0]),
             Op::Map => format!("@{{{}}}", parts.chunks(2).map(|entry| entry.join(": ")).collect::<Vec<_>>().join(", ")),
             Op::Fields(order) => {
                 let fields: Vec<_> = order.iter().zip(parts).map(|(index, part)| format!("f{index}: {part}")).collect();
                 format!("{name} {{{}}}", fields.join(", ")).trim_start().into()
             }
-            Op::Variant(index) if is_generic => ascribed(format!("{name}::{}", variant(*index, parts))),
+            Op::Variant(index) if is_generic => self.ascribed(&format!("{name}::{}", variant(*index, parts)), &expr.ty),
             Op::Variant(index) => format!("{name}::{}", variant(*index, parts)),
             _ => format!("[{}]", parts.join(", ")),
+        }
+    }
+
+    fn ascribed(&self, text: &str, ty: &Type) -> String {
+        format!("{{ let it: {} = {text}; it }}", self.ty(ty))
+    }
+
+    fn inspection(&mut self, inspection: Inspection, collection: &Expr) -> String {
+        let whole = self.operand(collection);
+        let list = match collection.ty {
+            Type::Unfilled(Collection::Map) => format!("{whole}.values()"),
+            Type::Unfilled(Collection::Set) => format!("{whole}.to_list()"),
+            _ => whole.clone(),
+        };
+        match inspection {
+            Inspection::TypeName => format!("print(type_name({whole}))"),
+            Inspection::FieldOfEach => format!("for it in {list} {{ print(it.f0); }}"),
+            Inspection::MethodOfEach => format!("print({list}.map(|it| it.key()))"),
+            Inspection::Sorted => format!("print({list}.sorted())"),
+            Inspection::Greatest => format!("print({list}.max())"),
         }
     }
 
@@ -129,9 +164,10 @@ impl Writer<'_> {
             (Op::Let(pattern, Annotation::Written), [value]) => {
                 format!("let {}: {} = {}", self.pattern(pattern), self.ty(&value.ty), self.converted(value))
             }
-            (Op::Assign(op), [place, value]) => {
-                self.binary(&format!("{}=", op.map_or("", symbol)), place, value, Self::place)
-            }
+            (Op::LetOpen(id, ty), _) => format!("let {} = {}", self.variable(*id), empty(ty)),
+            (Op::Fill(_), [statement]) => self.suffixed(|this| this.bare(statement)),
+            (Op::Inspect(inspection), [collection]) => self.inspection(*inspection, collection),
+            (Op::Assign(op), [place, value]) => self.binary(&format!("{}=", op.map_or("", symbol)), place, value),
             (Op::If, [condition, then, otherwise]) => {
                 let start = format!("if {} {}", self.operand(condition), self.braced(then));
                 if matches!(otherwise.op, Op::Literal(Literal::Unit)) {
@@ -168,19 +204,19 @@ impl Writer<'_> {
         }
     }
 
-    fn place(&mut self, place: &Expr) -> String {
-        if let Op::Var(id) = place.op { self.variable(id) } else { self.unwrapped(place) }
-    }
-
-    fn binary(
-        &mut self,
-        symbol: &str,
-        left: &Expr,
-        right: &Expr,
-        write_left: fn(&mut Self, &Expr) -> String,
-    ) -> String {
-        let write = |this: &mut Self| format!("{} {symbol} {}", write_left(this, left), this.operand(right));
-        if left.ty == right.ty { write(self) } else { self.suffixed(write) }
+    fn binary(&mut self, symbol: &str, left: &Expr, right: &Expr) -> String {
+        match (&left.op, &right.op) {
+            // A plain literal takes the type of the operand beside it.
+            (Op::Var(_) | Op::Field(_) | Op::Call(_), Op::Literal(Literal::Int(number @ 3.., _)))
+                if left.ty == right.ty =>
+            {
+                format!("{} {symbol} {number}", self.operand(left))
+            }
+            _ => {
+                let write = |this: &mut Self| format!("{} {symbol} {}", this.operand(left), this.operand(right));
+                if left.ty == right.ty { write(self) } else { self.suffixed(write) }
+            }
+        }
     }
 
     fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> String {
@@ -190,7 +226,9 @@ impl Writer<'_> {
             Style::Method => {
                 return format!("{}.{name}({})", self.operand(&arguments[0]), self.all(&arguments[1..]).join(", "));
             }
-            Style::Annotated if !function.is_generic() => arguments.iter().map(|it| self.converted(it)).collect(),
+            Style::Plain if function.annotation == Annotation::Written && !function.is_generic() => {
+                arguments.iter().map(|it| self.converted(it)).collect()
+            }
             Style::Overloaded => self.suffixed(|this| this.all(arguments)),
             _ => self.all(arguments),
         };
@@ -237,7 +275,7 @@ impl Writer<'_> {
         let all = |parts: &[Pattern]| parts.iter().map(|part| self.pattern(part)).collect::<Vec<_>>();
         match pattern {
             Pattern::Wildcard => "_".into(),
-            Pattern::Bind(id) => self.variable(*id),
+            Pattern::Bind(id) | Pattern::Present(id, _) => self.variable(*id),
             Pattern::Literal(Literal::Int(number, _)) => number.to_string(),
             Pattern::Literal(literal) => self.literal(literal),
             Pattern::Range(first, last) => format!("{first}..={last}"),
@@ -245,8 +283,13 @@ impl Writer<'_> {
             Pattern::Fields(None, parts) => named(all(parts)),
             Pattern::Fields(Some(id), parts) => format!("D{} {}", id.0, named(all(parts))),
             Pattern::Variant(id, index, parts) => format!("D{}::{}", id.0, variant(*index, all(parts))),
-            Pattern::Member(id, ty) => format!("{}: {}", self.variable(*id), self.ty(ty)),
-            Pattern::Or(choices) => all(choices).join(" | "),
+            Pattern::Member(_, inner) => self.pattern(inner),
+            Pattern::Typed(id, ty) => format!("{}: {}", self.variable(*id), self.ty(ty)),
+            Pattern::Or(choices) => {
+                // A type would take the `|` after it.
+                let enclosed = |text: String| if text.starts_with('v') { format!("({text})") } else { text };
+                Vec::from_iter(all(choices).into_iter().map(enclosed)).join(" | ")
+            }
         }
     }
 
@@ -266,14 +309,6 @@ impl Writer<'_> {
         }
     }
 
-    fn conversion_to(&mut self, union: &Type) -> String {
-        let index = self.unions.iter().position(|known| known == union).unwrap_or_else(|| {
-            self.unions.push(union.clone());
-            self.unions.len() - 1
-        });
-        format!("union{index}")
-    }
-
     fn all(&mut self, exprs: &[Expr]) -> Vec<String> {
         exprs.iter().map(|expr| self.unwrapped(expr)).collect()
     }
@@ -283,6 +318,24 @@ impl Writer<'_> {
         let written = write(self);
         self.literals = outer;
         written
+    }
+}
+
+/// Adds the type if it is new.
+fn number_in(types: &mut Vec<Type>, ty: &Type) -> usize {
+    types.iter().position(|known| known == ty).unwrap_or_else(|| {
+        types.push(ty.clone());
+        types.len() - 1
+    })
+}
+
+/// The value that leaves the type's parts open.
+fn empty(ty: &Type) -> &'static str {
+    match ty {
+        Type::List(_) | Type::Unfilled(Collection::List) => "[]",
+        Type::Map(..) | Type::Unfilled(Collection::Map) => "@{}",
+        Type::Set(_) | Type::Unfilled(Collection::Set) => "set::new()",
+        _ => "nil",
     }
 }
 

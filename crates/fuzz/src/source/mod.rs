@@ -1,10 +1,13 @@
 //! Writes generated programs as the files of a Dino project.
 
 mod expr;
+mod joins;
 
 use std::collections::BTreeMap;
 
-use crate::model::{Data, DataKind, Function, Home, Program, Style, Type, VarId, has_named_fields};
+use crate::model::{
+    Annotation, Collection, Data, DataKind, Function, Home, Program, Protocols, Style, Type, VarId, has_named_fields,
+};
 
 /// The texts of a project's files, by their paths.
 pub type Files = BTreeMap<String, String>;
@@ -56,7 +59,9 @@ pub fn single_package(main: String) -> Files {
 }
 
 fn modules(program: &Program) -> Files {
-    let mut writer = Writer { program, unions: Vec::new(), function: None, literals: Literals::Plain, indent: 0 };
+    let program = &joins::left_to_inference(program);
+    let (unions, confirmed) = Default::default();
+    let mut writer = Writer { program, unions, confirmed, function: None, literals: Literals::Plain, indent: 0 };
     let mut homes: [String; 4] = Default::default();
     for (id, value) in &program.globals {
         homes[0] += &format!("pub let v{}: {} = {};\n", id.0, writer.ty(&value.ty), writer.converted(value));
@@ -66,22 +71,30 @@ fn modules(program: &Program) -> Files {
         homes[function.home as usize] += &writer.function(function);
     }
     homes[Home::Root as usize] += &format!("fn run() {}\n", writer.braced(&program.main));
-    homes[0].insert_str(0, &writer.declarations());
-    let (name, mut imports) = (format!("p{}", program.seed), String::new());
+    homes[0].insert_str(0, &writer.helpers());
+    let (name, family) = (format!("p{}", program.seed), format!("types{}", program.family));
+    let types = program.data.iter().enumerate().map(|(index, data)| writer.data(index, data)).collect();
     if !program.is_split {
-        return Files::from([(
-            format!("app/src/{name}.dino"),
-            format!("use base::{{churn, id}};\n{}", homes.concat()),
-        )]);
+        let text = format!("use base::{{churn, id}};\nuse package::{family}::*;\n{}", homes.concat());
+        return Files::from([(format!("app/src/{family}.dino"), types), (format!("app/src/{name}.dino"), text)]);
     }
     let places = [("base", "base", ""), ("middle", "middle", ""), ("app", "package", "_parts"), ("app", "package", "")];
+    let mut imports = String::new();
     let module = |((folder, package, suffix), items): ((&str, &str, &str), String)| {
         let base = if folder == "base" { "package" } else { "base" };
-        let text = format!("use {base}::{{churn, id}};\n{imports}{items}");
+        let text = format!("use {base}::{{churn, id}};\nuse {base}::{family}::*;\n{imports}{items}");
         imports += &format!("use {package}::{name}{suffix}::*;\n");
         (format!("{folder}/src/{name}{suffix}.dino"), text)
     };
-    places.into_iter().zip(homes).map(module).collect()
+    places.into_iter().zip(homes).map(module).chain([(format!("base/src/{family}.dino"), types)]).collect()
+}
+
+/// Whether a diagnostic or a line of output is about this program.
+pub fn is_named_in(text: &str, program: &Program) -> bool {
+    let seed = program.seed;
+    [format!("/p{seed}.dino"), format!("/p{seed}_parts.dino"), format!("{HEADING}{seed}\n")]
+        .iter()
+        .any(|it| text.contains(it))
 }
 
 fn manifest(name: &str, dependencies: &[&str]) -> String {
@@ -93,6 +106,8 @@ struct Writer<'a> {
     program: &'a Program,
     /// Each has a function that converts to it, since the text has no other way to give an expression that exact type.
     unions: Vec<Type>,
+    /// Each has a function that takes only that type, and gives inference no hint of it.
+    confirmed: Vec<Type>,
     function: Option<&'a Function>,
     literals: Literals,
     indent: usize,
@@ -106,11 +121,13 @@ enum Literals {
 }
 
 impl<'a> Writer<'a> {
-    fn declarations(&self) -> String {
-        let data = self.program.data.iter().enumerate().map(|(index, data)| self.data(index, data));
-        let unions = self.unions.iter().map(|ty| self.ty(ty)).enumerate();
-        let conversions = unions.map(|(index, ty)| format!("pub fn union{index}(x: {ty}) -> {ty} {{ x }}\n"));
-        data.chain(conversions).collect()
+    fn helpers(&self) -> String {
+        let conversion = |(index, ty)| format!("pub fn union{index}(x: {ty}) -> {ty} {{ x }}\n");
+        let confirmation =
+            |(index, ty)| format!("pub fn confirm{index}(x) {{ if !([x] is [{ty}]) {{ [x].has_another_type; }} x }}\n");
+        let [unions, confirmed] =
+            [&self.unions, &self.confirmed].map(|types| self.types(types).into_iter().enumerate());
+        unions.map(conversion).chain(confirmed.map(confirmation)).collect()
     }
 
     fn data(&self, index: usize, data: &Data) -> String {
@@ -123,14 +140,47 @@ impl<'a> Writer<'a> {
                 ("enum", format!("{{{}}}", variants.join(", ")))
             }
         };
-        format!("pub {keyword} D{index}{} {body}\n", if data.is_generic { "<T>" } else { "" })
+        let generics = if data.is_generic { "<T>" } else { "" };
+        let declaration = format!("pub {keyword} D{index}{generics} {body}\n");
+        if data.protocols == Protocols::default() {
+            return declaration;
+        }
+        format!("{declaration}impl{generics} D{index}{generics} {{\n{}}}\n", self.protocols(index, data))
+    }
+
+    fn protocols(&self, index: usize, data: &Data) -> String {
+        let arm = |(number, fields): (usize, &Vec<Type>)| {
+            format!("D{index}::{} => {number}", variant(number, vec!["_".into(); fields.len()]))
+        };
+        let (key, key_type) = match data.kind {
+            DataKind::Enum => {
+                let arms: Vec<_> = data.variants.iter().enumerate().map(arm).collect();
+                (format!("match self {{ {} }}", arms.join(", ")), "int".into())
+            }
+            _ => ("self.f0".into(), self.ty(&data.variants[0][0])),
+        };
+        let written = |text: &str| if self.program.is_erased { String::new() } else { text.into() };
+        let method = |name: &str, is_binary: bool, result: &str, body: &str| {
+            let other = if is_binary { format!(", other{}", written(": Self")) } else { String::new() };
+            format!("    fn {name}(self{other}){} {{ {body} }}\n", written(&format!(" -> {result}")))
+        };
+        let own = data.protocols;
+        let methods = [
+            Some(method("key", false, &key_type, &key)),
+            own.eq.then(|| method("eq", true, "bool", "self.key() == other.key()")),
+            own.hash.map(|int| method("hash", false, &int.name(), &format!("self.key().hash() as {}", int.name()))),
+            own.lt.then(|| method("lt", true, "bool", "other.key() < self.key()")),
+            own.to_str.then(|| method("to_str", false, "str", "\"<${self.key()}>\"")),
+        ];
+        methods.into_iter().flatten().collect()
     }
 
     fn function(&mut self, function: &'a Function) -> String {
         self.function = Some(function);
-        let is_inferred = function.style == Style::Inferred;
+        let is_inferred = function.annotation == Annotation::Omitted;
+        let chooses_overload = |id| function.style == Style::Overloaded && function.parameters[0].0 == id;
         let parameter = |(id, ty): &(VarId, Type)| match self.variable(*id) {
-            name if is_inferred || name == "self" => name,
+            name if is_inferred && !chooses_overload(*id) || name == "self" => name,
             name => format!("{name}: {}", self.ty(ty)),
         };
         let parameters = function.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
@@ -162,13 +212,17 @@ impl<'a> Writer<'a> {
             Type::Tuple(parts) => tuple(self.types(parts)),
             Type::List(element) => format!("[{}]", self.ty(element)),
             Type::Map(key, value) => format!("map<{}, {}>", self.ty(key), self.ty(value)),
+            Type::Set(element) => format!("set<{}>", self.ty(element)),
+            Type::Unfilled(Collection::List) => "[never]".into(),
+            Type::Unfilled(Collection::Map) => "map<never, never>".into(),
+            Type::Unfilled(Collection::Set) => "set<never>".into(),
             Type::Record(fields) => named(self.types(fields)),
             Type::Named(id, arguments) if arguments.is_empty() => format!("D{}", id.0),
             Type::Named(id, arguments) => format!("D{}<{}>", id.0, self.types(arguments).join(", ")),
             Type::Union(members) => format!("({})", self.types(members).join(" | ")),
             Type::Function(inputs, result) => format!("(fn({}) -> {})", self.types(inputs).join(", "), self.ty(result)),
             Type::Parameter => match self.function {
-                Some(function) if function.style == Style::Inferred => {
+                Some(function) if function.annotation == Annotation::Omitted => {
                     format!("typeof(v{})", function.parameters[0].0.0)
                 }
                 _ => "T".into(),
