@@ -122,9 +122,9 @@ def at(address: int, pointer_type: gdb.Type) -> gdb.Value:
 
 
 def entries(table: gdb.Value) -> Iterable[tuple[gdb.Value, gdb.Value]]:
-    """An entry that was removed has the hash 0."""
+    """The hash of an entry that was removed lacks the top bit."""
     columns = zip(*(elements(table[name]) for name in ("_keys", "_values", "_hashes")))
-    return ((key, item) for key, item, hash in columns if int(hash))
+    return ((key, item) for key, item, hash in columns if int(hash) >> 31)
 
 
 def find_dino_printer(value: gdb.Value) -> DinoPrinter | None:
