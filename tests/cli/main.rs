@@ -21,6 +21,7 @@ mod repl;
 mod repl_terminal;
 mod resources;
 mod sandbox;
+mod system;
 mod targets;
 mod test;
 mod tour;

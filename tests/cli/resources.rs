@@ -11,7 +11,7 @@ const NODE: &str = "struct Node { n: int, next: Node? }\n";
 
 #[test]
 fn a_closed_pipe_ends_a_program_quietly() {
-    let sandbox = built("fn main() { loop { print(\"again\"); } }");
+    let sandbox = Sandbox::built("fn main() { loop { print(\"again\"); } }");
     let mut program = Command::new(sandbox.path("a")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     assert_eq!(BufReader::new(program.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "again");
     let ended = program.wait_with_output().unwrap();
@@ -21,20 +21,22 @@ fn a_closed_pipe_ends_a_program_quietly() {
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_that_runs_out_little_by_little_is_a_panic() {
-    let sandbox = built(&format!(
+    let sandbox = Sandbox::built(&format!(
         "{NODE}fn main() {{
             print(\"before\");
             let head: Node? = nil;
             loop {{ head = Node {{n: 1, next: head}}; if head.n == 0 {{ print(head); }} }}
         }}"
     ));
-    let ran = sandbox.limited("ulimit -v 1000000", &Command::new(sandbox.path("a")));
-    assert_eq!(ran.exits(101).says("panic: out of memory").stdout, "before\n");
+    for limit in ["ulimit -v 1000000", "ulimit -d 200000"] {
+        let ran = sandbox.limited(limit, &Command::new(sandbox.path("a")));
+        assert_eq!(ran.exits(101).says("panic: out of memory").stdout, "before\n", "{limit}");
+    }
 }
 
 #[test]
 fn a_list_of_ten_million_nodes_is_marked_and_dropped() {
-    let sandbox = built(&format!(
+    let sandbox = Sandbox::built(&format!(
         "{NODE}fn length_of_a_new_list() {{
             let head: Node? = nil;
             for _ in 0..10_000_000 {{ head = Node {{n: 1, next: head}}; }}
@@ -50,14 +52,8 @@ fn a_list_of_ten_million_nodes_is_marked_and_dropped() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_program_that_churns_stays_at_a_flat_size() {
-    let sandbox = built(include_str!("churn.dino"));
+    let sandbox = Sandbox::built(include_str!("churn.dino"));
     let sizes = sandbox.execute("a").succeeds().stdout;
     let sizes: Vec<u64> = sizes.lines().map(|line| line.parse().unwrap()).collect();
     assert!(sizes.len() == 10 && sizes[9] < sizes[1] * 3 / 2, "{sizes:?}");
-}
-
-fn built(source: &str) -> Sandbox {
-    let sandbox = Sandbox::with("a.dino", source);
-    sandbox.dinoc("build a.dino").succeeds();
-    sandbox
 }

@@ -29,6 +29,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// Has the program `a`.
+    pub fn built(source: &str) -> Self {
+        let sandbox = Self::with("a.dino", source);
+        sandbox.dinoc("build a.dino").succeeds();
+        sandbox
+    }
+
     /// `app` needs `left` and `right`, which both need `base`. It prints `11 21`.
     pub fn diamond() -> Self {
         let sandbox = Self::new();
