@@ -258,7 +258,7 @@ impl<'ctx> Generator<'ctx> {
         if !data.mutable {
             global.set_unnamed_address(UnnamedAddress::Global);
         }
-        self.link(data.symbol, global, data.linkage, false);
+        self.link(data.symbol, global, data.linkage, data.linkage == Linkage::Imported);
         if data.linkage == Linkage::Internal && !data.mutable {
             // Constants are many, and their names tell nothing, so they stay out of the symbol table.
             global.set_linkage(module::Linkage::Private);

@@ -99,6 +99,18 @@ impl Statics {
         self.shared_word("dino.callback_roots", target)
     }
 
+    /// A pointer that the C library defines.
+    pub fn of_c(&mut self, name: &str, target: &Target) -> Operand {
+        let (symbol, align) = (Symbol::new(name), target.pointer_bytes);
+        self.define(Static {
+            symbol,
+            linkage: Linkage::Imported,
+            mutable: true,
+            align,
+            contents: vec![Datum::Zeros(align)],
+        })
+    }
+
     fn shared_word(&mut self, name: &str, target: &Target) -> Memory {
         let bytes = target.pointer_bytes;
         Memory::at(self.shared(Symbol::new(name), bytes, vec![Datum::Zeros(bytes)]), 0, Alias::named(name))

@@ -155,6 +155,8 @@ lang_items! {
 
     // Others.
     HashCombine "hash_combine" Exactly("fn(int, int) -> int"),
+    Precedes "precedes" Exactly("fn<A>(A, A, bool) -> bool"),
+    ListPrecedes "list_precedes" Exactly("fn<A>([A], [A], bool) -> bool"),
     IterFromNext "iter_from_next" Exactly("fn<A>(A) -> iter<_>"),
     TypeName "type_name" Exactly("fn<A>(A) -> str"),
 }

@@ -74,7 +74,10 @@ fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<S
         }
         if let Some(item) = module.statics.get(symbol) {
             pending.extend(symbols_in(item));
-            let linkage = if let Linking::WholeProgram = request.linking { Linkage::Internal } else { item.linkage };
+            let linkage = match (request.linking, item.linkage) {
+                (Linking::WholeProgram, Linkage::Merged | Linkage::Exported) => Linkage::Internal,
+                (_, linkage) => linkage,
+            };
             unit.statics.push(Static { linkage, ..item.clone() });
         } else {
             let function = &module.routines[&symbol].function;

@@ -35,6 +35,7 @@ impl Emitter<'_, '_> {
         if call.swapped {
             args.reverse();
         }
+        self.keep_comparison_exact(call.callee, &mut args);
         let mut result = self.call(call.callee, args)?;
         if call.negated {
             result.parts[0] = self.code.unary(UnaryOp::Not, result.scalar());

@@ -45,6 +45,9 @@ impl Emitter<'_, '_> {
                 Operand::bool(!self.cx.request.optimize || matches!(self.cx.request.linking, Linking::Separate { .. }))
             }
             TargetIs => self.target_is(arg(0)),
+            EnvironLocation => self.cx.module.statics.of_c("environ", self.cx.request.target),
+            HoldsReals => Operand::bool(self.holds_reals(element())),
+            PrecedesByParts => self.precedes_by_parts(&args[0], &args[1], arg(2))?,
             SizeOf | FfiSizeOf => Operand::int(self.stride(element()).into()),
             Select => self.code.select(arg(0), arg(1), arg(2)),
             Identity => match self.cx.layouts.scalars(args[0].ty)[..] {

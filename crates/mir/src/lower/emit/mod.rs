@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod calls;
+mod comparison;
 mod convert;
 mod derive;
 mod foreign;
