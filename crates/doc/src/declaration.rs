@@ -72,9 +72,9 @@ impl Site<'_, '_> {
             }
             (ItemKind::Const(binding), _) => match source.text(source.file[binding.value].span) {
                 value if value.len() <= SHORT_VALUE => format!("{} = {value}", self.checker.signature(def)),
-                _ => self.checker.signature(def),
+                _ => self.checker.signature(def).to_string(),
             },
-            _ => match self.checker.spelled_signature(def) {
+            _ => match self.checker.signature(def) {
                 Spelled { text, requirements } if requirements.is_empty() => text,
                 Spelled { text, requirements } => format!("{text}\n    where {}", requirements.join(",\n          ")),
             },

@@ -10,7 +10,7 @@
 use std::rc::Rc;
 
 use dino_arena::{Arena, id};
-use dino_nir::{Body, DefId, ExprId, LocalId, PatId, TypeId};
+use dino_nir::{Body, DefId, DefKind, ExprId, LocalId, Names, PatId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Ty;
@@ -27,6 +27,18 @@ pub struct Instance {
     pub params: Vec<Ty>,
     pub result: Ty,
     pub kind: InstanceKind,
+    /// All that its code calls or mentions, with the lang functions that depend on the user's methods.
+    pub callees: Vec<InstanceId>,
+}
+
+impl Instance {
+    /// The global whose first value it gives.
+    pub fn global(&self, names: &dyn Names) -> Option<DefId> {
+        match self.kind {
+            InstanceKind::Body(def, _) if self.params.is_empty() && names.def(def).kind == DefKind::Global => Some(def),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +69,18 @@ pub enum Protocol {
     Write,
 }
 
+impl Protocol {
+    pub fn method(self) -> &'static str {
+        match self {
+            Self::Eq => "eq",
+            Self::Hash => "hash",
+            Self::Lt => "lt",
+            Self::ToStr => "to_str",
+            Self::Write => "_write_to",
+        }
+    }
+}
+
 /// Code after an expression of type `never` is not reached, and its tables mean nothing. That includes the
 /// expression that has it as an operand, a pattern of type `never`, and a body with a parameter of type `never`.
 #[derive(Clone, Debug)]
@@ -69,6 +93,8 @@ pub struct TypedBody {
     pub locals: Arena<LocalId, Ty>,
     /// The right side of each `is`.
     pub tested: FxHashMap<TypeId, Ty>,
+    /// Each pattern of a `let`, a `for` or a parameter that tests something, with the type of its subject.
+    pub must_match: Vec<(PatId, Ty)>,
     pub calls: FxHashMap<(ExprId, Role), Call>,
     /// Index expressions whose miss is a nil, not a panic.
     pub keeps_miss: FxHashSet<ExprId>,

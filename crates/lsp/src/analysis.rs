@@ -9,7 +9,7 @@ use dino_diagnostics::{FileId, Span};
 use dino_nir::{DefId, Names};
 use dino_resolve::Resolver;
 use dino_syntax::ast;
-use dino_typeck::Checker;
+use dino_typeck::{Checker, Extent, Queries};
 use lsp_types::Location;
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,7 @@ pub struct Analysis<'s> {
     pub session: &'s dyn Session,
     pub resolver: &'s Resolver,
     pub checker: Checker<'s>,
+    pub queries: Queries<'s>,
     documents: Documents,
     texts: RefCell<FxHashMap<FileId, Option<Rc<Text>>>>,
     /// By the module that each file is.
@@ -49,14 +50,18 @@ pub struct File<'a, 's> {
 
 impl OwnedAnalysis {
     pub fn of(session: Box<dyn Session>, documents: &Documents) -> Self {
-        Self::new(session, |session| Analysis {
-            session: &**session,
-            resolver: session.resolver(),
-            checker: Checker::new(session.resolver(), Default::default()),
-            documents: documents.clone(),
-            texts: RefCell::default(),
-            items: RefCell::default(),
-            mentions: RefCell::default(),
+        Self::new(session, |session| {
+            let checker = Checker::with_extent(session.resolver(), Default::default(), Extent::Generic);
+            Analysis {
+                session: &**session,
+                resolver: session.resolver(),
+                queries: checker.queries(),
+                checker,
+                documents: documents.clone(),
+                texts: RefCell::default(),
+                items: RefCell::default(),
+                mentions: RefCell::default(),
+            }
         })
     }
 
@@ -108,7 +113,7 @@ impl File<'_, '_> {
         let Analysis { resolver, checker, items, .. } = self.analysis;
         let check = || {
             let items = resolver.items_of_file(self.module);
-            checker.check_only(&items);
+            checker.check_items(&items);
             items.into()
         };
         items.borrow_mut().entry(self.module).or_insert_with(check).clone()

@@ -51,17 +51,17 @@ impl File<'_, '_> {
         let Some(item) = self.body_at(offset).filter(|_| found.is_empty() && before_word.ends_with('.')) else {
             return found;
         };
-        self.analysis.look_for_a_call(item, || self.analysis.checker.referents(item).iter().any(is_here));
+        self.analysis.look_for_a_call(item, || self.analysis.queries.referents(item).iter().any(is_here));
         self.analysis.mentions.borrow_mut().remove(&self.module);
         self.mentions_at(offset)
     }
 
     fn find_mentions(&self) -> Vec<Mention> {
-        let Analysis { resolver, checker, .. } = self.analysis;
+        let Analysis { resolver, queries, .. } = self.analysis;
         let items = self.checked_items();
         let mut typed: FxHashMap<Span, Vec<Target>> = FxHashMap::default();
         for &item in items.iter().filter(|item| resolver.has_body(**item)) {
-            for (span, referent) in checker.referents(item) {
+            for (span, referent) in queries.referents(item) {
                 typed.entry(span).or_default().push(match referent {
                     Referent::Item(def) => Target::Item(def),
                     Referent::Field(owner, name) => Target::Field(owner, name),

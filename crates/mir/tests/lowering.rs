@@ -88,7 +88,7 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
         optimize: options.optimize,
         debug: None,
     };
-    Ok(dino_mir::lower(&checker, &request)?.units.remove(0))
+    Ok(dino_mir::lower(checker.instances(), &request)?.units.remove(0))
 }
 
 /// The function `f` of `source`.

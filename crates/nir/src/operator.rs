@@ -34,6 +34,17 @@ pub enum LogicalOp {
     Or,
 }
 
+impl UnaryOp {
+    /// The method that the operator calls. No type has the one of `+`.
+    pub fn method(self) -> &'static str {
+        ["neg", "plus", "not"][self as usize]
+    }
+
+    pub fn symbol(self) -> &'static str {
+        ["-", "+", "!"][self as usize]
+    }
+}
+
 impl BinaryOp {
     pub const ALL: [BinaryOp; 16] = {
         use BinaryOp::*;
@@ -51,6 +62,24 @@ impl BinaryOp {
 
     pub fn is_comparison(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Lte | Self::Gt | Self::Gte)
+    }
+
+    /// Arithmetic on integers that are wide enough to show an overflow of any of the language's.
+    pub fn fold(self, left: i128, right: i128) -> Option<i128> {
+        let count = u32::try_from(right).ok().filter(|count| *count < 63);
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Sub => left.checked_sub(right),
+            Self::Mul => left.checked_mul(right),
+            Self::Div => left.checked_div(right),
+            Self::Rem => left.checked_rem(right),
+            Self::BitAnd => Some(left & right),
+            Self::BitOr => Some(left | right),
+            Self::BitXor => Some(left ^ right),
+            Self::Shl => left.checked_mul(1 << count?),
+            Self::Shr => Some(left >> count?),
+            _ => None,
+        }
     }
 
     fn spellings(self) -> (&'static str, &'static str) {

@@ -29,7 +29,7 @@ impl Scope<'_> {
     }
 
     pub fn still_open(&self, mention: &Mention) -> Diagnostic {
-        let (def, ty) = (self.resolver.def(mention.global), self.checker.spell_type_of(mention.global));
+        let (def, ty) = (self.resolver.def(mention.global), self.spell_type_of(mention.global));
         Diagnostic::error(Code::TypeMismatch, format!("the type of `{}` is not known yet", def.name))
             .label(mention.span, "a definition needs all of it")
             .label(def.span, format!("this is only known to be `{ty}`"))
@@ -42,8 +42,7 @@ impl Scope<'_> {
 
     fn blame_unfilled_type(&self, error: Diagnostic, variables: &[Mention]) -> Diagnostic {
         let mut texts = std::iter::once(&error.message).chain(error.labels.iter().map(|label| &label.message));
-        let mut typed =
-            variables.iter().map(|it| (self.resolver.def(it.global), self.checker.spell_type_of(it.global)));
+        let mut typed = variables.iter().map(|it| (self.resolver.def(it.global), self.spell_type_of(it.global)));
         match texts.any(|text| nevers_in(text) > 0).then(|| typed.find(|(_, ty)| nevers_in(ty) > 0)).flatten() {
             Some((def, ty)) => error
                 .label(def.span, format!("nothing filled in its type, which is now `{ty}`"))

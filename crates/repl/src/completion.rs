@@ -60,7 +60,7 @@ fn members(scope: &Scope, receiver: &str) -> Option<Vec<Name>> {
     let [Step::Expression(item)] = steps[..] else { return None };
     let checked = scope.check(&ast, &[item], Lifetime::Passing).ok()?;
     let global = checked.items()[0];
-    let selections = scope.checker.selections(global, scope.resolver.body(global).value);
+    let selections = scope.queries.selections(global, scope.resolver.body(global).value);
     scope.discard(checked);
     Some(selections?.into_iter().map(|(Selection::Field(name, _) | Selection::Method(name, _))| name).collect())
 }

@@ -6,6 +6,7 @@
 mod advice;
 mod command;
 mod completion;
+mod globals;
 mod loader;
 mod pipe;
 mod runtime;
@@ -29,7 +30,7 @@ use crate::session::Session;
 /// What the driver hands over.
 pub struct Host<'a> {
     pub resolver: &'a Resolver,
-    pub checker: &'a Checker<'a>,
+    pub checker: Checker<'a>,
     /// The source package that entries are part of. All of it has been checked, with no errors.
     pub package: PkgId,
     /// This machine.

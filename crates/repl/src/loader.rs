@@ -3,20 +3,21 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::rc::Rc;
 
 use dino_codegen_llvm::{Jit, LoadError};
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::Program;
 use dino_mir::{Evaluation, Exports, Linking, Request, Roots, Step};
 use dino_nir::LangItem;
-use dino_typeck::Checker;
+use dino_typeck::Instances;
 
 use crate::Host;
 use crate::runtime::StepCode;
 use crate::scope::Errors;
 
 pub struct Loader<'a> {
-    checker: &'a Checker<'a>,
+    program: Rc<Instances<'a>>,
     target: dino_mir::Target,
     jit: Jit,
     loaded: RefCell<Exports>,
@@ -27,15 +28,15 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(host: Host<'a>) -> Result<Self, Diagnostic> {
+    pub fn new(host: &mut Host<'a>) -> Result<Self, Diagnostic> {
         let jit = Jit::new(host.target).map_err(refused)?;
         jit.add_object(host.builtins).map_err(refused)?;
         Ok(Self {
-            checker: host.checker,
+            program: host.checker.shared_instances(),
             target: host.target.for_mir(),
             jit,
-            loaded: RefCell::new(host.builtin_exports),
-            manifest_libraries: host.c_libraries,
+            loaded: RefCell::new(std::mem::take(&mut host.builtin_exports)),
+            manifest_libraries: std::mem::take(&mut host.c_libraries),
             load_c_library: host.load_c_library,
             // `dinoc` is linked with the maths library itself.
             added_libraries: RefCell::new(["m".to_owned()].into()),
@@ -45,7 +46,7 @@ impl<'a> Loader<'a> {
 
     /// The address of a function of the runtime.
     pub fn lang_function(&self, item: LangItem) -> Result<usize, Diagnostic> {
-        self.jit.address(&self.checker.symbol(self.checker.lang_function(item, &[]))).map_err(refused)
+        self.jit.address(&self.program.symbol(self.program.lang_function(item, &[]))).map_err(refused)
     }
 
     pub fn load(&self, evaluations: Vec<Evaluation>) -> Result<StepCode, Errors> {
@@ -55,7 +56,7 @@ impl<'a> Loader<'a> {
         let linking = Linking::Separate { precompiled: &loaded };
         let request =
             Request { roots: Roots::Step(&step), target: &self.target, linking, optimize: false, debug: None };
-        let lowered = dino_mir::lower(self.checker, &request)?;
+        let lowered = dino_mir::lower(&*self.program, &request)?;
         let libraries = lowered.libraries.iter().chain(&self.manifest_libraries);
         let missing: Vec<&String> = libraries.filter(|name| !self.add_c_library(name)).collect();
         lowered.units.iter().try_for_each(|unit| self.jit.add_unit(unit)).map_err(|error| match error {

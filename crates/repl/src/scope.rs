@@ -12,7 +12,7 @@ use dino_hir::{InstanceId, Program, Ty};
 use dino_nir::{Body, DefId, DefKind, ExprKind, HeaderKind, Literal, Names, PkgId, TypeKind};
 use dino_resolve::{Draft, Resolver};
 use dino_syntax::ast;
-use dino_typeck::{Checker, Mark};
+use dino_typeck::{Checker, GlobalType, Queries, check_items, check_value};
 
 use crate::advice::nevers_in;
 
@@ -20,7 +20,8 @@ pub type Errors = Vec<Diagnostic>;
 
 pub struct Scope<'a> {
     pub resolver: &'a Resolver,
-    pub checker: &'a Checker<'a>,
+    pub checker: Checker<'a>,
+    pub queries: Queries<'a>,
     pub module: DefId,
     open: RefCell<BTreeSet<DefId>>,
 }
@@ -36,7 +37,6 @@ pub enum Lifetime {
 /// A step with no errors, to be accepted or discarded.
 pub struct Checked {
     draft: Draft,
-    mark: Mark,
     /// Its globals, with the instances that give their values.
     pub values: Vec<(DefId, InstanceId)>,
     /// The open variables whose types it fixes.
@@ -50,17 +50,16 @@ impl Checked {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(resolver: &'a Resolver, checker: &'a Checker<'a>, package: PkgId) -> Self {
+    pub fn new(resolver: &'a Resolver, checker: Checker<'a>, package: PkgId) -> Self {
         let module = resolver.open_prompt(package);
-        checker.open_prompt(module);
-        Self { resolver, checker, module, open: RefCell::default() }
+        Self { resolver, queries: checker.queries(), checker, module, open: RefCell::default() }
     }
 
     pub fn check(&self, ast: &Arc<ast::File>, items: &[ast::ItemId], lifetime: Lifetime) -> Result<Checked, Errors> {
         let mut fixed = Vec::new();
         let checked = self.check_and_fix(ast, items, lifetime, &mut fixed);
         if checked.is_err() {
-            fixed.iter().for_each(|variable| self.checker.reopen_type(*variable));
+            fixed.iter().for_each(|variable| self.set_type(*variable, GlobalType::Open));
         }
         checked.map(|checked| Checked { fixed, ..checked })
     }
@@ -73,17 +72,16 @@ impl<'a> Scope<'a> {
     pub fn accept(&self, mut checked: Checked, lifetime: Lifetime) {
         self.commit_types(&mut checked);
         let variables = checked.values.iter().map(|(global, _)| *global).filter(|_| lifetime == Lifetime::Lasting);
-        self.open.borrow_mut().extend(variables.filter(|variable| self.checker.is_open(*variable)));
+        self.open.borrow_mut().extend(variables.filter(|variable| self.is_open(*variable)));
         self.resolver.accept(checked.draft);
     }
 
     pub fn discard(&self, checked: Checked) {
-        checked.fixed.iter().for_each(|variable| self.checker.reopen_type(*variable));
+        checked.fixed.iter().for_each(|variable| self.set_type(*variable, GlobalType::Open));
         let had_members = checked.draft.has_members();
         self.resolver.discard(checked.draft);
-        self.checker.retire_since(checked.mark);
         if had_members {
-            self.checker.note_new_members();
+            self.note_new_members();
         }
     }
 
@@ -101,13 +99,34 @@ impl<'a> Scope<'a> {
     }
 
     pub fn take_errors(&self) -> Result<(), Errors> {
-        let mut found = [self.checker.take_diagnostics(), self.resolver.take_diagnostics()].concat();
+        self.take_errors_with(Vec::new())
+    }
+
+    fn take_errors_with(&self, more: Errors) -> Result<(), Errors> {
+        let mut found = [self.checker.take_diagnostics(), more, self.resolver.take_diagnostics()].concat();
         found.retain(Diagnostic::is_error);
         if found.is_empty() { Ok(()) } else { Err(found) }
     }
 
     pub fn type_of(&self, value: InstanceId) -> Ty {
-        self.checker.instance(value).result
+        self.checker.instances().instance(value).result
+    }
+
+    /// With `_` for what is open.
+    pub fn spell_type_of(&self, global: DefId) -> String {
+        self.queries.type_of_global(global).0
+    }
+
+    fn is_open(&self, global: DefId) -> bool {
+        self.queries.type_of_global(global).1
+    }
+
+    fn set_type(&self, global: DefId, ty: GlobalType) {
+        self.checker.inputs().set_global_type(global, ty);
+    }
+
+    fn note_new_members(&self) {
+        self.checker.inputs().note_new_members(self.module);
     }
 
     fn check_and_fix(
@@ -122,10 +141,11 @@ impl<'a> Scope<'a> {
             let mut mentions = self.mentions(checked.items());
             mentions.retain(|it| self.open.borrow().contains(&it.global) && !fixed.contains(&it.global));
             // Each use of an open variable has had a type of its own, so once one is fixed the step is checked again.
-            if let Some((variable, ty)) = mentions.iter().find_map(|it| Some((it.global, self.learned(&checked, it)?)))
+            if let Some((variable, ty)) =
+                mentions.iter().find_map(|it| Some((it.global, self.learned(it.global, &mentions)?)))
             {
                 self.discard(checked);
-                self.checker.fix_type(variable, ty);
+                self.set_type(variable, GlobalType::Given(ty));
                 fixed.push(variable);
                 continue;
             }
@@ -135,8 +155,8 @@ impl<'a> Scope<'a> {
                 return Err(vec![error]);
             }
             for &(global, value) in checked.values.iter().filter(|_| lifetime == Lifetime::Lasting) {
-                if self.checker.is_open(global) && !holds_nothing(&self.resolver.body(global)) {
-                    self.checker.fix_type(global, self.type_of(value));
+                if self.is_open(global) && !holds_nothing(&self.resolver.body(global)) {
+                    self.set_type(global, GlobalType::Given(self.type_of(value)));
                 }
             }
             return Ok(checked);
@@ -144,16 +164,18 @@ impl<'a> Scope<'a> {
     }
 
     fn attempt(&self, ast: &Arc<ast::File>, items: &[ast::ItemId]) -> Result<Checked, Errors> {
-        let mark = self.checker.mark();
-        let draft = self.resolver.draft(ast, items, |new, old| self.checker.supersedes(new, old));
+        let draft = self.resolver.draft(ast, items, |new, old| self.queries.supersedes(new, old));
         if draft.has_members() {
-            self.checker.note_new_members();
+            self.note_new_members();
         }
-        self.checker.check_entered(&draft.items);
-        let variables = draft.items.iter().copied().filter(|item| self.is_variable(*item));
-        let values = variables.filter_map(|variable| Some((variable, self.checker.check_value(variable)?)));
-        let checked = Checked { values: values.collect(), draft, mark, fixed: Vec::new() };
-        match self.take_errors() {
+        let variables = || draft.items.iter().copied().filter(|item| self.is_variable(*item));
+        variables().for_each(|variable| self.set_type(variable, GlobalType::Open));
+        // A search of its own finds again an error that has made an earlier step fail.
+        let mut search = self.checker.new_search();
+        check_items(&mut search, &draft.items);
+        let values = variables().filter_map(|variable| Some((variable, check_value(&mut search, variable)?))).collect();
+        let checked = Checked { values, draft, fixed: Vec::new() };
+        match self.take_errors_with(search.finish()) {
             Ok(()) => Ok(checked),
             Err(errors) => {
                 let errors = errors.into_iter().map(|error| self.advise(error, checked.items())).collect();
@@ -164,10 +186,13 @@ impl<'a> Scope<'a> {
     }
 
     /// The fullest type that the step gives an open variable, if that says anything new.
-    fn learned(&self, checked: &Checked, mention: &Mention) -> Option<Ty> {
-        let before = self.type_of(self.checker.initializer(mention.global));
-        let uses = self.checker.uses_since(checked.mark, mention.global).into_iter().filter(|ty| *ty != before);
-        uses.min_by_key(|ty| nevers_in(&self.checker.type_name(*ty)))
+    fn learned(&self, variable: DefId, mentions: &[Mention]) -> Option<Ty> {
+        let program = self.checker.instances();
+        let before = self.type_of(program.initializer(variable));
+        let users = mentions.iter().filter(|it| it.global == variable).flat_map(|it| self.queries.uses_of(it.user));
+        let callees = users.flat_map(|user| user.callees.clone()).filter_map(|callee| program.item_of(callee));
+        let types = callees.filter(|(def, ty)| *def == variable && *ty != before).map(|(_, ty)| ty);
+        types.min_by_key(|ty| nevers_in(&program.type_name(*ty)))
     }
 
     pub fn is_variable(&self, def: DefId) -> bool {

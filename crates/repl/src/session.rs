@@ -1,6 +1,6 @@
 //! Answers entries: checks, runs and echoes each of their steps, and stops at the first that fails.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use dino_syntax::ast;
 
 use crate::Host;
 use crate::command::{self, Command};
+use crate::globals::Globals;
 use crate::loader::Loader;
 use crate::runtime::{Panicked, Runtime};
 use crate::scope::{Checked, Errors, Lifetime, Scope};
@@ -21,6 +22,7 @@ pub struct Session<'a> {
     pub scope: Scope<'a>,
     loader: Loader<'a>,
     runtime: Runtime,
+    globals: RefCell<Globals>,
     report: &'a dyn Fn(Errors),
     entries: Cell<u32>,
 }
@@ -39,11 +41,11 @@ pub fn print(text: &str) {
 }
 
 impl<'a> Session<'a> {
-    pub fn start(host: Host<'a>) -> Result<Self, Diagnostic> {
+    pub fn start(mut host: Host<'a>) -> Result<Self, Diagnostic> {
+        let loader = Loader::new(&mut host)?;
         let (scope, report) = (Scope::new(host.resolver, host.checker, host.package), host.report);
-        let loader = Loader::new(host)?;
         let runtime = Runtime::start(|item| loader.lang_function(item))?;
-        Ok(Self { scope, loader, runtime, report, entries: Cell::new(0) })
+        Ok(Self { scope, loader, runtime, globals: RefCell::default(), report, entries: Cell::new(0) })
     }
 
     /// From now on Ctrl-C stops the code that runs, and not the process.
@@ -110,7 +112,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         let checked = self.scope.check(ast, &[item], Lifetime::Passing)?;
-        checked.values.iter().for_each(|(global, _)| print(&(self.scope.checker.spell_type_of(*global) + "\n")));
+        checked.values.iter().for_each(|(global, _)| print(&(self.scope.spell_type_of(*global) + "\n")));
         self.scope.discard(checked);
         Ok(())
     }
@@ -142,8 +144,7 @@ impl<'a> Session<'a> {
         let checked = self.scope.check(ast, items, Lifetime::Lasting)?;
         let (mut evaluations, mut afterwards) = (Vec::new(), String::new());
         for &(global, value) in &checked.values {
-            let typed =
-                format!("{}: {}", self.scope.resolver.def(global).name, self.scope.checker.spell_type_of(global));
+            let typed = format!("{}: {}", self.scope.resolver.def(global).name, self.scope.spell_type_of(global));
             let shown =
                 if echo == Echo::Value { self.echo(value, format!("{typed} = "), "\n".to_owned()) } else { None };
             if shown.is_none() && echo != Echo::Nothing {
@@ -158,13 +159,13 @@ impl<'a> Session<'a> {
     }
 
     fn evaluate(&self, ast: &Arc<ast::File>, item: ast::ItemId) -> Result<(), Errors> {
-        let (checked, checker) = (self.scope.check(ast, &[item], Lifetime::Passing)?, self.scope.checker);
+        let (checked, program) = (self.scope.check(ast, &[item], Lifetime::Passing)?, self.scope.checker.instances());
         let (global, value) = checked.values[0];
-        let is_silent = match checker.kind(self.scope.type_of(value)) {
+        let is_silent = match program.kind(self.scope.type_of(value)) {
             TyKind::Tuple(elements) => elements.is_empty(),
             kind => kind == TyKind::Never,
         };
-        let typed = format!(": {}\n", checker.spell_type_of(global));
+        let typed = format!(": {}\n", self.scope.spell_type_of(global));
         let echo = if is_silent { None } else { self.echo(value, String::new(), typed.clone()) };
         let lacks_text = !is_silent && echo.is_none();
         self.execute(checked, vec![Evaluation { global, is_kept: false, echo }], Lifetime::Passing)?;
@@ -176,8 +177,10 @@ impl<'a> Session<'a> {
 
     /// Absent for a value that has no text, since it is or holds a function.
     fn echo(&self, value: InstanceId, before: String, after: String) -> Option<dino_mir::Echo> {
-        let show = self.scope.checker.check_lang_function(LangItem::PromptShow, self.scope.type_of(value))?;
-        Some(dino_mir::Echo { show, before, after })
+        let show = self.scope.checker.instances().lang_function(LangItem::PromptShow, &[self.scope.type_of(value)]);
+        let mut search = self.scope.checker.new_search();
+        search.reach_root(show);
+        search.finish().is_empty().then_some(dino_mir::Echo { show, before, after })
     }
 
     fn execute(&self, mut checked: Checked, evaluations: Vec<Evaluation>, lifetime: Lifetime) -> Result<(), Errors> {
@@ -192,10 +195,9 @@ impl<'a> Session<'a> {
         ran
     }
 
-    /// The globals of packages get their values when a step first reaches them, and keep them if it then panics.
+    /// They keep their values if the step then panics.
     fn initialize_globals(&self, roots: &[InstanceId]) -> Result<(), Errors> {
-        let globals = self.scope.checker.uninitialized_globals(roots);
-        self.scope.take_errors()?;
+        let globals = self.globals.borrow_mut().uninitialized(self.scope.checker.instances(), roots)?;
         let evaluations = globals.into_iter().map(|global| Evaluation { global, is_kept: true, echo: None });
         self.call(evaluations.collect())
     }
@@ -209,11 +211,12 @@ impl<'a> Session<'a> {
         // Lowering asks the checker for more, and an error there is the cause of any that it meets itself.
         self.scope.take_errors()?;
         self.runtime.run(code?).map_err(|Panicked| Errors::new())?;
-        kept.into_iter().for_each(|global| self.scope.checker.note_initialized(global));
+        kept.into_iter()
+            .for_each(|global| self.globals.borrow_mut().note_initialized(self.scope.checker.instances(), global));
         Ok(())
     }
 
     fn show_signatures(&self, items: &[DefId]) {
-        print(&items.iter().map(|item| self.scope.checker.signature(*item) + "\n").collect::<String>());
+        print(&items.iter().map(|item| format!("{}\n", self.scope.checker.signature(*item))).collect::<String>());
     }
 }

@@ -1,37 +1,33 @@
-//! Type inference and checking, an item at a time.
+//! Type inference and checking, an item at a time. This crate is the checker's face: it joins the parts, which are the
+//! crates in its folder, and answers people's and editors' questions about what they found.
 //!
-//! A body is walked once (`walk`) into constraints, which are solved as far as they can be for every use (`solve`).
+//! A body is walked once (`walk`) into constraints, which are solved as far as they can be for every use (`solver`).
 //! What is left is the item's scheme (`items`). Each instance that the program reaches then solves those to the end,
-//! which gives typed HIR (`mono`).
+//! which gives typed HIR (`instances`), on which the last rules are checked (`audit`).
 
-mod context;
 mod explain;
-mod items;
-mod lang;
-mod mono;
 mod query;
-mod solve;
 #[cfg(test)]
 mod tests;
-mod types;
-mod walk;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use dino_diagnostics::Diagnostic;
 use dino_hir::{Entry, InstanceId};
+use dino_instances::check_main;
+use dino_items::{Catalog, Observer};
 use dino_nir::{DefId, Names};
+use indexmap::IndexSet;
 
-use crate::context::Infer;
-pub use crate::mono::Mark;
-pub use crate::query::{Referent, Selection, Spelled, Subject};
+use crate::explain::trace::Trace;
+use crate::explain::{dump, signature};
+pub use dino_instances::{Extent, Instances, MAX_INSTANCES_PER_CALL, Search, check_items, check_value};
+pub use dino_items::{GlobalType, Inputs};
+pub use dino_solver::{DEFAULT_MAX_PASSES, MAX_GROWTH};
 
-/// How many passes the solver may take over one group of functions, unless [`Options`] says otherwise.
-pub const DEFAULT_MAX_PASSES: u32 = 10_000_000;
-/// How often a function may lead to itself at a larger type.
-pub const MAX_GROWTH: u32 = 64;
-/// How many instances of generic functions one call may lead to.
-pub const MAX_INSTANCES_PER_CALL: usize = 50_000;
+pub use crate::explain::Spelled;
+pub use crate::query::{Queries, Referent, Selection, Subject};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -42,58 +38,91 @@ pub struct Options {
     pub trace: bool,
 }
 
-/// Checks on demand, and once there are no errors, serves as the [`dino_hir::Program`].
+/// Checks on demand, and reports each error once.
 pub struct Checker<'n> {
-    names: &'n dyn Names,
-    infer: RefCell<Infer<'n>>,
+    instances: Rc<Instances<'n>>,
+    search: RefCell<Search<'n>>,
+    trace: Rc<Trace>,
 }
 
 impl<'n> Checker<'n> {
     pub fn new(names: &'n dyn Names, options: Options) -> Self {
-        Self { names, infer: RefCell::new(Infer::new(names, options)) }
+        Self::with_extent(names, options, Extent::All)
+    }
+
+    /// With less than [`Extent::All`] it finds only the errors that are reported in the items that it is asked about.
+    pub fn with_extent(
+        names: &'n dyn Names,
+        Options { max_passes, shuffle_seed, trace: traces }: Options,
+        extent: Extent,
+    ) -> Self {
+        let trace = Rc::new(Trace::default());
+        let catalog = Catalog::new(names, traces.then(|| trace.clone() as Rc<dyn Observer>));
+        let instances = Rc::new(Instances::new(catalog, dino_solver::Options { max_passes, shuffle_seed }));
+        Self { search: RefCell::new(Search::new(instances.clone(), extent)), instances, trace }
+    }
+
+    /// Once there are no errors, they are the [`dino_hir::Program`].
+    pub fn instances(&self) -> &Instances<'n> {
+        &self.instances
+    }
+
+    pub fn shared_instances(&self) -> Rc<Instances<'n>> {
+        self.instances.clone()
+    }
+
+    /// One that knows nothing of the errors that have been reported.
+    pub fn new_search(&self) -> Search<'n> {
+        Search::new(self.instances.clone(), Extent::All)
+    }
+
+    pub fn inputs(&self) -> &Inputs {
+        &self.instances.catalog.inputs
+    }
+
+    pub fn queries(&self) -> Queries<'n> {
+        Queries::new(self.instances.clone())
     }
 
     /// Checks all that `main` reaches.
     pub fn check_program(&self, main: DefId) -> Option<Entry> {
-        self.infer.borrow_mut().check_program(main)
+        check_main(&mut self.search.borrow_mut(), main)
     }
 
-    /// Checks all that a test reaches. It takes no parameters, and is run in place of `main`.
+    /// Checks all that a test reaches.
     pub fn check_test(&self, test: DefId) -> Option<Entry> {
-        self.infer.borrow_mut().check_test(test)
+        dino_instances::check_test(&mut self.search.borrow_mut(), test)
     }
 
     /// Checks items of any kind and all that they reach. It gives the instances of the functions that are not generic.
     pub fn check_items(&self, items: &[DefId]) -> Vec<InstanceId> {
-        self.infer.borrow_mut().check_items(items)
+        let search = &mut self.search.borrow_mut();
+        let roots = check_items(search, items);
+        search.report(self.instances.order_globals(&roots.all).cycles);
+        roots.functions
     }
 
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        let diagnostics = std::mem::take(&mut self.infer.borrow_mut().diagnostics);
-        diagnostics.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let found = [self.instances.catalog.take_diagnostics(), self.search.borrow_mut().take_diagnostics()];
+        found.into_iter().flatten().collect::<IndexSet<_>>().into_iter().collect()
     }
 
     /// How many items outside the standard library have been checked.
     pub fn checked_items(&self) -> usize {
-        self.infer.borrow().items.checked()
+        self.instances.catalog.checked()
     }
 
     /// A function's inferred signature with its requirements, or the type of a constant or a global.
-    pub fn signature(&self, def: DefId) -> String {
-        self.infer.borrow_mut().inferred_signature(def).to_string()
+    pub fn signature(&self, def: DefId) -> Spelled {
+        signature::inferred_signature(&self.instances, def)
     }
 
     pub fn take_trace(&self) -> String {
-        self.infer.borrow_mut().trace.as_mut().map(|trace| trace.take()).unwrap_or_default()
+        self.trace.take()
     }
 
     /// The instances outside the standard library that have been reached, with their types and callees.
     pub fn dump_hir(&self) -> String {
-        self.infer.borrow_mut().dump_hir()
+        dump::dump_hir(&self.instances)
     }
-}
-
-/// `1 argument`, `2 arguments`
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

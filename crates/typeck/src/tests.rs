@@ -27,7 +27,7 @@ fn check(text: &str, expected: &[&str]) {
         assert_eq!([resolver.take_diagnostics(), checker.take_diagnostics()].concat(), []);
         items.retain(|item| resolver.def(*item).kind == DefKind::Function && resolver.def(*item).name != "main");
         items.sort_by_key(|item| resolver.def(*item).span);
-        assert_eq!(items.iter().map(|item| checker.signature(*item)).collect::<Vec<_>>(), expected);
+        assert_eq!(items.iter().map(|item| checker.signature(*item).to_string()).collect::<Vec<_>>(), expected);
     });
 }
 

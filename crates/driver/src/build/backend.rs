@@ -34,7 +34,7 @@ impl Backend {
             debug: sources.as_ref().map(|sources| sources as _),
         };
         crate::parallel::start_threads();
-        let lowered = dino_mir::lower(checker, &request);
+        let lowered = dino_mir::lower(checker.instances(), &request);
         // Lowering asks the checker for more, and an error there is the cause of any that it meets itself.
         session.stop_at_errors(checker)?;
         lowered.map_err(|errors| session.report(errors))

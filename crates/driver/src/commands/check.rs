@@ -56,7 +56,8 @@ impl Context {
             if files.len() > 1 {
                 self.terminal.print(&format!("// {}\n", session.modules.file(def(&items[0]).span.file).name))?;
             }
-            self.terminal.print(&items.iter().map(|&item| checker.signature(item) + "\n").collect::<String>())?;
+            self.terminal
+                .print(&items.iter().map(|&item| format!("{}\n", checker.signature(item))).collect::<String>())?;
         }
         session.stop_at_errors(&checker)
     }

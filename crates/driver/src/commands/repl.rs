@@ -35,13 +35,13 @@ impl Context {
         let Prepared { session, builtins, builtin_exports, c_libraries } =
             Builder::new(&project, &settings, &self.terminal, &self.timings).prepare_prompt()?;
         let checker = Checker::new(&session.resolver, settings.checker_options());
-        // An error is reported once, so none of the package's may be left for an entry to meet.
+        // An item's error is reported once, so none of the package's may be left for an entry to meet.
         self.timings.time("check", || checker.check_items(&session.all_items()));
         session.stop_at_errors(&checker)?;
         parallel::start_threads();
         let host = dino_repl::Host {
             resolver: &session.resolver,
-            checker: &checker,
+            checker,
             package: session.package,
             target,
             builtins: &builtins,

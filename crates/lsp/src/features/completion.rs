@@ -47,7 +47,7 @@ fn offers(file: &File, offset: u32) -> Option<Vec<CompletionItem>> {
 }
 
 fn members(file: &File, dot: u32, typed: &str) -> Option<Vec<CompletionItem>> {
-    let Analysis { resolver, checker, .. } = file.analysis;
+    let Analysis { resolver, queries, .. } = file.analysis;
     let item = file.body_at(dot)?;
     let code = &resolver.body(item).code;
     let receiver = code.exprs.values().find_map(|expr| match expr.kind {
@@ -56,31 +56,31 @@ fn members(file: &File, dot: u32, typed: &str) -> Option<Vec<CompletionItem>> {
         }
         _ => None,
     })?;
-    let is_known = || checker.types_at_calls(item, Subject::Expr(receiver)).is_none_or(|types| !types.is_empty());
+    let is_known = || queries.types_at_calls(item, Subject::Expr(receiver)).is_none_or(|types| !types.is_empty());
     file.analysis.look_for_a_call(item, is_known);
     let offer = |selection| match selection {
         Selection::Method(name, Some(def)) => Some(offer_item(file.analysis, name, def)),
         // The half of a name that has been typed is itself a requirement of a generic function.
         Selection::Field(name, _)
-            if name == typed && checker.types_at_calls(item, Subject::Expr(receiver)).is_some() =>
+            if name == typed && queries.types_at_calls(item, Subject::Expr(receiver)).is_some() =>
         {
             None
         }
         Selection::Field(name, ty) => Some(offer(&name, Kind::Field, Some(ty))),
         Selection::Method(name, None) => Some(offer(&name, Kind::Method, None)),
     };
-    Some(checker.selections(item, receiver)?.into_iter().filter_map(offer).filter(|it| !it.label.is_empty()).collect())
+    Some(queries.selections(item, receiver)?.into_iter().filter_map(offer).filter(|it| !it.label.is_empty()).collect())
 }
 
 fn names(file: &File, before: &str, typed: &str) -> Vec<CompletionItem> {
-    let Analysis { resolver, checker, .. } = file.analysis;
+    let Analysis { resolver, queries, .. } = file.analysis;
     // Brackets that are not closed end with the last word of the file.
     let offset = (before.len() + typed.len()).min(file.text.as_str().trim_end().len()) as u32;
     let prefix = [group_prefix(&file.ast, offset), path_prefix(before)].concat();
     let mut offers = Vec::new();
     if let Some(item) = file.body_at(offset).filter(|_| prefix.is_empty()) {
         let (body, locals) = (resolver.body(item), resolver.variables_at(item, offset));
-        let types = checker.types_in(item, &Vec::from_iter(locals.iter().copied().map(Subject::Local)));
+        let types = queries.types_in(item, &Vec::from_iter(locals.iter().copied().map(Subject::Local)));
         offers.extend(locals.iter().zip(types).map(|(id, ty)| offer(&body.code.locals[*id].name, Kind::Variable, ty)));
     }
     let item = resolver.item_at(file.module, offset);

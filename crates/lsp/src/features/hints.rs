@@ -12,7 +12,7 @@ use crate::analysis::{Analysis, File};
 const LONGEST: usize = 60;
 
 pub fn within(file: &File, range: Range) -> Vec<InlayHint> {
-    let Analysis { resolver, checker, .. } = file.analysis;
+    let Analysis { resolver, queries, .. } = file.analysis;
     let wanted = file.text.offset(range.start)..=file.text.offset(range.end);
     let mut hints = Vec::new();
     for &item in file.checked_items().iter().filter(|item| resolver.has_body(**item)) {
@@ -21,7 +21,7 @@ pub fn within(file: &File, range: Range) -> Vec<InlayHint> {
         if gaps.is_empty() {
             continue;
         }
-        let types = checker.types_in(item, &Vec::from_iter(gaps.iter().map(|gap| gap.subject)));
+        let types = queries.types_in(item, &Vec::from_iter(gaps.iter().map(|gap| gap.subject)));
         hints.extend(gaps.iter().zip(types).filter_map(|(gap, ty)| hint(file, gap, &ty?)));
     }
     hints.sort_by_key(|hint| hint.position);

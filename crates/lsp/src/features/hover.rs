@@ -90,9 +90,9 @@ fn field_at(code: &Code, offset: u32) -> Option<(Span, Subject)> {
 }
 
 fn typed(analysis: &Analysis, item: DefId, subject: Subject, name: Option<&str>) -> Option<String> {
-    let mut spelled = analysis.checker.type_in(item, subject)?;
+    let mut spelled = analysis.queries.type_in(item, subject)?;
     spelled.text.insert_str(0, &name.map(|name| format!("{name}: ")).unwrap_or_default());
-    let at_calls = analysis.checker.types_at_calls(item, subject).unwrap_or_default();
+    let at_calls = analysis.queries.types_at_calls(item, subject).unwrap_or_default();
     let at_calls = at_most(at_calls.iter().map(|ty| format!("`{ty}`"))).join(", ");
     let at_calls = if at_calls.is_empty() { at_calls } else { format!("Known calls make it {at_calls}.\n\n") };
     Some(code_block(&laid_out(&spelled)) + &at_calls)
@@ -106,7 +106,7 @@ fn declaration(analysis: &Analysis, id: DefId) -> String {
         DefKind::Function | DefKind::Const | DefKind::Global => {
             // With no body there is nothing to infer, and only the text has the parameters' names.
             let own = written(id).filter(|_| !resolver.has_body(id));
-            let own = own.unwrap_or_else(|| laid_out(&checker.spelled_signature(id)));
+            let own = own.unwrap_or_else(|| laid_out(&checker.signature(id)));
             let block = def.parent.filter(|parent| resolver.def(*parent).kind == DefKind::Impl).and_then(written);
             return block.map_or(own.clone(), |block| format!("{block}\n{own}"));
         }

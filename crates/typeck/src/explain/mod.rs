@@ -1,8 +1,23 @@
 //! What inference found, as text for people.
 
-mod dump;
-mod signature;
-mod trace;
+pub mod dump;
+pub mod signature;
+pub mod trace;
 
-pub use signature::Shown;
-pub use trace::Trace;
+use std::fmt;
+
+/// A type or a signature, and what its variables must satisfy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spelled {
+    pub text: String,
+    pub requirements: Vec<String>,
+}
+
+impl fmt::Display for Spelled {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.requirements[..] {
+            [] => formatter.write_str(&self.text),
+            _ => write!(formatter, "{} where {}", self.text, self.requirements.join(", ")),
+        }
+    }
+}

@@ -1,55 +1,43 @@
 //! What each pass of the solver learns about the variables of the user's functions.
 
-use std::fmt::Write;
+use std::cell::RefCell;
 
+use dino_items::{Member, Observer};
 use dino_nir::{DefId, LocalId};
+use dino_solver::Solver;
 use rustc_hash::FxHashMap;
-
-use crate::context::Infer;
-use crate::items::Member;
-use crate::solve::Purpose;
 
 #[derive(Default)]
 pub struct Trace {
-    text: String,
+    text: RefCell<String>,
     /// The type last shown for each variable, or with none, for the result.
-    shown: FxHashMap<(DefId, Option<LocalId>), String>,
+    shown: RefCell<FxHashMap<(DefId, Option<LocalId>), String>>,
 }
 
 impl Trace {
-    pub fn take(&mut self) -> String {
-        std::mem::take(&mut self.text)
+    pub fn take(&self) -> String {
+        self.text.take()
     }
 }
 
-impl Infer<'_> {
-    pub fn trace_pass(&mut self) {
-        if self.trace.is_some() && self.frame().purpose == Purpose::Definition {
-            let members = std::mem::take(&mut self.frame().members);
-            self.trace_group(&members);
-            self.frame().members = members;
-        }
-    }
-
-    pub fn trace_group(&mut self, members: &[Member]) {
-        let Some(mut trace) = self.trace.take() else { return };
-        let pass = self.frame().passes + 1;
-        for member in members.iter().filter(|member| !member.def.package.is_builtin()) {
+impl Observer for Trace {
+    fn see_pass(&self, solver: &Solver, members: &[Member]) {
+        let pass = solver.agenda.top().passes + 1;
+        for Member { def, signature, walked } in members.iter().filter(|member| !member.def.package.is_builtin()) {
             let locals =
-                member.body.code.locals.iter().map(|(id, it)| (Some(id), it.name.as_str(), member.tables.locals[id]));
+                walked.body.code.locals.iter().map(|(id, it)| (Some(id), it.name.as_str(), walked.tables.locals[id]));
             let mut learned = Vec::new();
-            for (local, name, ty) in locals.chain([(None, "the result", member.signature.result())]) {
-                let is_literal = self.store.as_literal(self.store.resolve(ty)).is_some();
-                let ty = if is_literal { "a number".to_owned() } else { self.spelling().spell(ty) };
-                if ty != "_" && trace.shown.insert((member.def, local), ty.clone()).as_ref() != Some(&ty) {
+            for (local, name, ty) in locals.chain([(None, "the result", signature.result())]) {
+                let is_literal = solver.store.as_literal(solver.store.resolve(ty)).is_some();
+                let ty = if is_literal { "a number".to_owned() } else { solver.spelling().spell(ty) };
+                if ty != "_" && self.shown.borrow_mut().insert((*def, local), ty.clone()).as_ref() != Some(&ty) {
                     learned.push(format!("{name}: {ty}"));
                 }
             }
             if !learned.is_empty() {
-                let _ =
-                    writeln!(trace.text, "{}, pass {pass}: {}", self.names.unique_path(member.def), learned.join("; "));
+                *self.text.borrow_mut() +=
+                    &format!("{}, pass {pass}: {}\n", solver.names.unique_path(*def), learned.join("; "));
             }
         }
-        self.trace = Some(trace);
     }
 }

@@ -1,18 +1,27 @@
-//! What an editor asks about the inside of an item, which may have errors.
+//! What an editor or a prompt asks about the inside of an item, which may have errors.
 //!
 //! Where a generic function's scheme leaves a type open, its instances answer, as far as they have been reached.
 
 mod referents;
 mod selections;
 mod types;
+mod uses;
 
-use std::fmt;
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_diagnostics::Span;
-use dino_nir::{DefId, ExprId, LocalId, PatId};
+use dino_hir::Instance;
+use dino_items::Inferred;
+use dino_nir::{DefId, DefKind, ExprId, LocalId, PatId};
+use dino_solver::Items as _;
+use dino_solver::{members, overload};
+use dino_types::Term;
 
-use crate::Checker;
+use crate::query::uses::Uses;
+use crate::{Instances, Spelled};
 
 /// Something in a body that has a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +30,6 @@ pub enum Subject {
     Pat(PatId),
     Local(LocalId),
     Result,
-}
-
-/// A type or a signature, and what its variables must satisfy.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Spelled {
-    pub text: String,
-    pub requirements: Vec<String>,
 }
 
 /// What a name means that only types can decide.
@@ -47,50 +49,71 @@ pub enum Selection {
     Method(Name, Option<DefId>),
 }
 
-impl Checker<'_> {
-    /// As [`Checker::check_items`], but it leaves alone what cannot put an error in these items. A checker that has
-    /// been asked this does so from then on, and cannot serve code generation.
-    pub fn check_only(&self, items: &[DefId]) {
-        self.infer.borrow_mut().check_only(items);
+/// Keep one for many questions: it builds an index of the instances.
+pub struct Queries<'n> {
+    instances: Rc<Instances<'n>>,
+    uses: RefCell<Uses>,
+}
+
+impl<'n> Queries<'n> {
+    pub(crate) fn new(instances: Rc<Instances<'n>>) -> Self {
+        Self { instances, uses: RefCell::default() }
     }
 
-    /// As [`Checker::signature`].
-    pub fn spelled_signature(&self, def: DefId) -> Spelled {
-        self.infer.borrow_mut().inferred_signature(def)
+    /// The instances of an item that the checked code calls.
+    pub fn uses_of(&self, item: DefId) -> Vec<Rc<Instance>> {
+        self.uses.borrow_mut().of(&self.instances, item)
     }
 
     /// The types of parts of an item, in the terms of its signature. What an error has hidden has none.
     pub fn types_in(&self, item: DefId, subjects: &[Subject]) -> Vec<Option<String>> {
-        self.infer.borrow_mut().types_in(item, subjects)
+        types::types_in(&self.instances, item, subjects)
     }
 
-    /// As [`Checker::types_in`], with the requirements that name the type's variables.
+    /// As [`Queries::types_in`], with the requirements that name the type's variables.
     pub fn type_in(&self, item: DefId, subject: Subject) -> Option<Spelled> {
-        self.infer.borrow_mut().type_in(item, subject)
+        types::type_in(&self.instances, item, subject)
     }
 
     /// What a type that depends on the caller has turned out to be, sorted. It is `None` for any other type.
     pub fn types_at_calls(&self, item: DefId, subject: Subject) -> Option<Vec<String>> {
-        self.infer.borrow_mut().types_at_calls(item, subject)
+        let terms = types::terms_at_calls(self, item, subject)?;
+        let mut types: Vec<String> = terms.into_iter().map(|ty| self.instances.solver().spell(ty)).collect();
+        types.sort();
+        types.dedup();
+        Some(types)
     }
 
     /// The fields, methods and chosen overloads that an item's body names. The span is that of the name, or of the
     /// whole path of a function. A name in a generic function may mean something else for each caller.
     pub fn referents(&self, item: DefId) -> Vec<(Span, Referent)> {
-        self.infer.borrow_mut().referents(item)
+        referents::referents(self, item)
     }
 
     /// The fields and methods of an expression, or `None` if an error has hidden its type.
     pub fn selections(&self, item: DefId, receiver: ExprId) -> Option<Vec<Selection>> {
-        self.infer.borrow_mut().selections(item, receiver)
+        selections::selections(self, item, receiver)
     }
-}
 
-impl fmt::Display for Spelled {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.requirements[..] {
-            [] => formatter.write_str(&self.text),
-            _ => write!(formatter, "{} where {}", self.text, self.requirements.join(", ")),
-        }
+    /// Whether the function or member `new` serves every use that `old` does.
+    pub fn supersedes(&self, new: DefId, old: DefId) -> bool {
+        self.instances.solver().aside(|solver| {
+            let is_same_type = members::owner_of(solver.names, new).is_none()
+                || members::extended_head(solver, new) == members::extended_head(solver, old);
+            let is_constant = [new, old].iter().any(|def| solver.names.def(*def).kind == DefKind::Const);
+            is_same_type && (is_constant || overload::accepts_no_more(solver, old, new))
+        })
+    }
+
+    /// The type of a checked global with `_` for what is open, and whether anything is.
+    pub fn type_of_global(&self, global: DefId) -> (String, bool) {
+        self.instances.solver().aside(|solver| {
+            let ty = self.instances.catalog.callable(solver, global).map_or(Term::ERROR, |it| it.signature.result());
+            (solver.spelling().spell(ty), !ty.is_ground())
+        })
+    }
+
+    fn inferred(&self, item: DefId) -> Option<Rc<Inferred>> {
+        self.instances.catalog.inferred(&mut self.instances.solver(), item)
     }
 }

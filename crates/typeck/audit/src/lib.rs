@@ -1,0 +1,30 @@
+//! The rules that teach inference nothing, and so are checked on typed HIR: coverage, casts, formats, the ranges of
+//! literals, what crosses to C, and the order of globals.
+
+mod body;
+mod coverage;
+mod foreign;
+mod globals;
+mod numbers;
+
+use dino_diagnostics::Diagnostic;
+use dino_hir::{Instance, InstanceKind, Program, Ty};
+
+pub use body::check_body;
+pub use foreign::check_callbacks;
+pub use globals::{GlobalOrder, cyclic_globals, order_globals};
+
+/// A program that may have errors.
+pub trait Draft: Program {
+    /// Whether the type stands for one that an error has hidden, or holds such a one. Nothing is said of it.
+    fn has_error(&self, ty: Ty) -> bool;
+}
+
+/// The errors of an instance. Each is in the code of the instance's own item.
+pub fn check_instance(program: &dyn Draft, instance: &Instance) -> Vec<Diagnostic> {
+    match &instance.kind {
+        InstanceKind::Body(_, body) => check_body(program, body),
+        InstanceKind::Extern(def) => foreign::check_signature(program, *def, instance),
+        InstanceKind::Constructor(_) | InstanceKind::Derived { .. } => Vec::new(),
+    }
+}

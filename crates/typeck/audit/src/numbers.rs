@@ -1,0 +1,117 @@
+//! What only some number types allow: the values of literals, casts, formats, and ranges as patterns.
+
+use dino_diagnostics::{Code, Diagnostic};
+use dino_hir::{Ty, TyKind};
+use dino_nir::{BinaryOp, ExprId, ExprKind, Format, LangItem, Literal, Number};
+use rustc_hash::FxHashMap;
+
+use crate::Draft;
+
+#[derive(Clone, Copy)]
+pub enum Value {
+    Integer(i128),
+    Real(f64),
+}
+
+/// The values of arithmetic on integer literals alone, which is itself a literal.
+#[derive(Default)]
+pub struct Literals(FxHashMap<ExprId, i128>);
+
+impl Literals {
+    /// The value, if some number type cannot hold it. It is asked of each expression after its operands.
+    pub fn value(&mut self, code: &dino_nir::Code, expr: ExprId) -> Option<Value> {
+        let integer = match code.exprs[expr].kind {
+            ExprKind::Literal(Literal::Real(value, _)) => {
+                return (value as f32).is_infinite().then_some(Value::Real(value));
+            }
+            ExprKind::Literal(Literal::Int(value, _)) => value,
+            // Bits shifted out are no overflow.
+            ExprKind::Binary { op, left, right } if op != BinaryOp::Shl => {
+                let [left, right] = [left, right].map(|operand| match code.exprs[operand].kind {
+                    ExprKind::Literal(Literal::Int(value, None)) => Some(value),
+                    ExprKind::Binary { .. } => self.0.get(&operand).copied(),
+                    _ => None,
+                });
+                *self.0.entry(expr).or_insert(op.fold(left?, right?)?)
+            }
+            _ => return None,
+        };
+        (!(0..=i8::MAX.into()).contains(&integer)).then_some(Value::Integer(integer))
+    }
+}
+
+pub fn out_of_range(program: &dyn Draft, value: Value, ty: Ty) -> Option<Diagnostic> {
+    let number = as_number(program, ty)?;
+    let (code, name) = (Code::LiteralOutOfRange, number.name());
+    match value {
+        Value::Integer(value) => {
+            let range = number.range().filter(|range| !range.contains(&value))?;
+            let diagnostic = Diagnostic::error(code, format!("{value} does not fit in `{name}`"));
+            Some(diagnostic.help(format!("`{name}` holds {} to {}", range.start(), range.end())))
+        }
+        Value::Real(value) => (value.is_infinite() || number == Number::F32)
+            .then(|| Diagnostic::error(code, format!("the number is too large for `{name}`"))),
+    }
+}
+
+pub fn impossible_cast(program: &dyn Draft, from: Ty, to: Ty) -> Option<Diagnostic> {
+    let (target, to_number) = (program.kind(to), as_number(program, to));
+    let allowed = |from: Ty| match program.kind(from) {
+        _ if from == to => true,
+        TyKind::Bool | TyKind::Char => to_number.and_then(Number::integer).is_some(),
+        TyKind::Number(number) => to_number.is_some() || (number == Number::U8 && target == TyKind::Char),
+        _ => false,
+    };
+    if allowed(from) {
+        return None;
+    }
+    let members = program.kind(from).members(from);
+    let is_text = |ty| lang_item(program, ty) == Some(LangItem::Str);
+    let (code, help) = match members[..] {
+        [inner, _] if may_be_nil(program, from) && allowed(inner) => {
+            (Code::MaybeNil, "handle nil first, with `!`, `??` or `if let`")
+        }
+        _ if is_text(to) => (Code::TypeMismatch, "make text with `.to_str()`"),
+        _ if is_text(from) => (Code::TypeMismatch, "read text with `.parse_int()` or `.parse_real()`"),
+        _ if target == TyKind::Char => (Code::TypeMismatch, "only a `u8` is always a character: use `char::from_int`"),
+        _ if target == TyKind::Bool => (Code::TypeMismatch, "compare it: `x != 0`"),
+        [_, _, ..] => (Code::TypeMismatch, "narrow a union with `is` or `match`"),
+        _ => (
+            Code::TypeMismatch,
+            "`as` converts between numbers, from `char` and `bool` to integers, and from `u8` to `char`",
+        ),
+    };
+    let message = format!("`as` does not convert `{}` to `{}`", program.type_name(from), program.type_name(to));
+    Some(Diagnostic::error(code, message).help(help))
+}
+
+pub fn impossible_format(program: &dyn Draft, format: Format, ty: Ty) -> Option<Diagnostic> {
+    let needs = match program.kind(ty) {
+        TyKind::Number(number) if !format.hexadecimal || number.integer().is_some() => return None,
+        _ if format.hexadecimal => "`x` is for integers",
+        _ if format.decimals.is_some() => "decimals are for real numbers and integers",
+        _ => return None,
+    };
+    let code = if may_be_nil(program, ty) { Code::MaybeNil } else { Code::TypeMismatch };
+    Some(Diagnostic::error(code, format!("`{}` cannot be written in this format", program.type_name(ty))).help(needs))
+}
+
+pub fn impossible_range(program: &dyn Draft, ty: Ty) -> Option<Diagnostic> {
+    (!matches!(program.kind(ty), TyKind::Char | TyKind::Number(_) | TyKind::Never)).then(|| {
+        Diagnostic::error(Code::TypeMismatch, format!("a range of `{}` cannot be a pattern", program.type_name(ty)))
+            .help("compare in a guard: `x if x >= low`")
+    })
+}
+
+pub fn lang_item(program: &dyn Draft, ty: Ty) -> Option<LangItem> {
+    if let TyKind::Named(def, _) = program.kind(ty) { program.names().def(def).lang } else { None }
+}
+
+/// `complex` too.
+fn as_number(program: &dyn Draft, ty: Ty) -> Option<Number> {
+    if let TyKind::Number(number) = program.kind(ty) { Some(number) } else { lang_item(program, ty)?.as_number() }
+}
+
+fn may_be_nil(program: &dyn Draft, ty: Ty) -> bool {
+    program.kind(ty).members(ty).last().is_some_and(|last| program.kind(*last) == TyKind::Nil)
+}

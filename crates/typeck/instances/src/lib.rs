@@ -1,0 +1,21 @@
+//! Instances: each function at the types at which the program uses it.
+//!
+//! [`Instances`] solves one when it is asked for, and keeps it. A [`Search`] follows the calls from some roots, and
+//! reports what is wrong on the way.
+
+mod builder;
+mod entry;
+mod ground;
+mod implicit;
+mod program;
+mod roots;
+mod search;
+mod symbol;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use entry::{check_main, check_test};
+pub use program::Instances;
+pub use roots::{Roots, check_items, check_value};
+pub use search::{Extent, MAX_INSTANCES_PER_CALL, Search};

@@ -1,0 +1,114 @@
+//! The instances, as the stages and the clients above see them.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
+use dino_audit::{Draft, GlobalOrder};
+use dino_hir::{Definition, Instance, InstanceId, Program, Ty, TyKind};
+use dino_items::Catalog;
+use dino_nir::{DefId, LangItem, Names};
+use dino_solver::{Options, Solver};
+use dino_types::Term;
+
+use crate::builder::Builder;
+use crate::table::Key;
+use crate::{ground, implicit, symbol};
+
+pub struct Instances<'n> {
+    pub catalog: Rc<Catalog<'n>>,
+    builder: RefCell<Builder<'n>>,
+}
+
+impl<'n> Instances<'n> {
+    pub fn new(catalog: Catalog<'n>, options: Options) -> Self {
+        let catalog = Rc::new(catalog);
+        let (solver, (table, types, implicit)) =
+            (Solver::new(catalog.names, catalog.clone(), options), Default::default());
+        Self { catalog: catalog.clone(), builder: RefCell::new(Builder { catalog, solver, table, types, implicit }) }
+    }
+
+    /// Nothing else may be asked of `self` while it is held.
+    pub fn solver(&self) -> RefMut<'_, Solver<'n>> {
+        RefMut::map(self.builder.borrow_mut(), |builder| &mut builder.solver)
+    }
+
+    /// Those that have been named, from the `first` on. A later call gives the same ones first.
+    pub fn ids_from(&self, first: usize) -> impl Iterator<Item = InstanceId> + use<> {
+        (first as u32..self.builder.borrow().table.len() as u32).map(InstanceId)
+    }
+
+    /// As [`Program::instance`], but it solves nothing.
+    pub fn known(&self, id: InstanceId) -> Option<Rc<Instance>> {
+        Some(self.builder.borrow().table.solved(id)?.instance.clone())
+    }
+
+    /// The item that an instance is of, and its result. It solves nothing.
+    pub fn item_of(&self, id: InstanceId) -> Option<(DefId, Ty)> {
+        match self.builder.borrow().table.key(id) {
+            (Key::Item(def, terms, _), _) => Some((*def, terms.last()?.to_ty())),
+            (Key::Constructor(..) | Key::Derived(..), _) => None,
+        }
+    }
+
+    /// Of the globals that the roots reach through the instances that have been solved.
+    pub fn order_globals(&self, roots: &[InstanceId]) -> GlobalOrder {
+        dino_audit::order_globals(self.catalog.names, roots, &|id| self.known(id))
+    }
+
+    pub(crate) fn builder(&self) -> RefMut<'_, Builder<'n>> {
+        self.builder.borrow_mut()
+    }
+}
+
+impl Program for Instances<'_> {
+    fn names(&self) -> &dyn Names {
+        self.catalog.names
+    }
+
+    fn kind(&self, ty: Ty) -> TyKind {
+        let builder = &mut *self.builder();
+        builder.types.kind(&builder.solver, Term::from_ty(ty))
+    }
+
+    fn intern(&self, kind: TyKind) -> Ty {
+        ground::term_of(&mut self.solver(), kind).to_ty()
+    }
+
+    fn definition(&self, ty: Ty) -> Rc<Definition> {
+        let builder = &mut *self.builder();
+        builder.types.definition(&mut builder.solver, Term::from_ty(ty))
+    }
+
+    fn type_name(&self, ty: Ty) -> String {
+        self.solver().spell(Term::from_ty(ty))
+    }
+
+    fn type_symbol(&self, ty: Ty) -> String {
+        let builder = &mut *self.builder();
+        builder.types.symbol(&builder.solver, Term::from_ty(ty))
+    }
+
+    fn instance(&self, id: InstanceId) -> Rc<Instance> {
+        self.builder().solved(id).instance.clone()
+    }
+
+    fn symbol(&self, id: InstanceId) -> String {
+        symbol::symbol(&mut self.builder(), id)
+    }
+
+    fn initializer(&self, global: DefId) -> InstanceId {
+        implicit::item_at(&mut self.builder(), global, &[]).expect("a checked program's globals have values")
+    }
+
+    fn lang_function(&self, item: LangItem, type_args: &[Ty]) -> InstanceId {
+        let type_args: Vec<Term> = type_args.iter().copied().map(Term::from_ty).collect();
+        let instance = implicit::lang_function(&mut self.builder(), item, &type_args);
+        instance.expect("code is generated only if no lang item is missing")
+    }
+}
+
+impl Draft for Instances<'_> {
+    fn has_error(&self, ty: Ty) -> bool {
+        self.solver().store.has_error(Term::from_ty(ty))
+    }
+}

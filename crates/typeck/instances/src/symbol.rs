@@ -1,0 +1,48 @@
+//! The names of instances, which depend on their items and types alone.
+
+use dino_hir::InstanceId;
+use dino_nir::DefId;
+use dino_solver::Items as _;
+use dino_solver::{Edition, ParamValues, SignatureTerms};
+use dino_types::{Symbols, Term, Terms};
+
+use crate::builder::Builder;
+use crate::table::Key;
+
+pub fn symbol(builder: &mut Builder, id: InstanceId) -> String {
+    // The name depends on the scheme, which a lang function may not have yet.
+    builder.solved(id);
+    let (key, Edition(edition)) = builder.table.key(id).clone();
+    let symbol = match key {
+        Key::Item(def, terms, constants) => of_item(builder, def, terms, &constants),
+        // The type may have a method of this name too, for other arguments.
+        Key::Derived(protocol, ty) => {
+            format!("{}::{}#derived", builder.types.symbol(&builder.solver, ty), protocol.method())
+        }
+        Key::Constructor(ty, index) => format!("{}::{index}", builder.types.symbol(&builder.solver, ty)),
+    };
+    if edition == 0 { symbol } else { format!("{symbol}#{edition}") }
+}
+
+fn of_item(builder: &mut Builder, def: DefId, terms: Terms, constants: &ParamValues) -> String {
+    let (path, written) = (builder.solver.names.unique_path(def), builder.solver.written(def));
+    let has_one_instance = match builder.catalog.known_scheme(def).filter(|_| !written.complete) {
+        Some(scheme) => scheme.signature.terms.iter().all(|term| term.is_ground()),
+        None => written.is_fixed(),
+    };
+    if has_one_instance && constants.is_empty() {
+        return path;
+    }
+    let signature = SignatureTerms { terms, generic_count: written.generics };
+    let mut list = |terms: &[Term]| {
+        terms.iter().map(|term| builder.types.symbol(&builder.solver, *term)).collect::<Vec<_>>().join(", ")
+    };
+    let mut types = format!("<{}>", list(signature.generics()));
+    if !written.complete {
+        let (owner, params, result) =
+            (list(&[signature.owner()]), list(signature.params()), list(&[signature.result()]));
+        types = format!("{types}{owner}({params}) -> {result}").replace("<>()(", "(");
+    }
+    let constants = if constants.is_empty() { String::new() } else { format!("{constants:?}") };
+    path + &Symbols::shorten(types + &constants)
+}

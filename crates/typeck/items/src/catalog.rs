@@ -1,0 +1,134 @@
+//! The parts that keep the answers, behind the trait through which the solver asks.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::Diagnostic;
+use dino_nir::{DefId, Names};
+use dino_solver::{Callable, Data, Edition, Items, MembersByHead, Scheme, Solver, Written, members};
+use dino_types::Shape;
+use dino_walk::Aliases;
+
+use crate::group::Groups;
+use crate::headers::Headers;
+use crate::schemes::Schemes;
+use crate::validate::Validated;
+use crate::{Inferred, Inputs, Memo, Observer, data, headers, overloads, schemes};
+
+pub struct Catalog<'n> {
+    pub names: &'n dyn Names,
+    pub inputs: Inputs,
+    pub(crate) aliases: Aliases,
+    pub(crate) headers: Headers,
+    pub(crate) data: Memo<DefId, Rc<Data>>,
+    pub(crate) schemes: Schemes,
+    pub(crate) groups: Groups,
+    pub(crate) validated: Validated,
+    members: Memo<(Option<DefId>, Name, Edition), Rc<MembersByHead>>,
+    extensions: Memo<DefId, Rc<[DefId]>>,
+    precedence: Memo<(DefId, DefId), bool>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+}
+
+impl<'n> Catalog<'n> {
+    pub fn new(names: &'n dyn Names, observer: Option<Rc<dyn Observer>>) -> Self {
+        Self {
+            names,
+            inputs: Inputs::default(),
+            aliases: Aliases::default(),
+            headers: Headers::default(),
+            data: Memo::default(),
+            schemes: Schemes::default(),
+            groups: Groups::new(observer),
+            validated: Validated::default(),
+            members: Memo::default(),
+            extensions: Memo::default(),
+            precedence: Memo::default(),
+            diagnostics: RefCell::default(),
+        }
+    }
+
+    /// Infers the item's body if that has not begun. `None` if it has none, or is in a group that is being solved.
+    pub fn inferred(&self, solver: &mut Solver, def: DefId) -> Option<Rc<Inferred>> {
+        self.written(solver, def).has_body.then(|| schemes::inferred(self, solver, def)).flatten()
+    }
+
+    /// Whether the types of a function's instances can differ by their arguments, as far as is known without inferring.
+    pub fn is_generic(&self, solver: &mut Solver, def: DefId) -> bool {
+        !self.written(solver, def).is_fixed() && self.known_scheme(def).is_none_or(|scheme| scheme.is_generic())
+    }
+
+    /// How many functions, constants, globals and types have been checked, outside the standard library.
+    pub fn checked(&self) -> usize {
+        let items = [self.schemes.finished(), self.data.keys(), self.aliases.expanded()].concat();
+        items.iter().filter(|item| !item.package.is_builtin()).count()
+    }
+
+    /// The errors that have been found since the last call. Each is an item's own, whatever uses the item.
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        self.diagnostics.take()
+    }
+
+    pub(crate) fn report(&self, diagnostic: Diagnostic) {
+        self.diagnostics.borrow_mut().push(diagnostic);
+    }
+
+    /// Closes the top frame, and reports what has failed in it.
+    pub(crate) fn close_frame(&self, solver: &mut Solver) {
+        solver.close_frame().failures.into_iter().for_each(|failure| self.report(failure.into_diagnostic(self.names)));
+    }
+}
+
+impl Items for Catalog<'_> {
+    fn written(&self, solver: &mut Solver, def: DefId) -> Rc<Written> {
+        headers::written(self, solver, def)
+    }
+
+    fn callable(&self, solver: &mut Solver, def: DefId) -> Option<Callable> {
+        schemes::callable(self, solver, def)
+    }
+
+    fn scheme(&self, solver: &mut Solver, def: DefId) -> Option<Rc<Scheme>> {
+        Some(schemes::inferred(self, solver, def)?.scheme.clone())
+    }
+
+    fn known_scheme(&self, def: DefId) -> Option<Rc<Scheme>> {
+        Some(self.schemes.known(def)?.scheme.clone())
+    }
+
+    fn data(&self, solver: &mut Solver, def: DefId) -> Rc<Data> {
+        self.data.get(def, || Rc::new(data::read(self, solver, def)))
+    }
+
+    fn extended_type(&self, solver: &mut Solver, member: DefId) -> Rc<Shape> {
+        headers::extended_type(self, solver, member)
+    }
+
+    fn members(&self, solver: &mut Solver, module: Option<DefId>, name: Name) -> Rc<MembersByHead> {
+        let edition = module.map(|module| self.inputs.edition_around(self.names, module)).unwrap_or_default();
+        self.members.get((module, name, edition), || {
+            let mut by_head = MembersByHead::default();
+            for member in module.map_or_else(|| self.names.builtin_members(name), |it| self.names.members(it, name)) {
+                by_head.entry(members::extended_head(solver, member)).or_default().push(member);
+            }
+            Rc::new(by_head)
+        })
+    }
+
+    fn extension_modules(&self, item: DefId) -> Rc<[DefId]> {
+        self.extensions.get(item, || self.names.extension_modules(item))
+    }
+
+    fn wins_over(&self, solver: &mut Solver, a: DefId, b: DefId) -> bool {
+        self.precedence.get((a, b), || overloads::wins_over(self, solver, a, b))
+    }
+
+    fn edition(&self) -> Edition {
+        self.inputs.newest_edition()
+    }
+
+    fn end_pass(&self, solver: &Solver) {
+        self.groups.show_pass(solver);
+    }
+}

@@ -1,0 +1,22 @@
+//! What is known of each item, found when something needs it and then kept.
+//!
+//! [`Catalog`] answers the solver's questions by walking headers and bodies with that solver.
+
+mod catalog;
+mod data;
+mod group;
+mod headers;
+mod inputs;
+mod memo;
+mod overloads;
+mod schemes;
+#[cfg(test)]
+mod tests;
+pub mod validate;
+
+pub use catalog::Catalog;
+pub use group::{Member, Observer};
+pub use inputs::{GlobalType, Inputs};
+pub use memo::Memo;
+pub use overloads::report_duplicates;
+pub use schemes::Inferred;

@@ -1,0 +1,192 @@
+//! Inferring a body once, for all its uses: its signature, and the constraints that still wait on it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use dino_arena::deep;
+use dino_audit::cyclic_globals;
+use dino_diagnostics::{Code, Diagnostic};
+use dino_hir::TypedBody;
+use dino_nir::{Body, DefId, DefKind};
+use dino_solver::Items as _;
+use dino_solver::{
+    Callable, Constants, Constraint, FrameId, Goal, Holder, Origin, Purpose, Requirements, Scheme, SignatureTerms,
+    Site, Solver,
+};
+use dino_types::{Placement, Shape, Snapshot, Store, Term, Terms};
+use dino_walk::{Rows, Tables, Walked, walk_body};
+use rustc_hash::FxHashMap;
+
+use crate::{Catalog, GlobalType, Member, Memo, headers, validate};
+
+#[derive(Default)]
+pub struct Schemes {
+    finished: Memo<DefId, Rc<Inferred>>,
+    unfinished: RefCell<FxHashMap<DefId, (FrameId, SignatureTerms)>>,
+}
+
+/// All that is known of a body before any use. Its terms are those of the shape of its scheme's group.
+pub struct Inferred {
+    pub scheme: Rc<Scheme>,
+    pub body: Rc<Body>,
+    pub tables: Tables,
+    /// The callees that are the same for every use.
+    pub sites: Vec<Site>,
+    /// The items that were inferred together with it, and it too.
+    pub group: Rc<[DefId]>,
+    /// The signature alone, and its [`SignatureTerms::sole_uses`].
+    interface: (Shape, Rc<[bool]>),
+}
+
+impl Schemes {
+    pub fn known(&self, def: DefId) -> Option<Rc<Inferred>> {
+        self.finished.known(&def)
+    }
+
+    pub fn finished(&self) -> Vec<DefId> {
+        self.finished.keys()
+    }
+}
+
+impl Inferred {
+    /// Copies all the nodes that its terms refer to.
+    pub fn place(&self, store: &mut Store) -> Placement {
+        store.place(&self.scheme.group.shape, self.scheme.group.shape.node_count())
+    }
+
+    /// The body as it is for every use: what depends on the use has the error type, or is dead.
+    pub fn general_body(&self) -> TypedBody {
+        self.tables.typed(self.body.clone(), |term| if term.is_ground() { term } else { Term::ERROR })
+    }
+}
+
+pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Callable> {
+    let written = solver.written(def);
+    if written.broken {
+        return None;
+    }
+    if written.complete {
+        let has_requirements = written.has_body && !written.shape.is_ground();
+        let signature = written.instantiate(&mut solver.store);
+        return Some(Callable { signature, sole_uses: written.sole_uses.clone(), has_requirements });
+    }
+    if let Some(inferred) = inferred(catalog, solver, def) {
+        let (shape, sole_uses) = &inferred.interface;
+        let signature = SignatureTerms { terms: solver.store.instantiate(shape), generic_count: written.generics };
+        let has_requirements = !inferred.scheme.group.constraints.is_empty();
+        return Some(Callable { signature, sole_uses: sole_uses.clone(), has_requirements });
+    }
+    let (frame, signature) = catalog.schemes.unfinished.borrow().get(&def)?.clone();
+    solver.agenda.merge(&mut solver.store, frame);
+    Some(Callable { signature, sole_uses: Rc::default(), has_requirements: false })
+}
+
+/// Infers the item's body if that has not begun. `None` while it is part of a group that is being solved.
+pub fn inferred(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Rc<Inferred>> {
+    catalog.schemes.known(def).or_else(|| {
+        if !catalog.schemes.unfinished.borrow().contains_key(&def) {
+            deep(|| define(catalog, solver, def));
+        }
+        catalog.schemes.known(def)
+    })
+}
+
+fn define(catalog: &Catalog, solver: &mut Solver, def: DefId) {
+    validate::module(catalog, solver, catalog.names.def(def).module);
+    let frame = solver.open_frame(Purpose::Definition);
+    let (signature, _) = headers::lower_signature(catalog, solver, def, Rows::AsRequirements);
+    catalog.schemes.unfinished.borrow_mut().insert(def, (frame, signature.clone()));
+    let walked = walk_body(solver, &catalog.aliases, def, &signature);
+    if let Some(members) = catalog.groups.add(solver, frame, Member { def, signature, walked }) {
+        generalize(catalog, solver, members);
+    }
+}
+
+/// Copies a solved group out of its frame, and closes that.
+fn generalize(catalog: &Catalog, solver: &mut Solver, mut members: Vec<Member>) {
+    let mut interfaces = Vec::new();
+    for member in &members {
+        require_fixed_value(catalog, solver, member);
+        interfaces.push((solver.store.shape(&member.signature.terms), member.signature.sole_uses(&solver.store)));
+    }
+    catalog.groups.show(solver, &members);
+    let mut pending: Vec<Constraint> = solver.agenda.pending().map(|(_, constraint)| constraint.clone()).collect();
+    pending.sort_by_key(|constraint| constraint.at.order);
+    let index_params = if solver.agenda.top().recursive { Vec::new() } else { index_params(catalog, &pending) };
+
+    let (mut snapshot, store) = (Snapshot::with_flags(), &mut solver.store);
+    for member in &mut members {
+        member.signature = member.signature.map_terms(|term| snapshot.copy(store, term));
+    }
+    let constraints = pending.iter().map(|it| it.map_terms(|term| snapshot.copy(store, term))).collect();
+    let nodes_used = snapshot.node_count();
+    let mut sites: FxHashMap<DefId, Vec<Site>> = FxHashMap::default();
+    for site in std::mem::take(&mut solver.agenda.top_mut().sites) {
+        sites.entry(site.at.item).or_default().push(site.map_terms(|term| snapshot.copy(store, term)));
+    }
+    members.iter_mut().for_each(|member| member.walked.tables.map_terms(|term| snapshot.copy(store, term)));
+    solver.check_type_size(Origin::at_item(members[0].def, catalog.names.def(members[0].def).span));
+    catalog.close_frame(solver);
+
+    let requirements = Rc::new(Requirements { shape: snapshot.finish(Terms::new()), nodes_used, constraints });
+    let group: Rc<[DefId]> = members.iter().map(|member| member.def).collect();
+    for (Member { def, signature, walked }, interface) in members.into_iter().zip(interfaces) {
+        let scheme =
+            Rc::new(Scheme { def, signature, index_params: index_params.clone(), group: requirements.clone() });
+        let (Walked { body, tables, .. }, sites) = (walked, sites.remove(&def).unwrap_or_default());
+        let inferred = Inferred { scheme, body, tables, sites, group: group.clone(), interface };
+        catalog.schemes.unfinished.borrow_mut().remove(&def);
+        catalog.schemes.finished.keep(def, Rc::new(inferred));
+    }
+}
+
+/// A constant or a global has one type, which no use may decide unless the client says so.
+fn require_fixed_value(catalog: &Catalog, solver: &mut Solver, member: &Member) {
+    let (def, result) = (catalog.names.def(member.def), member.signature.result());
+    let frame = solver.agenda.top();
+    let is_open = catalog.inputs.global_type(member.def) != GlobalType::Own && !frame.recursive;
+    if def.kind == DefKind::Function || is_open || solver.store.ground(result).is_some() {
+        return;
+    }
+    if frame.recursive && def.kind == DefKind::Global {
+        // With no type it has no instance, so the ordering of globals would not see the cycle.
+        catalog.report(cyclic_globals(catalog.names, &[member.def]));
+    } else if !frame.recursive && frame.failures.is_empty() {
+        let name = solver.spell(result);
+        let diagnostic =
+            Diagnostic::error(Code::TypeMismatch, format!("the value of `{}` does not fix its type", def.name))
+                .label(def.span, format!("this is only known to be `{name}`"))
+                .help(format!("write the type, as in `let {}: {} = …`", def.name, name.replace('_', "int")));
+        catalog.report(diagnostic);
+    }
+    for var in solver.store.variables([result]) {
+        solver.store.bind(var, Term::ERROR, def.span);
+    }
+}
+
+fn index_params(catalog: &Catalog, requirements: &[Constraint]) -> Vec<u32> {
+    let mut params = Vec::new();
+    for requirement in requirements {
+        let used: Vec<&Constants> = match &requirement.goal {
+            Goal::Index { constants, .. } | Goal::Store(constants) => vec![constants],
+            Goal::Call(call) => call.arguments.iter().map(|argument| &argument.constants).collect(),
+            Goal::Instance(usage) => {
+                let scheme = catalog.known_scheme(usage.callee);
+                scheme
+                    .iter()
+                    .flat_map(|it| &it.index_params)
+                    .map(|position| &usage.constants[*position as usize])
+                    .collect()
+            }
+            Goal::Mutate(holders) => holders
+                .iter()
+                .filter_map(|it| if let Holder::Element(_, index) = it { Some(index) } else { None })
+                .collect(),
+            _ => Vec::new(),
+        };
+        params.extend(used.into_iter().flat_map(Constants::params));
+    }
+    params.sort_unstable();
+    params.dedup();
+    params
+}

@@ -1,0 +1,301 @@
+//! What a body needs of its types.
+
+use std::hash::Hash;
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::{Diagnostic, Span};
+use dino_hir::{Protocol, Role};
+use dino_nir::{BinaryOp, DefId, ExprId, LangItem, UnaryOp};
+use dino_types::{Term, Terms};
+use smallvec::SmallVec;
+
+use crate::{Constants, ParamValues};
+pub use dino_types::Sleeper as ConstraintId;
+
+/// Its types stand apart from its goal, so that copying, waking and giving up treat all goals alike.
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    pub goal: Goal,
+    pub inputs: Terms,
+    /// The types that it will find.
+    pub outputs: SmallVec<[Term; 1]>,
+    pub at: Origin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub span: Span,
+    /// The item whose code it is, which decides the methods and private names that it sees.
+    pub item: DefId,
+    /// Where to record the callee that it finds; absent for code that is only typed, never run.
+    pub expr: Option<ExprId>,
+    /// It is held while this is unknown, and dropped if it is [`Term::DEAD`].
+    pub guard: Term,
+    pub order: Order,
+}
+
+/// Guesses are taken in this order: by item, then as the code is evaluated.
+pub type Order = (u32, u32);
+
+/// Each says what its `inputs → outputs` are.
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// `a, b`
+    Equal,
+    /// `from, to`: a value goes to a place. The span is where the place got its type.
+    Convert(Option<Span>),
+    /// `pattern, subject`: the pattern's type is the subject's, or a member of it.
+    Matches,
+    /// `tuple, subject → elements…`: as `Matches`, but an irrefutable pattern must be the whole subject.
+    Destructure { refutable: bool },
+    /// `(source, guard)… → target`
+    Join(Join),
+    /// `value → variable`: a variable's first value. A walker's type also has nil.
+    First { adds_nil: bool },
+    /// `arguments…, type arguments…, owner of a member → result`
+    Call(Rc<Call>),
+    /// As `Call`, with only a bound receiver as an argument `→` the function value or constant.
+    Value(Rc<Call>),
+    /// `function, arguments… → result`
+    Apply(Rc<[Argument]>),
+    /// `generics…, owner, parameters… → result`: the requirements of a generic function hold.
+    Instance(Rc<Use>),
+    /// `left, right → result`
+    Binary(BinaryOp, Role),
+    /// `operand → result`
+    Unary(UnaryOp),
+    /// `base → field`
+    Field(Name, Access),
+    /// `subject → member`: the record or struct that a pattern with these fields takes apart.
+    Select { fields: Rc<[Name]>, rest: bool, refutable: bool },
+    /// `base, index → element`
+    Index { constants: Constants, keeps_miss: bool },
+    /// `base, index, value → element`
+    Store(Constants),
+    /// `(container, index)…`: each value that is changed in place is held by the next, until one is a reference.
+    Mutate(Rc<[Holder]>),
+    /// `iterable → item`
+    Iterate,
+    /// `ends → bound`: the ends of a range are integers, if they are literals that can be.
+    RangeBound,
+    /// `count`: what a number is shifted by is an integer.
+    ShiftCount,
+    /// `operand → value`
+    Unwrap,
+    /// `operand → value, what is returned early`
+    Try,
+    /// `wider… → narrower`
+    Refine(Refinement),
+    /// `subject, tested → yes, no, guard of yes, guard of no`
+    Test,
+    /// `guards… → guard`
+    AnyLive,
+    /// `terms…`: a callee that the walk knows, in code that may yet prove dead.
+    Record(Target, How),
+    /// An error in code that may yet prove dead.
+    Fail(Rc<Diagnostic>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Join {
+    pub spans: Rc<[Span]>,
+    /// How many sources, from the first, are known already.
+    pub known: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    pub arguments: Vec<Argument>,
+    pub type_args: usize,
+    pub role: Role,
+    /// The operator that stands for the call.
+    pub operator: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    /// An overload set, a constant or a global.
+    Items(Rc<[DefId]>),
+    /// Of the first argument.
+    Method(Name),
+    /// Of the last input.
+    Member(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub span: Span,
+    pub constants: Constants,
+}
+
+/// A call of a generic function, once the function is known.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub callee: DefId,
+    pub constants: Vec<Constants>,
+    pub how: How,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// The field, or else the method bound to the base.
+    Read,
+    Write,
+    Pattern,
+}
+
+/// Where a tuple or value struct is kept.
+#[derive(Clone, Debug)]
+pub enum Holder {
+    Variable,
+    /// A variable that the assignment's own operands narrow or assign. One more input is its type after them.
+    Renarrowed,
+    /// The `self` of a method.
+    Copy(Span),
+    Temporary(Span),
+    Field,
+    Element(Option<ExprId>, Constants),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Refinement {
+    /// `wider`
+    WithoutNil,
+    /// `wider`
+    OnlyNil,
+    /// `declared, value`: without nil if the value has none.
+    Assigned,
+    /// `declared, (narrowed, guard)…`: what it can be on any live path.
+    Merged,
+}
+
+/// When a guess may be taken: only when no constraint has one of an earlier tier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tier {
+    /// No guess.
+    Certain,
+    /// As `Ready`, but it brings together values that flow into other variables, so it goes before those.
+    Outer,
+    /// All that flows into a variable is known.
+    Ready,
+    /// A literal takes the type it prefers, or a join goes on with the sources it has.
+    Likely,
+    /// A use decides a type that nothing flows into.
+    Backward,
+    /// Unknown types are made equal, though something may still be going to say what they are.
+    Loose,
+    /// What nothing fills in is `never`.
+    Final,
+}
+
+pub enum Step {
+    Done,
+    /// It sleeps. It may have a guess to offer at the tier.
+    Wait(Option<Tier>),
+}
+
+impl Step {
+    pub const BLOCKED: Step = Step::Wait(None);
+}
+
+/// A callee that the solver has found.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub at: Origin,
+    pub target: Target,
+    pub terms: Terms,
+    pub how: How,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct How {
+    /// Absent for a call that the next stage makes of its own accord.
+    pub role: Option<Role>,
+    pub swapped: bool,
+    pub negated: bool,
+}
+
+/// Each says what the site's `terms` are.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// `generics…, owner, parameters…, result`
+    Item(DefId, ParamValues),
+    /// `left, right`: an operator of numbers, whose types may still be those of literals.
+    Binary(BinaryOp),
+    /// `operand`: likewise.
+    Unary(UnaryOp),
+    /// `type`: the method that it has for the protocol, its own or a derived one.
+    Protocol(Protocol),
+    /// `type`: the method that its structure gives it.
+    Derived(Protocol),
+    /// `enum`
+    Constructor(u32),
+    /// `generics…`
+    Lang(LangItem),
+    /// Withdraws the call that was recorded before.
+    Failed,
+}
+
+impl Constraint {
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.inputs.iter().chain(&self.outputs).copied().chain([self.at.guard])
+    }
+
+    pub fn map_terms(&self, mut map: impl FnMut(Term) -> Term) -> Constraint {
+        Constraint {
+            goal: self.goal.clone(),
+            inputs: self.inputs.iter().map(|term| map(*term)).collect(),
+            outputs: self.outputs.iter().map(|term| map(*term)).collect(),
+            at: Origin { guard: map(self.at.guard), ..self.at },
+        }
+    }
+
+    pub fn output(&self) -> Term {
+        self.outputs[0]
+    }
+}
+
+impl Call {
+    /// A call that the language makes for the user.
+    pub fn method(name: &str, arity: usize, span: Span, role: Role) -> Call {
+        Call::of(Callee::Method(name.into()), arity, span, role)
+    }
+
+    pub fn of(callee: Callee, arity: usize, span: Span, role: Role) -> Call {
+        let arguments = vec![Argument { span, constants: Constants::Any }; arity];
+        Call { callee, arguments, type_args: 0, role, operator: None }
+    }
+}
+
+impl How {
+    pub const IMPLICIT: How = How { role: None, swapped: false, negated: false };
+
+    pub fn plain(role: Role) -> How {
+        How { role: Some(role), ..How::IMPLICIT }
+    }
+}
+
+impl Site {
+    pub fn map_terms(mut self, map: impl FnMut(Term) -> Term) -> Site {
+        self.terms = self.terms.into_iter().map(map).collect();
+        self
+    }
+}
+
+impl Origin {
+    /// For what is required of an item as a whole.
+    pub fn at_item(item: DefId, span: Span) -> Origin {
+        Origin { span, item, expr: None, guard: Term::LIVE, order: (0, 0) }
+    }
+
+    /// For a call that no code makes, whose callee is still wanted.
+    pub fn of_lone_call(item: DefId, span: Span) -> Origin {
+        Origin { expr: Some(ExprId(0)), ..Origin::at_item(item, span) }
+    }
+
+    pub fn with_span(self, span: Span) -> Origin {
+        Origin { span, ..self }
+    }
+}

@@ -1,0 +1,125 @@
+//! What the waiting constraints say of a variable: what flows into it, and whether more is to come.
+
+use dino_types::{Foreign, Head, Term};
+use rustc_hash::FxHashSet;
+
+use crate::unions::Source;
+use crate::{Constraint, Goal, Refinement, Solver, Tier, unions};
+
+/// Whether some constraint is yet to say what the resolved variable is.
+pub fn is_awaited(solver: &Solver, var: Term) -> bool {
+    solver.sleepers(var).any(|(id, constraint)| {
+        let among = |terms: &[Term]| solver.store.variables(terms.iter().copied()).contains(&var);
+        match constraint.goal {
+            Goal::Matches => among(&constraint.inputs[..1]) && solver.store.is_unknown(constraint.inputs[1]),
+            Goal::Instance(_) => {
+                let can_go_on = solver.agenda.tier_of(id).is_some_and(|tier| tier < Tier::Final);
+                let is_whole_result = solver.store.resolve(constraint.output()) == var;
+                among(&constraint.outputs) && !among(&constraint.inputs) && (can_go_on || is_whole_result)
+            }
+            _ => constraint.outputs.iter().any(|output| solver.store.resolve(*output) == var),
+        }
+    })
+}
+
+/// Whether a constraint of this frame, or the caller of this instance, is yet to say what the variable is.
+pub fn may_be_learned(solver: &Solver, var: Term) -> bool {
+    solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input) || is_awaited(solver, var)
+}
+
+/// The first known type that is converted into a resolved variable: what it will most likely become.
+pub fn likely_type(solver: &Solver, var: Term) -> Option<Term> {
+    solver.sleepers(var).find_map(|(_, other)| match other.goal {
+        Goal::Convert(_)
+            if solver.store.resolve(other.inputs[1]) == var && !solver.store.is_unknown(other.inputs[0]) =>
+        {
+            Some(other.inputs[0])
+        }
+        _ => None,
+    })
+}
+
+pub fn has_unjoined_part(solver: &Solver, terms: &[Term]) -> bool {
+    solver
+        .store
+        .variables(terms.iter().copied())
+        .iter()
+        .any(|var| solver.store.is_unknown(*var) && likely_type(solver, *var).is_some())
+}
+
+pub fn live_sources(solver: &Solver, constraint: &Constraint) -> Vec<Source> {
+    let Goal::Join(join) = &constraint.goal else { return Vec::new() };
+    let pairs = constraint.inputs.chunks(2).zip(join.spans.iter());
+    let live = pairs.filter(|(pair, _)| solver.store.resolve(pair[1]) == Term::LIVE);
+    live.map(|(pair, span)| (solver.store.resolve(pair[0]), *span)).collect()
+}
+
+/// Whether the resolved variable is a field of something unknown, which values stored there must not shape.
+pub fn is_part_of_unknown(solver: &Solver, var: Term) -> bool {
+    solver
+        .sleepers(var)
+        .any(|(_, other)| matches!(other.goal, Goal::Field(..)) && solver.store.resolve(other.output()) == var)
+}
+
+/// A union that the value of `target` is converted into.
+pub fn expected_union(solver: &Solver, target: Term) -> Option<Term> {
+    solver.sleepers(target).find_map(|(_, other)| {
+        let Goal::Convert(_) = other.goal else { return None };
+        let (from, to) = (solver.store.resolve(other.inputs[0]), solver.store.resolve(other.inputs[1]));
+        (from == target && solver.store.head(to) == Some(Head::Union) && solver.store.members(to).known.len() > 1)
+            .then_some(to)
+    })
+}
+
+/// What is converted into the resolved variable, in the order of the code, and whether only patterns are.
+pub fn sources_of(solver: &mut Solver, var: Term, running: Option<&Constraint>) -> (Vec<Source>, bool) {
+    let mut conversions: Vec<_> = (solver.sleepers(var).map(|(_, other)| other).chain(running))
+        .filter(|other| matches!(other.goal, Goal::Convert(_) | Goal::Matches))
+        .filter(|other| solver.store.resolve(other.at.guard) == Term::LIVE)
+        .map(|other| (other.at, other.inputs[0], other.inputs[1], matches!(other.goal, Goal::Matches)))
+        .collect();
+    conversions.sort_by_key(|(at, ..)| (at.order, at.span));
+    let (mut sources, mut only_patterns) = (Vec::new(), true);
+    for (at, from, to, is_pattern) in conversions {
+        let target = solver.store.members(to);
+        if target.open[..] != [var] {
+            continue;
+        }
+        let unplaced = unions::unplaced(&solver.store, &solver.store.members(from), &target);
+        let source = solver.store.union(unplaced.left_over.into_iter().chain(unplaced.open));
+        if source != Term::NEVER {
+            sources.push((source, at.span));
+            only_patterns &= is_pattern;
+        }
+    }
+    (sources, only_patterns)
+}
+
+/// The known sources, and those that flow into the unknown ones: in a cycle of functions, a nil that one returns
+/// reaches the results of all.
+pub fn known_upstream(solver: &mut Solver, target: Term, sources: Vec<Source>, takes_nil: bool) -> Vec<Source> {
+    let mut seen = FxHashSet::from_iter([target]);
+    let mut known = Vec::new();
+    let start = |source: Source| (source, takes_nil || !solver.store.is_unknown(source.0));
+    let mut queue: std::collections::VecDeque<_> = sources.into_iter().map(start).collect();
+    while let Some(((term, span), keeps_nil)) = queue.pop_front() {
+        let term = solver.store.resolve(term);
+        if !solver.store.is_unknown(term) {
+            let members = solver.store.members(term);
+            let term = if keeps_nil { term } else { solver.store.union(members.known) };
+            known.extend((term != Term::NEVER).then_some((term, span)));
+        } else if seen.insert(term) {
+            queue.extend(sources_of(solver, term, None).0.into_iter().map(|source| (source, keeps_nil)));
+            for (_, other) in solver.sleepers(term) {
+                let (further, keeps_nil) = match other.goal {
+                    _ if other.outputs.first().is_none_or(|output| solver.store.resolve(*output) != term) => continue,
+                    Goal::Join(_) => (live_sources(solver, other), keeps_nil),
+                    Goal::Refine(Refinement::WithoutNil) => (vec![(other.inputs[0], span)], false),
+                    _ => continue,
+                };
+                queue.extend(further.into_iter().map(|source| (source, keeps_nil)));
+            }
+        }
+    }
+    known
+}

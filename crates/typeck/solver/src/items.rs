@@ -1,0 +1,212 @@
+//! The questions that the solver asks about items, and their answers.
+
+use std::hash::Hash;
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::Span;
+use dino_nir::{DefId, VariantShape};
+use dino_types::{Head, Shape, Store, Term, Terms};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use crate::{Constraint, Solver};
+
+pub type Candidates = SmallVec<[DefId; 4]>;
+
+/// Members of one name, by the head of the type that they extend. Those under no head extend every type, or a union.
+pub type MembersByHead = FxHashMap<Option<Head>, Candidates>;
+
+/// Finds each answer on demand, with the solver that asks, and keeps it.
+pub trait Items {
+    /// Of a function, a constant or a global.
+    fn written(&self, solver: &mut Solver, def: DefId) -> Rc<Written>;
+
+    /// The signature for one call, in the top frame. `None` if it could not be read.
+    fn callable(&self, solver: &mut Solver, def: DefId) -> Option<Callable>;
+
+    /// Infers the item's body if that has not begun. `None` while it is part of a group that is being solved.
+    fn scheme(&self, solver: &mut Solver, def: DefId) -> Option<Rc<Scheme>>;
+
+    /// As [`Items::scheme`], but it infers nothing.
+    fn known_scheme(&self, def: DefId) -> Option<Rc<Scheme>>;
+
+    /// Of a struct or an enum.
+    fn data(&self, solver: &mut Solver, def: DefId) -> Rc<Data>;
+
+    /// The generics of a member's `impl` block or `extern` type, then the type that it extends.
+    fn extended_type(&self, solver: &mut Solver, member: DefId) -> Rc<Shape>;
+
+    /// Those that are written in a module, or with none, in `prim` and `std`.
+    fn members(&self, solver: &mut Solver, module: Option<DefId>, name: Name) -> Rc<MembersByHead>;
+
+    /// As [`Names::extension_modules`].
+    fn extension_modules(&self, item: DefId) -> Rc<[DefId]>;
+
+    /// Whether the overload `a` is chosen before `b` where both fit.
+    fn wins_over(&self, solver: &mut Solver, a: DefId, b: DefId) -> bool;
+
+    /// The newest edition of any module.
+    fn edition(&self) -> Edition;
+
+    /// Tells that nothing is awake in a frame of definitions.
+    fn end_pass(&self, solver: &Solver);
+}
+
+/// Counts the changes to the members of modules. An answer that depends on members is kept under the edition that it
+/// was found in, so a change makes it unreachable and nothing has to be cleared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edition(pub u32);
+
+/// A function's signature as it is written. A constant or a global is a function with no parameters.
+#[derive(Clone)]
+pub struct Written {
+    /// The terms of a [`SignatureTerms`].
+    pub shape: Shape,
+    pub generics: usize,
+    /// Those that are not its `impl` block's.
+    pub own_generics: usize,
+    pub arity: usize,
+    pub has_self: bool,
+    pub has_result: bool,
+    pub has_body: bool,
+    /// It leaves nothing to infer, so a caller needs no body.
+    pub complete: bool,
+    /// It could not be read, so calls are not checked against it.
+    pub broken: bool,
+    pub has_error: bool,
+    /// It has a record that ends with `..`.
+    pub has_row: bool,
+    pub param_spans: Vec<Span>,
+    /// As [`SignatureTerms::sole_uses`] gives them.
+    pub sole_uses: Rc<[bool]>,
+}
+
+/// `generics…, owner, parameters…, result`, where the owner is the `Self` of a member and otherwise `()`.
+#[derive(Clone)]
+pub struct SignatureTerms {
+    pub terms: Terms,
+    pub generic_count: usize,
+}
+
+/// A function's signature for one call.
+pub struct Callable {
+    pub signature: SignatureTerms,
+    pub sole_uses: Rc<[bool]>,
+    pub has_requirements: bool,
+}
+
+/// An item's signature and requirements, for every use.
+pub struct Scheme {
+    pub def: DefId,
+    /// In the nodes of the group's shape.
+    pub signature: SignatureTerms,
+    /// The parameters that may be used to index a tuple.
+    pub index_params: Vec<u32>,
+    pub group: Rc<Requirements>,
+}
+
+/// The constraints that still wait in a group of items that need each other's types.
+pub struct Requirements {
+    pub shape: Shape,
+    /// The first so many nodes are all that the signatures and the constraints use.
+    pub nodes_used: usize,
+    pub constraints: Vec<Constraint>,
+}
+
+/// The fields of a struct, or the variants of an enum.
+#[derive(Default)]
+pub struct Data {
+    pub fields: Option<Fields>,
+    pub variants: Vec<Variant>,
+}
+
+/// In declared order.
+pub type Fields = IndexMap<Name, Field, FxBuildHasher>;
+
+pub struct Field {
+    /// The type's generics, then the field's type.
+    pub shape: Shape,
+    pub span: Span,
+}
+
+pub struct Variant {
+    pub name: Name,
+    pub shape: VariantShape,
+    pub fields: Fields,
+}
+
+impl Written {
+    pub fn instantiate(&self, store: &mut Store) -> SignatureTerms {
+        SignatureTerms { terms: store.instantiate(&self.shape), generic_count: self.generics }
+    }
+
+    /// The result, if it is written and names no generic.
+    pub fn fixed_result(&self) -> Option<Term> {
+        self.shape.roots.last().copied().filter(|result| result.is_ground())
+    }
+
+    /// Whether every type in it is the same at every call.
+    pub fn is_fixed(&self) -> bool {
+        self.complete && self.shape.is_ground()
+    }
+
+    /// The type of a parameter, if it is the same at every call.
+    pub fn fixed_param(&self, position: usize) -> Option<Term> {
+        let param = self.shape.roots.get(self.generics + 1 + position).filter(|_| position < self.arity);
+        param.copied().filter(|param| !self.has_row && param.is_ground())
+    }
+}
+
+impl SignatureTerms {
+    pub fn generics(&self) -> &[Term] {
+        &self.terms[..self.generic_count]
+    }
+
+    pub fn owner(&self) -> Term {
+        self.terms[self.generic_count]
+    }
+
+    pub fn params(&self) -> &[Term] {
+        &self.inputs()[self.generic_count + 1..]
+    }
+
+    /// All but the result.
+    pub fn inputs(&self) -> &[Term] {
+        &self.terms[..self.terms.len() - 1]
+    }
+
+    pub fn result(&self) -> Term {
+        self.terms[self.terms.len() - 1]
+    }
+
+    pub fn map_terms(&self, map: impl FnMut(Term) -> Term) -> Self {
+        Self { terms: self.terms.iter().copied().map(map).collect(), ..*self }
+    }
+
+    /// For each parameter, whether it is a type variable that no other parameter, and no part of the result, has.
+    pub fn sole_uses(&self, store: &Store) -> Rc<[bool]> {
+        let params = self.params();
+        let result = Some(self.result()).filter(|result| !store.is_unknown(*result));
+        let is_sole = |position: usize| {
+            let others = params[..position].iter().chain(&params[position + 1..]).copied();
+            let param = store.resolve(params[position]);
+            store.is_unknown(param) && !store.variables(others.chain(result)).contains(&param)
+        };
+        (0..params.len()).map(is_sole).collect()
+    }
+}
+
+impl Scheme {
+    pub fn is_generic(&self) -> bool {
+        !self.index_params.is_empty() || self.signature.inputs().iter().any(|term| !term.is_ground())
+    }
+}
+
+impl Data {
+    /// Those of a struct, or of each variant.
+    pub fn field_lists(&self) -> impl Iterator<Item = &Fields> {
+        self.fields.iter().chain(self.variants.iter().map(|variant| &variant.fields))
+    }
+}

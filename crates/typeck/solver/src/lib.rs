@@ -1,0 +1,34 @@
+//! The solver: constraints that run when they can, sleep when they cannot, and guess only when all of them sleep.
+//!
+//! It knows no item's body. What it needs of an item it asks through [`Items`], whose answers are found by running the
+//! same solver in a newer frame.
+
+mod agenda;
+mod constants;
+mod constraint;
+pub mod ending;
+mod failure;
+mod flows;
+mod growth;
+mod items;
+pub mod members;
+pub mod messages;
+pub mod overload;
+mod rules;
+pub mod schedule;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod unions;
+
+pub use agenda::{Agenda, Frame, FrameId, Purpose};
+pub use constants::{Constants, ParamValues};
+pub use constraint::*;
+pub use failure::Failure;
+pub use growth::{Growth, MAX_GROWTH};
+pub use items::*;
+pub use rules::{apply_requirements, close};
+pub use solver::{Options, Solver};
+
+/// How many passes the solver may take over one group of functions, unless [`Options`] says otherwise.
+pub const DEFAULT_MAX_PASSES: u32 = 10_000_000;

@@ -1,0 +1,139 @@
+//! The fields, methods and constants that a type has.
+
+use dino_arena::Name;
+use dino_diagnostics::Diagnostic;
+use dino_nir::{DefId, DefKind, LangItem, Names, PkgId};
+use dino_types::{Fit, Head, Term, Trial};
+
+use crate::{Candidates, Origin, Solver, messages};
+
+/// Of a resolved tuple, record or struct.
+pub fn field_type(solver: &mut Solver, base: Term, name: Name) -> Option<Term> {
+    let args = solver.store.args(base);
+    match solver.store.head(base)? {
+        Head::Tuple => args.get(name.parse::<usize>().ok()?).copied(),
+        Head::Record(fields) | Head::Row(fields) => {
+            Some(args[solver.store.field_names(fields).binary_search(&name).ok()?])
+        }
+        head => {
+            let layout = solver.data(solver.lang.def_of(head)?);
+            Some(solver.store.substitute(&layout.fields.as_ref()?.get(&name)?.shape, &args))
+        }
+    }
+}
+
+/// Of a resolved record or struct.
+pub fn field_names(solver: &mut Solver, base: Term) -> Option<Vec<Name>> {
+    match solver.store.head(base)? {
+        Head::Record(fields) => Some(solver.store.field_names(fields).to_vec()),
+        head => Some(solver.data(solver.lang.def_of(head)?).fields.as_ref()?.keys().copied().collect()),
+    }
+}
+
+pub fn private_field(solver: &Solver, base: Term, name: Name, at: Origin) -> Option<Diagnostic> {
+    let owner = solver.lang.def_of(solver.store.head(base)?)?;
+    (name.starts_with('_') && !shares_privacy(at.item, owner)).then(|| messages::private(name, at.span))
+}
+
+/// The members named `name` that code in `item` sees for a resolved type.
+pub fn members_of(solver: &mut Solver, ty: Term, name: Name, item: DefId) -> Candidates {
+    let head = solver.store.head(ty);
+    let extensions = solver.items.extension_modules(item);
+    let home = home_module(solver, head);
+    // The built-in types' members include those of every module of `prim` and `std`.
+    let extensions = extensions.iter().filter(|module| home.is_some() || !module.package.is_builtin());
+    let mut found = Candidates::new();
+    for module in std::iter::once(home).chain(extensions.map(|module| Some(*module))) {
+        let by_head = solver.items.clone().members(solver, module, name);
+        for member in [head, None].iter().filter_map(|head| by_head.get(head)).flatten() {
+            if !found.contains(member) {
+                found.push(*member);
+            }
+        }
+    }
+    found
+}
+
+/// As [`members_of`], but only functions that take `self`.
+pub fn methods_of(solver: &mut Solver, ty: Term, name: Name, item: DefId) -> Candidates {
+    let mut members = members_of(solver, ty, name, item);
+    members.retain(|member| solver.names.def(*member).kind == DefKind::Function && solver.written(*member).has_self);
+    members
+}
+
+/// The names of all members that code in `item` sees for a resolved type.
+pub fn member_names_of(solver: &mut Solver, ty: Term, item: DefId) -> Vec<Name> {
+    let extensions = solver.items.extension_modules(item);
+    let modules =
+        std::iter::once(home_module(solver, solver.store.head(ty))).chain(extensions.iter().copied().map(Some));
+    let mut names: Vec<Name> = modules.flat_map(|module| solver.names.member_names(module)).collect();
+    if has_next(solver, ty, item) {
+        names.extend(solver.names.member_names(None));
+    }
+    names.retain(|&name| {
+        !name.starts_with('_')
+            && (!members_of(solver, ty, name, item).is_empty() || borrows_from_iter(solver, ty, name, item))
+    });
+    names
+}
+
+/// The module that defines the type; none for a built-in one.
+pub fn home_module(solver: &Solver, head: Option<Head>) -> Option<DefId> {
+    match head {
+        Some(Head::Named(def)) if def.package != PkgId::PRIM => Some(solver.names.def(def).module),
+        _ => None,
+    }
+}
+
+pub fn has_structure(solver: &Solver, ty: Term) -> bool {
+    match solver.store.head(ty) {
+        Some(Head::Named(def)) => solver.names.def(def).kind != DefKind::Primitive,
+        Some(Head::Tuple | Head::Record(_) | Head::Union | Head::Nil | Head::Number(_)) => true,
+        _ => false,
+    }
+}
+
+/// Whether a resolved type has `next`, and `Iter` has a method `name` where the type has nothing of its own.
+pub fn borrows_from_iter(solver: &mut Solver, ty: Term, name: Name, item: DefId) -> bool {
+    if !has_next(solver, ty, item) || name.starts_with('_') {
+        return false;
+    }
+    let iter = solver.store.con(solver.lang.iter, [Term::UNIT]);
+    members_of(solver, ty, name, item).is_empty()
+        && field_type(solver, ty, name).is_none()
+        && !methods_of(solver, iter, name, item).is_empty()
+}
+
+fn has_next(solver: &mut Solver, ty: Term, item: DefId) -> bool {
+    solver.names.lang(LangItem::IterFromNext).is_some() && !methods_of(solver, ty, "next".into(), item).is_empty()
+}
+
+/// Whether code of one item may name the members of the other that start with `_`.
+pub fn shares_privacy(a: DefId, b: DefId) -> bool {
+    a.package == b.package || (a.package.is_builtin() && b.package.is_builtin())
+}
+
+/// The `impl` block or `extern` type that an item is a member of.
+pub fn owner_of(names: &dyn Names, def: DefId) -> Option<DefId> {
+    let parent = names.def(def).parent?;
+    matches!(names.def(parent).kind, DefKind::Impl | DefKind::Primitive).then_some(parent)
+}
+
+/// The head of the type that a member extends; none if it extends every type, or a union.
+pub fn extended_head(solver: &mut Solver, member: DefId) -> Option<Head> {
+    let shape = solver.items.clone().extended_type(solver, member);
+    solver.store.scratch(|store| {
+        let target = store.substitute(&shape, &[]);
+        store.head(target).filter(|head| !matches!(head, Head::Union | Head::Row(_)))
+    })
+}
+
+/// Whether a member may belong to `ty`.
+pub fn extends(solver: &mut Solver, member: DefId, ty: Term) -> bool {
+    let shape = solver.items.clone().extended_type(solver, member);
+    let mut trial = Trial::with_free_nodes(solver.store.node_count());
+    solver.store.scratch(|store| {
+        let target = store.substitute(&shape, &[]);
+        trial.convert(store, ty, target) != Fit::No
+    })
+}

@@ -1,0 +1,172 @@
+//! Finding a type from the values that flow into it: branches, arguments for one type parameter, a first value.
+
+use dino_diagnostics::Span;
+use dino_types::{Foreign, Term};
+
+use crate::rules::link;
+use crate::unions::Source;
+use crate::{Constraint, Goal, Origin, Solver, Step, Tier, flows, schedule, unions};
+
+/// Gives the open parts of a new variable's type the types of the values put there, so that later uses have to
+/// fit them. Parts of `generic` wait for each use.
+pub fn close(solver: &mut Solver, value: Term, generic: &[Term], at: Origin) {
+    let mut kept = None;
+    loop {
+        let mut closed_any = false;
+        for var in solver.store.variables([value]) {
+            if !solver.store.is_unknown(var) || solver.store.resolve(var) != var {
+                continue;
+            }
+            let (sources, _) = flows::sources_of(solver, var, None);
+            let is_ready = !sources.is_empty() && sources.iter().all(|(term, _)| !solver.store.is_unknown(*term));
+            let kept = kept.get_or_insert_with(|| solver.store.variables(generic.iter().copied()));
+            let is_link = link::is_link(solver, var, sources.iter().map(|(term, _)| *term));
+            if is_ready && !is_link && !kept.contains(&var) && !flows::is_awaited(solver, var) {
+                closed_any |= bind_to_join(solver, var, &sources, at);
+                schedule::propagate(solver);
+            }
+        }
+        if !closed_any {
+            return;
+        }
+    }
+}
+
+/// For a conversion into `var`: joins all that are converted into it, as soon as `allowed` permits.
+pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: Tier) -> Step {
+    let from = solver.store.resolve(constraint.inputs[0]);
+    let has_open_parts = !from.is_ground() && solver.store.head(from).is_some();
+    // Other calls may fill the same part of their results, and what they give fits in beside a nil.
+    let gives_nil_to_caller =
+        solver.store.members(from).nil && solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Output);
+    if allowed == Tier::Certain {
+        return Step::Wait(Some(if has_open_parts || gives_nil_to_caller { Tier::Outer } else { Tier::Ready }));
+    }
+    let (sources, only_patterns) = flows::sources_of(solver, var, Some(constraint));
+    let is_input = solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input);
+    let all_known = sources.iter().all(|(term, _)| !solver.store.is_unknown(*term));
+    let tier = match () {
+        () if flows::is_part_of_unknown(solver, var) => Tier::Final,
+        () if flows::is_awaited(solver, var) => Tier::Loose,
+        () if link::is_link(solver, var, sources.iter().map(|(term, _)| *term)) => Tier::Backward,
+        // The caller may have a surer type to give than that of a literal.
+        () if is_input && sources.iter().all(|(term, _)| solver.store.as_literal(*term).is_some()) => Tier::Backward,
+        () if !all_known || is_input || only_patterns => Tier::Likely,
+        () if gives_nil_to_caller || (has_open_parts && sources.len() > 1) => Tier::Outer,
+        () => Tier::Ready,
+    };
+    if allowed < tier {
+        return Step::Wait(Some(tier));
+    }
+    let has_nil_already = solver.store.members(constraint.inputs[1]).nil;
+    let known = flows::known_upstream(solver, var, sources.clone(), !has_nil_already);
+    if !known.is_empty() {
+        bind_to_join(solver, var, &known, constraint.at);
+    } else if allowed < Tier::Loose {
+        return Step::Wait(Some(Tier::Loose));
+    } else if let Some((first, _)) = sources.first() {
+        solver.equate(*first, var, constraint.at);
+    }
+    Step::BLOCKED
+}
+
+pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> Step {
+    let target = solver.store.resolve(constraint.output());
+    if !solver.store.is_unknown(target) {
+        return convert_sources(solver, constraint, None);
+    }
+    let Goal::Join(join) = &mut constraint.goal else { return Step::Done };
+    let is_known = |pair: &[Term]| match solver.store.resolve(pair[1]) {
+        Term::LIVE => !solver.store.is_unknown(pair[0]) || solver.store.resolve(pair[0]) == target,
+        guard => guard.is_ground(),
+    };
+    join.known += constraint.inputs[2 * join.known..].chunks(2).take_while(|pair| is_known(pair)).count();
+    let all_known = 2 * join.known == constraint.inputs.len();
+    if !all_known && allowed < Tier::Likely {
+        return Step::Wait(Some(Tier::Likely));
+    }
+    let sources = flows::live_sources(solver, constraint);
+    let known = flows::known_upstream(solver, target, sources.clone(), true);
+    let (joined, because) = match (unions::join(&mut solver.store, target, &known), sources.first()) {
+        (Some(joined), _) => joined,
+        (None, _) if all_known => return solver.produce(constraint, Term::NEVER),
+        (None, _) if allowed < Tier::Loose => return Step::Wait(Some(Tier::Loose)),
+        (None, _) => match sources.iter().find(|(term, _)| *term != target && solver.store.is_unknown(*term)) {
+            Some(first) => *first,
+            None => return Step::BLOCKED,
+        },
+    };
+    let joined = match unions::absorbs(&solver.store, joined, &known) {
+        true => joined,
+        false => match flows::expected_union(solver, target) {
+            Some(union) => union,
+            // The place that the value goes to may yet turn out to be a union.
+            None if allowed < Tier::Likely => return Step::Wait(Some(Tier::Likely)),
+            None => joined,
+        },
+    };
+    solver.equate(joined, target, constraint.at.with_span(because));
+    convert_sources(solver, constraint, Some(because))
+}
+
+pub fn solve_first(solver: &mut Solver, constraint: &Constraint, adds_nil: bool, allowed: Tier) -> Step {
+    let (value, variable) = (solver.store.resolve(constraint.inputs[0]), constraint.output());
+    if solver.store.is_unknown(value) && allowed < Tier::Loose {
+        return Step::Wait(Some(Tier::Loose));
+    }
+    let mut literals = solver.store.variables([value]);
+    literals
+        .retain(|var| solver.store.as_var(*var).is_some_and(|it| it.literal.is_some() && it.foreign == Foreign::No));
+    // A literal that other constraints share, as in `let g = gcd(10, n)`, gets its type from them if it can.
+    let tiers = literals.iter().flat_map(|literal| {
+        solver.sleepers(*literal).map(|(_, other)| match other.goal {
+            Goal::Convert(_) if solver.store.is_unknown(other.inputs[0]) => Tier::Backward,
+            _ => Tier::Likely,
+        })
+    });
+    if let Some(tier) = tiers.max().filter(|tier| allowed < *tier) {
+        return Step::Wait(Some(tier));
+    }
+    for literal in literals {
+        solver.store.settle(literal);
+    }
+    let declared = match value {
+        Term::NIL => solver.store.open_nil(),
+        _ if adds_nil => solver.store.nilable(value),
+        _ => value,
+    };
+    match solver.store.is_unknown(variable) {
+        true => solver.equate(declared, variable, constraint.at),
+        false => solver.convert(value, variable, constraint.at, None),
+    }
+    Step::Done
+}
+
+fn bind_to_join(solver: &mut Solver, var: Term, sources: &[Source], at: Origin) -> bool {
+    let Some((joined, span)) = unions::join(&mut solver.store, var, sources) else { return false };
+    for member in solver.store.members(joined).known {
+        solver.store.mark(member, |literal| literal.firm = true);
+    }
+    let failed = solver.store.unify(joined, var, span).is_err();
+    if failed {
+        solver.equate(joined, var, at.with_span(span));
+        solver.store.bind(var, Term::ERROR, span);
+    }
+    !failed
+}
+
+fn convert_sources(solver: &mut Solver, constraint: &Constraint, because: Option<Span>) -> Step {
+    let Goal::Join(join) = &constraint.goal else { return Step::Done };
+    for (pair, span) in constraint.inputs.chunks(2).zip(join.spans.iter()) {
+        solver.convert(pair[0], constraint.output(), Origin { span: *span, guard: pair[1], ..constraint.at }, because);
+    }
+    Step::Done
+}
+
+/// Lets the join that decides the resolved variable see the union that it now goes to.
+pub fn wake_join(solver: &mut Solver, target: Term) {
+    let decides =
+        |other: &Constraint| matches!(other.goal, Goal::Join(_)) && solver.store.resolve(other.output()) == target;
+    let join = solver.sleepers(target).find(|(_, other)| decides(other)).map(|(id, _)| id);
+    join.into_iter().for_each(|join| solver.store.wake(join));
+}

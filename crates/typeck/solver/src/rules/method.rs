@@ -1,0 +1,117 @@
+//! What `receiver.name(…)` calls: a method, a derived one, one of `Iter`, or a field.
+
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_hir::{Protocol, Role};
+use dino_nir::{BinaryOp, LangItem};
+use dino_types::{NumberSet, Term};
+
+use crate::messages::missing;
+use crate::overload::Request;
+use crate::rules::{call, operator};
+use crate::{Call, Callee, Constraint, Goal, How, Origin, Solver, Step, Target, Tier, members, overload};
+
+pub fn call_method(solver: &mut Solver, constraint: &Constraint, call: &Call, name: Name, allowed: Tier) -> Step {
+    let (request, at) = (Request::of(constraint, call), constraint.at);
+    let receiver = solver.store.resolve(request.args[0]);
+    if solver.store.is_unknown(receiver) {
+        return Step::BLOCKED;
+    }
+    let is_number = receiver.as_number().is_some() || solver.store.as_literal(receiver).is_some();
+    let operator = BinaryOp::ALL.into_iter().find(|op| request.args.len() == 2 && name == op.method());
+    if let Some(op) = operator.filter(|op| is_number || op.is_comparison()) {
+        return operator::solve_binary(solver, constraint, op, call.role, allowed);
+    }
+    if solver.store.as_literal(receiver).is_some() && name == "to_str" && request.args.len() == 1 {
+        solver.record(at, Target::Protocol(Protocol::ToStr), request.args, How::plain(call.role));
+        return solver.produce(constraint, solver.lang.str);
+    }
+    if let Some(step) = type_literal_receiver(solver, receiver, name, request, at, allowed) {
+        return step;
+    }
+    let receiver = solver.store.resolve(receiver);
+    let mut methods = members::methods_of(solver, receiver, name, at.item);
+    methods.retain(|method| members::extends(solver, *method, receiver));
+    let derived = derived_method(solver, receiver, name, request.args.len(), at);
+    match derived {
+        _ if !methods.is_empty() && (derived.is_none() || overload::may_fit(solver, &methods, request)) => {
+            call::call_one_of(solver, constraint, call, &methods, allowed)
+        }
+        Some((protocol, result)) => {
+            solver.record(at, Target::Derived(protocol), &[receiver], How::plain(call.role));
+            solver.produce(constraint, result)
+        }
+        None if members::borrows_from_iter(solver, receiver, name, at.item) && call.role == Role::Main => {
+            call_through_iter(solver, constraint, call)
+        }
+        None => call_field(solver, constraint, call, receiver, name),
+    }
+}
+
+/// Narrows a literal to the types that have the method, and when it may, to the first with which the call fits.
+pub fn type_literal_receiver(
+    solver: &mut Solver,
+    receiver: Term,
+    name: Name,
+    request: Request,
+    at: Origin,
+    allowed: Tier,
+) -> Option<Step> {
+    let fitting = solver.store.as_literal(receiver)?.iter().filter(|number| {
+        let methods = members::methods_of(solver, Term::number(*number), name, at.item);
+        let args = [&[Term::number(*number)], &request.args[1..]].concat();
+        overload::may_fit(solver, &methods, Request { args: &args, ..request })
+    });
+    let fitting: NumberSet = fitting.collect();
+    if solver.store.restrict(receiver, fitting) && fitting.only().is_none() && allowed < Tier::Likely {
+        return Some(Step::Wait(Some(Tier::Likely)));
+    }
+    solver.store.settle(solver.store.resolve(receiver));
+    None
+}
+
+/// A method that the type has by its structure, with its result.
+fn derived_method(
+    solver: &mut Solver,
+    receiver: Term,
+    name: Name,
+    arity: usize,
+    at: Origin,
+) -> Option<(Protocol, Term)> {
+    let method = match (name.as_str(), arity) {
+        ("to_str", 1) => (Protocol::ToStr, solver.lang.str),
+        ("hash", 1) => (Protocol::Hash, Term::INT),
+        ("_write_to", 2) => (Protocol::Write, Term::UNIT),
+        _ => return None,
+    };
+    // An opaque type is written by its own `to_str`.
+    let has_text =
+        method.0 == Protocol::Write && !members::methods_of(solver, receiver, "to_str".into(), at.item).is_empty();
+    (has_text || members::has_structure(solver, receiver)).then_some(method)
+}
+
+/// Makes the same call on an `Iter` of the receiver.
+fn call_through_iter(solver: &mut Solver, constraint: &Constraint, call: &Call) -> Step {
+    let (at, iter) = (constraint.at, solver.store.patient());
+    let callee = Callee::Items(solver.names.lang(LangItem::IterFromNext).into_iter().collect());
+    let wrap = Call::of(callee, 1, at.span, Role::Iterator);
+    solver.require(Goal::Call(Rc::new(wrap)), &constraint.inputs[..1], &[iter], at);
+    let inputs = [&[iter], &constraint.inputs[1..]].concat();
+    solver.require(Goal::Call(Rc::new(call.clone())), &inputs, &constraint.outputs, at);
+    Step::Done
+}
+
+fn call_field(solver: &mut Solver, constraint: &Constraint, call: &Call, receiver: Term, name: Name) -> Step {
+    let at = constraint.at;
+    let Some(field) = members::field_type(solver, receiver, name).filter(|_| call.role == Role::Main) else {
+        let diagnostic = missing::no_method(solver, constraint.inputs[0], name, call.operator, at);
+        return solver.fail(constraint, diagnostic);
+    };
+    if let Some(diagnostic) = members::private_field(solver, receiver, name, at) {
+        return solver.fail(constraint, diagnostic);
+    }
+    let inputs = [&[field], &Request::of(constraint, call).args[1..]].concat();
+    solver.require(Goal::Apply(call.arguments[1..].into()), &inputs, &constraint.outputs, at);
+    Step::Done
+}

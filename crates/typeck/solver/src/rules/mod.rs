@@ -1,0 +1,65 @@
+//! A rule for each kind of constraint. It finishes the constraint, or says what kind of guess it could go on with.
+
+mod access;
+mod call;
+mod convert;
+mod function_value;
+mod index;
+mod join;
+mod link;
+mod method;
+mod operator;
+mod probe;
+mod refine;
+
+use dino_diagnostics::Diagnostic;
+use dino_types::Term;
+
+use crate::{Constraint, Goal, Solver, Step, Tier};
+pub use call::fail_undecided;
+pub use index::waits_for_constants;
+pub use join::close;
+pub use probe::{Probes, apply_requirements};
+
+/// Takes the constraint as far as it can go with guesses up to `allowed`.
+pub fn run(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> Step {
+    dino_diagnostics::focus_on(constraint.at.span);
+    match solver.store.resolve(constraint.at.guard) {
+        Term::LIVE => {}
+        // Guards that a dead constraint would have decided are dead too.
+        guard if guard.is_ground() => return solver.fill_outputs(constraint, Term::NEVER),
+        _ => return Step::BLOCKED,
+    }
+    let step = match constraint.goal.clone() {
+        Goal::Equal => convert::solve_equal(solver, constraint, allowed),
+        Goal::Convert(_) | Goal::Matches => convert::solve_conversion(solver, constraint, allowed),
+        Goal::Destructure { refutable } => access::solve_destructure(solver, constraint, refutable, allowed),
+        Goal::Join(_) => join::solve_join(solver, constraint, allowed),
+        Goal::First { adds_nil } => join::solve_first(solver, constraint, adds_nil, allowed),
+        Goal::Call(call) => call::solve_call(solver, constraint, &call, allowed),
+        Goal::Value(call) => function_value::solve_value(solver, constraint, &call, allowed),
+        Goal::Apply(arguments) => function_value::solve_apply(solver, constraint, &arguments),
+        Goal::Instance(usage) => probe::solve_instance(solver, constraint, &usage, allowed),
+        Goal::Binary(op, role) => operator::solve_binary(solver, constraint, op, role, allowed),
+        Goal::Unary(op) => operator::solve_unary(solver, constraint, op),
+        Goal::Field(name, access) => access::solve_field(solver, constraint, name, access),
+        Goal::Select { fields, rest, refutable } => access::solve_select(solver, constraint, &fields, rest, refutable),
+        Goal::Index { constants, keeps_miss } => index::solve_index(solver, constraint, &constants, keeps_miss),
+        Goal::Store(constants) => index::solve_index(solver, constraint, &constants, false),
+        Goal::Mutate(holders) => index::solve_mutate(solver, constraint, &holders),
+        Goal::Iterate => access::solve_iterate(solver, constraint),
+        Goal::RangeBound => access::solve_range_bound(solver, constraint),
+        Goal::ShiftCount => operator::solve_shift_count(solver, constraint),
+        Goal::Unwrap | Goal::Try => access::solve_unwrap(solver, constraint),
+        Goal::Refine(refinement) => refine::solve_refine(solver, constraint, refinement),
+        Goal::Test => refine::solve_test(solver, constraint, allowed),
+        Goal::AnyLive => refine::solve_any_live(solver, constraint),
+        Goal::Record(target, how) => {
+            solver.record(constraint.at, target, &constraint.inputs, how);
+            Step::Done
+        }
+        Goal::Fail(diagnostic) => solver.fail(constraint, Diagnostic::clone(&diagnostic)),
+    };
+    solver.check_type_size(constraint.at);
+    step
+}

@@ -1,0 +1,26 @@
+//! Types with variables in them, and what can be done with them without knowing the program.
+
+mod ground;
+mod lang;
+mod literal;
+mod recursive;
+mod shape;
+mod spell;
+mod store;
+mod term;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod unify;
+
+pub use lang::LangTypes;
+pub use literal::NumberSet;
+pub use shape::{Placement, Shape, Snapshot};
+pub use spell::{Spelling, Symbols};
+pub use store::{Members, Store};
+pub use term::{Args, Foreign, Head, Sleeper, Term, Terms, Var};
+pub use trial::{Fit, Trial};
+pub use unify::Clash;
+
+/// The most distinct parts that a type may have.
+pub const MAX_TYPE_PARTS: usize = 10_000;

@@ -1,0 +1,346 @@
+//! Owns all types, and answers what one currently is.
+
+use std::rc::Rc;
+
+use dino_arena::{Name, deep};
+use dino_diagnostics::Span;
+use dino_nir::{DefId, Number};
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::term::{FieldsId, Node};
+use crate::{Args, Head, NumberSet, Sleeper, Term, Terms, Var};
+
+pub struct Store {
+    pub(crate) nodes: Vec<Node>,
+    /// For each node that is a variable, what sleeps on it.
+    pub(crate) sleepers: Vec<Vec<Sleeper>>,
+    /// Sleepers whose variable has changed.
+    pub(crate) woken: Vec<Sleeper>,
+    pub(crate) interned: Vec<Interned>,
+    pub(crate) by_structure: FxHashMap<(Head, Args), Term>,
+    /// The interned types that lie on a cycle.
+    pub(crate) recursive: Vec<Term>,
+    field_lists: IndexSet<Rc<[Name]>>,
+    /// A type may not contain itself through these.
+    pub(crate) value_structs: FxHashSet<DefId>,
+    /// Set when a type of too many parts was asked for, and `ERROR` given instead.
+    pub(crate) overflowed: bool,
+}
+
+pub(crate) struct Interned {
+    pub head: Head,
+    pub args: Args,
+    /// At least its number of distinct parts.
+    pub parts: usize,
+    pub has_error: bool,
+    /// The first type of the cycle that it lies on.
+    pub cycle: Option<Term>,
+}
+
+/// A type seen as a flat union.
+#[derive(Clone, Debug, Default)]
+pub struct Members {
+    /// Constructors other than `nil`, and literals.
+    pub known: Terms,
+    /// Variables, which may yet become unions themselves.
+    pub open: Terms,
+    pub nil: bool,
+}
+
+impl Members {
+    pub fn len(&self) -> usize {
+        self.known.len() + self.open.len() + usize::from(self.nil)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Term> {
+        self.known.iter().chain(&self.open).copied().chain(self.nil.then_some(Term::NIL))
+    }
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        let mut store = Self {
+            nodes: Vec::new(),
+            sleepers: Vec::new(),
+            woken: Vec::new(),
+            interned: Vec::new(),
+            by_structure: FxHashMap::default(),
+            recursive: Vec::new(),
+            field_lists: IndexSet::new(),
+            value_structs: FxHashSet::default(),
+            overflowed: false,
+        };
+        for head in Term::FIRST_HEADS.into_iter().chain(Number::ALL.map(Head::Number)) {
+            store.intern(head, Rc::new([]));
+        }
+        store
+    }
+}
+
+impl Store {
+    pub fn fresh(&mut self) -> Term {
+        self.var(Var::default())
+    }
+
+    pub fn patient(&mut self) -> Term {
+        self.var(Var { patient: true, ..Var::default() })
+    }
+
+    pub fn literal(&mut self, types: NumberSet) -> Term {
+        self.var(Var { literal: Some(types), ..Var::default() })
+    }
+
+    pub fn con(&mut self, head: Head, args: impl IntoIterator<Item = Term>) -> Term {
+        let args: Args = args.into_iter().collect();
+        if args.iter().all(|arg| self.find(*arg).is_ground()) {
+            let args = args.iter().map(|arg| self.find(*arg)).collect();
+            return self.intern(head, args);
+        }
+        self.push(Node::Con(head, args))
+    }
+
+    pub fn union(&mut self, members: impl IntoIterator<Item = Term>) -> Term {
+        let mut flat = Members::default();
+        members.into_iter().for_each(|member| self.add_members(member, &mut flat));
+        let mut terms: Terms = flat.iter().collect();
+        match terms[..] {
+            [] => Term::NEVER,
+            [only] => only,
+            _ if terms.contains(&Term::ERROR) => Term::ERROR,
+            _ => {
+                if terms.iter().all(|term| term.is_ground()) {
+                    terms.sort_unstable();
+                }
+                self.con(Head::Union, terms)
+            }
+        }
+    }
+
+    pub fn nilable(&mut self, term: Term) -> Term {
+        self.union([term, Term::NIL])
+    }
+
+    /// The type that the literal `nil` gives a place: `T?` with `T` open.
+    pub fn open_nil(&mut self) -> Term {
+        let open = self.fresh();
+        self.nilable(open)
+    }
+
+    pub fn function(&mut self, params: &[Term], result: Term) -> Term {
+        self.con(Head::Function, params.iter().copied().chain([result]))
+    }
+
+    /// `head` is `Head::Record` or `Head::Row`.
+    pub fn record(&mut self, head: fn(FieldsId) -> Head, mut fields: Vec<(Name, Term)>) -> Term {
+        fields.sort_by_key(|(name, _)| *name);
+        let (list, _) = self.field_lists.insert_full(fields.iter().map(|(name, _)| *name).collect());
+        self.con(head(FieldsId(list as u32)), fields.iter().map(|(_, term)| *term))
+    }
+
+    pub fn field_names(&self, fields: FieldsId) -> Rc<[Name]> {
+        self.field_lists[fields.0 as usize].clone()
+    }
+
+    /// What the term stands for now. A union that has shrunk to one member is that member.
+    pub fn resolve(&self, term: Term) -> Term {
+        let term = self.find(term);
+        if term.is_ground() || self.head(term) != Some(Head::Union) {
+            return term;
+        }
+        let members = self.members(term);
+        match members.len() {
+            _ if members.known.contains(&Term::ERROR) => Term::ERROR,
+            0 | 1 => members.iter().next().unwrap_or(Term::NEVER),
+            _ => term,
+        }
+    }
+
+    /// Of a resolved term that is not a variable.
+    pub fn head(&self, term: Term) -> Option<Head> {
+        self.parts(term).map(|(head, _)| head)
+    }
+
+    /// Of a resolved term; a variable has none.
+    pub fn args(&self, term: Term) -> Args {
+        self.parts(term).map_or_else(Args::default, |(_, args)| args.clone())
+    }
+
+    pub fn parts(&self, term: Term) -> Option<(Head, &Args)> {
+        if term.is_ground() {
+            let interned = &self.interned[term.index()];
+            return Some((interned.head, &interned.args));
+        }
+        match &self.nodes[term.index()] {
+            Node::Con(head, args) => Some((*head, args)),
+            // Unifying two constructed terms forwards one, perhaps while it is still held as resolved.
+            Node::Same(_) => self.parts(self.find(term)),
+            _ => None,
+        }
+    }
+
+    /// Of a resolved term.
+    pub fn as_var(&self, term: Term) -> Option<Var> {
+        match self.nodes.get(term.index()) {
+            Some(Node::Var(var)) if !term.is_ground() => Some(*var),
+            _ => None,
+        }
+    }
+
+    /// Of a resolved term.
+    pub fn as_literal(&self, term: Term) -> Option<NumberSet> {
+        self.as_var(term)?.literal
+    }
+
+    /// Whether nothing at all is known of the term, not even that it is a number.
+    pub fn is_unknown(&self, term: Term) -> bool {
+        self.as_var(self.resolve(term)).is_some_and(|var| var.literal.is_none())
+    }
+
+    /// The types that a resolved term can be, if it is a number.
+    pub fn numbers(&self, term: Term) -> Option<NumberSet> {
+        term.as_number().map(|number| NumberSet::of(&[number])).or_else(|| self.as_literal(term))
+    }
+
+    pub fn is_value_struct(&self, def: DefId) -> bool {
+        self.value_structs.contains(&def)
+    }
+
+    /// Whether a type of too many parts has been asked for since the last call.
+    pub fn take_overflow(&mut self) -> bool {
+        std::mem::take(&mut self.overflowed)
+    }
+
+    pub fn members(&self, term: Term) -> Members {
+        let mut members = Members::default();
+        self.add_members(term, &mut members);
+        members
+    }
+
+    /// Changes a variable's flags, in a way that no sleeper waits for.
+    pub fn mark(&mut self, term: Term, change: impl FnOnce(&mut Var)) {
+        let term = self.resolve(term);
+        if let Some(mut var) = self.as_var(term) {
+            change(&mut var);
+            self.nodes[term.index()] = Node::Var(var);
+        }
+    }
+
+    /// The variables in the terms, in order of first occurrence.
+    pub fn variables(&self, roots: impl IntoIterator<Item = Term>) -> Terms {
+        let mut found = Terms::new();
+        let mut seen = FxHashSet::default();
+        let mut stack = Terms::new();
+        for root in roots.into_iter().filter(|root| !root.is_ground()) {
+            stack.push(root);
+            while let Some(term) = stack.pop() {
+                let term = self.find(term);
+                if term.is_ground() || !seen.insert(term) {
+                    continue;
+                }
+                match self.parts(term) {
+                    Some((_, args)) => stack.extend(args.iter().rev().copied()),
+                    None => found.push(term),
+                }
+            }
+        }
+        found
+    }
+
+    /// Where inference learned what the term is.
+    pub fn origin(&self, mut term: Term) -> Option<Span> {
+        while !term.is_ground() {
+            match self.nodes[term.index()] {
+                Node::Same(next) => term = next,
+                Node::Bound(_, span) => return Some(span),
+                _ => break,
+            }
+        }
+        None
+    }
+
+    pub fn sleep(&mut self, var: Term, sleeper: Sleeper) {
+        let sleepers = &mut self.sleepers[var.index()];
+        if sleepers.last() != Some(&sleeper) {
+            sleepers.push(sleeper);
+        }
+    }
+
+    pub fn sleepers(&self, var: Term) -> &[Sleeper] {
+        &self.sleepers[var.index()]
+    }
+
+    pub fn has_woken(&self) -> bool {
+        !self.woken.is_empty()
+    }
+
+    /// The sleepers whose variables have changed since the last call.
+    pub fn take_woken(&mut self) -> impl Iterator<Item = Sleeper> {
+        self.woken.drain(..)
+    }
+
+    pub fn wake(&mut self, sleeper: Sleeper) {
+        self.woken.push(sleeper);
+    }
+
+    /// Drops the nodes that `work` makes. Nothing that it gives or changes may refer to them.
+    pub fn scratch<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let first = self.node_count();
+        let outcome = work(self);
+        self.truncate(first);
+        outcome
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The variables among the nodes from `first` on.
+    pub fn variables_since(&self, first: usize) -> Vec<Term> {
+        (first..self.nodes.len()).map(Term::node).filter(|term| self.as_var(*term).is_some()).collect()
+    }
+
+    /// Drops the nodes from `first` on. Nothing older may refer to them.
+    pub fn truncate(&mut self, first: usize) {
+        self.nodes.truncate(first);
+        self.sleepers.truncate(first);
+    }
+
+    pub(crate) fn find(&self, mut term: Term) -> Term {
+        while !term.is_ground() {
+            match self.nodes[term.index()] {
+                Node::Same(next) | Node::Bound(next, _) => term = next,
+                _ => break,
+            }
+        }
+        term
+    }
+
+    pub(crate) fn push(&mut self, node: Node) -> Term {
+        self.nodes.push(node);
+        self.sleepers.push(Vec::new());
+        Term::node(self.nodes.len() - 1)
+    }
+
+    fn var(&mut self, var: Var) -> Term {
+        self.push(Node::Var(var))
+    }
+
+    fn add_members(&self, term: Term, members: &mut Members) {
+        let term = self.find(term);
+        let list = match self.parts(term) {
+            Some((Head::Never, _)) => return,
+            Some((Head::Nil, _)) => return members.nil = true,
+            Some((Head::Union, args)) => return args.iter().for_each(|arg| deep(|| self.add_members(*arg, members))),
+            None if self.as_literal(term).is_none() => &mut members.open,
+            _ => &mut members.known,
+        };
+        if !list.contains(&term) {
+            list.push(term);
+        }
+    }
+}

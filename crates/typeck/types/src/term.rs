@@ -1,0 +1,139 @@
+//! The parts that types are made of.
+
+use std::rc::Rc;
+
+use dino_arena::id;
+use dino_diagnostics::Span;
+use dino_nir::{DefId, Number};
+use smallvec::SmallVec;
+
+use crate::NumberSet;
+
+/// A type: either interned and free of variables ("ground"), or a node that inference may still refine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(u32);
+
+pub type Terms = SmallVec<[Term; 4]>;
+pub type Args = Rc<[Term]>;
+
+id! {
+    /// The sorted field names of a record.
+    pub FieldsId
+}
+
+id! {
+    /// Something that waits for a variable to change.
+    pub Sleeper
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Head {
+    Never,
+    Nil,
+    Bool,
+    Char,
+    /// Stands where an error was reported, and agrees with everything.
+    Error,
+    Number(Number),
+    Named(DefId),
+    Tuple,
+    Record(FieldsId),
+    /// `{x: A, ..}`, in a written signature only. In a body it is a variable with requirements.
+    Row(FieldsId),
+    Union,
+    /// The last argument is the result.
+    Function,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Var(Var),
+    Same(Term),
+    /// A variable that got its type at this place.
+    Bound(Term, Span),
+    Con(Head, Args),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Var {
+    /// For a number literal, the types that it can still take.
+    pub literal: Option<NumberSet>,
+    /// The literal has been stored or passed on. It still takes the type that a place requires, but an `int` no longer
+    /// turns into a `real` merely by standing beside one.
+    pub firm: bool,
+    /// Something will say what it is, so a use of it checks that and does not decide it.
+    pub patient: bool,
+    /// It is the type of a field of a record that is written out, with these fields.
+    pub field_of: Option<FieldsId>,
+    pub foreign: Foreign,
+    /// How many variables were merged into it, as a power of two; keeps chains of links short.
+    pub rank: u8,
+}
+
+/// Whether a variable belongs to the caller of the instance that is being solved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Foreign {
+    #[default]
+    No,
+    /// It is only in the result.
+    Output,
+    /// It is in an argument, so the caller may yet learn it.
+    Input,
+}
+
+impl Term {
+    pub const NEVER: Term = Term(0);
+    pub const NIL: Term = Term(1);
+    pub const BOOL: Term = Term(2);
+    pub const CHAR: Term = Term(3);
+    pub const ERROR: Term = Term(4);
+    pub const UNIT: Term = Term(5);
+    pub const INT: Term = Term::number(Number::Int);
+    /// The heads of the constants above, in order. The numbers follow them.
+    pub(crate) const FIRST_HEADS: [Head; 6] =
+        [Head::Never, Head::Nil, Head::Bool, Head::Char, Head::Error, Head::Tuple];
+
+    /// Whether code runs is inferred as a type is: a guard is a variable that becomes one of these two.
+    pub const LIVE: Term = Term::BOOL;
+    pub const DEAD: Term = Term::NEVER;
+
+    const NODE: u32 = 1 << 31;
+
+    pub const fn number(number: Number) -> Term {
+        Term(Self::FIRST_HEADS.len() as u32 + number as u32)
+    }
+
+    pub fn as_number(self) -> Option<Number> {
+        Number::ALL.get(self.index_among(Self::FIRST_HEADS.len())?).copied()
+    }
+
+    pub fn is_ground(self) -> bool {
+        self.0 & Self::NODE == 0
+    }
+
+    pub fn to_ty(self) -> dino_hir::Ty {
+        debug_assert!(self.is_ground());
+        dino_hir::Ty(self.0)
+    }
+
+    pub fn from_ty(ty: dino_hir::Ty) -> Term {
+        Term(ty.0)
+    }
+
+    pub(crate) fn interned(index: usize) -> Term {
+        Term(index as u32)
+    }
+
+    pub(crate) fn node(index: usize) -> Term {
+        Term(index as u32 | Self::NODE)
+    }
+
+    /// Its position among the interned types, or among the nodes.
+    pub(crate) fn index(self) -> usize {
+        (self.0 & !Self::NODE) as usize
+    }
+
+    fn index_among(self, first: usize) -> Option<usize> {
+        (self.0 as usize).checked_sub(first)
+    }
+}

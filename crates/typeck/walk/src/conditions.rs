@@ -1,0 +1,79 @@
+//! Expressions whose two outcomes narrow differently.
+
+use dino_arena::deep;
+use dino_nir::{BinaryOp, Code, ExprId, ExprKind, LogicalOp, TypeKind, UnaryOp};
+use dino_solver::Goal;
+use dino_types::Term;
+
+use crate::flow::{FactKind, Flow};
+use crate::sinks::Sink;
+use crate::walker::Walker;
+use crate::{expr, flow, pattern, sinks, usage, written};
+
+/// The flows in which a `bool` expression is true and false.
+pub fn condition(walker: &mut Walker, expr: ExprId) -> (Flow, Flow) {
+    let (code, span) = (walker.code, walker.span(expr));
+    if !is_test(code, expr) {
+        sinks::send(walker, expr, Sink::Place(Term::BOOL, None));
+        return (walker.flow.clone(), walker.flow.clone());
+    }
+    walker.enter(expr);
+    walker.tables.exprs[expr] = Term::BOOL;
+    deep(|| match code.exprs[expr].kind {
+        ExprKind::Unary { op, operand } => {
+            let at = walker.site(expr);
+            walker.require(Goal::Unary(op), &[Term::BOOL], &[Term::BOOL], at);
+            let (yes, no) = condition(walker, operand);
+            (no, yes)
+        }
+        ExprKind::Logical { op, left, right } => {
+            let (yes, no) = condition(walker, left);
+            let (onward, decided) = if op == LogicalOp::And { (yes, no) } else { (no, yes) };
+            walker.flow = onward;
+            let (yes, no) = condition(walker, right);
+            if op == LogicalOp::And {
+                (yes, flow::merge(walker, decided, no, span))
+            } else {
+                (flow::merge(walker, decided, yes, span), no)
+            }
+        }
+        ExprKind::Binary { op, left, right } => {
+            expr::infer_expr(walker, left);
+            expr::infer_expr(walker, right);
+            let local = usage::compared_with_nil(code, op, left, right)
+                .and_then(|operand| usage::as_local(walker.code, operand));
+            flow::split(walker, local, [FactKind::Nil(op == BinaryOp::Eq), FactKind::Nil(op != BinaryOp::Eq)], span)
+        }
+        ExprKind::Is { value, ty } => {
+            let (subject, tested, local) =
+                (expr::infer_expr(walker, value), written::lower(walker, ty), usage::as_local(walker.code, value));
+            walker.tables.tested.push((ty, tested));
+            if let TypeKind::Nil = code.types[ty].kind {
+                return flow::split(walker, local, [FactKind::Nil(true), FactKind::Nil(false)], span);
+            }
+            let test = flow::test(walker, subject, tested, span);
+            let (mut yes, mut no) = flow::split(walker, local, [FactKind::Is(test.yes), FactKind::Is(test.no)], span);
+            (yes.guard, no.guard) = (test.yes_guard, test.no_guard);
+            (yes, no)
+        }
+        ExprKind::Let { pattern, value } => {
+            let subject = expr::infer_expr(walker, value);
+            let no = walker.flow.clone();
+            pattern::refutable(walker, pattern, subject, value);
+            (walker.flow.clone(), no)
+        }
+        _ => (walker.flow.clone(), walker.flow.clone()),
+    })
+}
+
+/// Whether the expression is a `bool` that can narrow.
+pub fn is_test(code: &Code, mut expr: ExprId) -> bool {
+    loop {
+        match code.exprs[expr].kind {
+            ExprKind::Unary { op: UnaryOp::Not, operand } => expr = operand,
+            ExprKind::Binary { op, left, right } => return usage::compared_with_nil(code, op, left, right).is_some(),
+            ExprKind::Logical { .. } | ExprKind::Is { .. } | ExprKind::Let { .. } => return true,
+            _ => return false,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! One walk over a body, which gives each expression a type and states what the types must satisfy.
+//!
+//! The walk decides nothing that a constraint could. It looks at what is already known only to save work, and to see
+//! that a call does not return.
+
+mod body;
+mod calls;
+mod conditions;
+mod constants;
+mod control;
+mod expr;
+mod flow;
+mod header;
+mod literals;
+mod pattern;
+mod place;
+mod shaped;
+mod sinks;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod usage;
+mod variables;
+mod walker;
+mod written;
+
+pub use body::{Walked, walk_body};
+pub use header::HeaderReader;
+pub use tables::Tables;
+pub use walker::Scope;
+pub use written::{Aliases, Rows};

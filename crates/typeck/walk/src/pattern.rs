@@ -1,0 +1,362 @@
+//! Patterns.
+
+use std::rc::Rc;
+
+use dino_arena::{Name, deep};
+use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_hir::Role;
+use dino_nir::{
+    Arm, BinaryOp, Constructor, DefId, ExprId, ExprKind, Ident, LocalId, PatId, PatKind, TypeId, VariantPath,
+    VariantShape,
+};
+use dino_solver::{Access, Goal, Refinement, messages};
+use dino_types::{Head, Term, Terms};
+
+use crate::flow::Test;
+use crate::walker::Walker;
+use crate::{expr, flow, shaped, usage, variables, written};
+
+/// Whether a variable's type is written, or may gain nil by being a walker.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Exact,
+    Inferred,
+}
+
+/// What the arms of a `match` have left for the next.
+pub struct Cases {
+    whole: Term,
+    remaining: Term,
+    /// The places in the subject where an arm has taken every nil.
+    never_nil: Vec<Path>,
+}
+
+/// The way from a subject to one of its parts: at each step the variant, if any, and the field.
+type Path = Vec<(Option<DefId>, Name)>;
+
+struct Context<'a> {
+    refutable: bool,
+    binding: Binding,
+    path: Path,
+    never_nil: &'a [Path],
+    /// The variables that an earlier alternative has bound.
+    bound: Vec<LocalId>,
+}
+
+pub fn irrefutable(walker: &mut Walker, pattern: PatId, subject: Term, binding: Binding) {
+    if !usage::is_irrefutable(walker.code, pattern) {
+        walker.tables.must_match.push((pattern, [subject, walker.flow.guard]));
+    }
+    take_apart(walker, pattern, subject, &mut Context::new(false, binding, &[]));
+}
+
+/// For `if let` and the like, which bind no nil: neither the value, nor an element of a tuple written there.
+pub fn refutable(walker: &mut Walker, pattern: PatId, subject: Term, value: ExprId) {
+    let mut never_nil = vec![Path::new()];
+    if let ExprKind::Tuple(elements) = &walker.code.exprs[value].kind {
+        never_nil.extend((0..elements.len()).map(|position| vec![(None, position_name(position))]));
+    }
+    take_apart(walker, pattern, subject, &mut Context::new(true, Binding::Inferred, &never_nil));
+}
+
+pub fn begin_cases(walker: &mut Walker, subject: ExprId, whole: Term, arms: &[Arm]) -> Cases {
+    // A parameter that is matched only against one enum's variants can be nothing but that enum.
+    let is_open_param = usage::as_local(walker.code, subject).is_some_and(|local| walker.variables.is_param(local))
+        && walker.solver.store.as_var(walker.solver.store.resolve(whole)).is_some_and(|var| !var.patient);
+    let mut enums =
+        arms.iter().map(|arm| variant_of(walker, arm.pattern).and_then(|it| walker.solver.names.def(it).parent));
+    if is_open_param
+        && let Some(Some(first)) = enums.next()
+        && enums.all(|other| other == Some(first))
+    {
+        let ty = written::open_named(walker, first, walker.span(subject));
+        walker.convert(whole, ty, walker.span(subject), None);
+    }
+    Cases { whole, remaining: whole, never_nil: Vec::new() }
+}
+
+/// Walks an arm's pattern, and gives the guard under which the later arms are tried.
+pub fn arm_pattern(walker: &mut Walker, arm: &Arm, cases: &mut Cases) -> Term {
+    let mut later = walker.flow.guard;
+    let mut context = Context::new(true, Binding::Inferred, &cases.never_nil);
+    match walker.code.pats[arm.pattern].kind {
+        PatKind::Typed { pattern, ty } => {
+            let test = typed(walker, arm.pattern, pattern, ty, [cases.remaining, cases.whole], &mut context);
+            if arm.guard.is_none()
+                && usage::is_irrefutable(walker.code, pattern)
+                && walker.solver.store.is_unknown(test.no_guard)
+            {
+                (cases.remaining, later) = (test.no, test.no_guard);
+            }
+        }
+        PatKind::Bind(_) | PatKind::Wildcard => take_apart(walker, arm.pattern, cases.remaining, &mut context),
+        _ => take_apart(walker, arm.pattern, cases.whole, &mut context),
+    }
+    if arm.guard.is_none() {
+        nil_paths(walker, arm.pattern, &mut Path::new(), &mut cases.never_nil);
+    }
+    later
+}
+
+fn take_apart(walker: &mut Walker, pattern: PatId, subject: Term, context: &mut Context) {
+    let span = walker.code.pats[pattern].span;
+    walker.tables.pats[pattern] = deep(|| match &walker.code.pats[pattern].kind {
+        PatKind::Error(locals) => {
+            locals.iter().for_each(|local| walker.tables.locals[*local] = Term::ERROR);
+            Term::ERROR
+        }
+        PatKind::Wildcard => without_excluded_nil(walker, subject, context, span),
+        PatKind::Bind(local) => {
+            let ty = without_excluded_nil(walker, subject, context, span);
+            bind(walker, *local, ty, context, span);
+            ty
+        }
+        PatKind::Nil => {
+            let at = walker.at(span);
+            walker.derive(Goal::Refine(Refinement::OnlyNil), &[subject], at)
+        }
+        PatKind::Value(value) => {
+            let ty = value_pattern(walker, *value, subject);
+            if !matches!(walker.code.exprs[*value].kind, ExprKind::Literal(_)) {
+                expr::binary(walker, *value, BinaryOp::Eq, [ty, ty], Role::Matches);
+            }
+            ty
+        }
+        PatKind::Range { start, end, .. } => {
+            let ends: Terms = start.iter().chain(end).map(|end| value_pattern(walker, *end, subject)).collect();
+            let at = walker.at(span);
+            let ty = ends.first().copied().unwrap_or(subject);
+            walker.require(Goal::Equal, &[ends.last().copied().unwrap_or(ty), ty], &[], at);
+            ty
+        }
+        PatKind::Tuple(elements) => tuple_pattern(walker, elements, subject, context, span),
+        PatKind::Variant { path, fields, rest } => {
+            variant_pattern(walker, *path, fields.as_deref(), *rest, subject, context, span)
+        }
+        PatKind::Fields { constructor: Some(constructor), fields, rest } => {
+            struct_pattern(walker, *constructor, fields, *rest, subject, context, span)
+        }
+        PatKind::Fields { constructor: None, fields, rest } => {
+            record_pattern(walker, fields, *rest, subject, context, span)
+        }
+        PatKind::Typed { pattern: inner, ty } => typed(walker, pattern, *inner, *ty, [subject; 2], context).yes,
+        PatKind::Or(alternatives) => {
+            let (before, mut after) = (walker.flow.clone(), None);
+            for alternative in alternatives {
+                walker.flow = before.clone();
+                take_apart(walker, *alternative, subject, context);
+                after.take().into_iter().for_each(|other| flow::merge_in(walker, other, span));
+                after = Some(walker.flow.clone());
+            }
+            subject
+        }
+    });
+}
+
+fn without_excluded_nil(walker: &mut Walker, subject: Term, context: &Context, span: Span) -> Term {
+    if !context.never_nil.contains(&context.path) {
+        return subject;
+    }
+    let at = walker.at(span);
+    walker.derive(Goal::Refine(Refinement::WithoutNil), &[subject], at)
+}
+
+fn bind(walker: &mut Walker, local: LocalId, ty: Term, context: &mut Context, span: Span) {
+    if context.bound.contains(&local) {
+        return walker.convert(ty, walker.tables.locals[local], span, Some(walker.code.locals[local].span));
+    }
+    context.bound.push(local);
+    walker.solver.store.mark(ty, |literal| literal.firm |= literal.literal.is_some());
+    walker.tables.locals[local] = ty;
+    if context.binding == Binding::Inferred && variables::is_walker(walker, local) {
+        walker.tables.locals[local] = variables::first_value(walker, ty, true, span);
+        flow::note_assignment(walker, local, ty, span);
+    }
+}
+
+/// Requires that a pattern of type `ty` can take the subject apart.
+fn fits(walker: &mut Walker, ty: Term, subject: Term, context: &Context, span: Span) {
+    if context.refutable {
+        let at = walker.at(span);
+        walker.require(Goal::Matches, &[ty, subject], &[], at);
+    } else {
+        walker.convert(subject, ty, span, None);
+    }
+}
+
+fn subpattern(walker: &mut Walker, step: (Option<DefId>, Name), pattern: PatId, ty: Term, context: &mut Context) {
+    context.path.push(step);
+    take_apart(walker, pattern, ty, context);
+    context.path.pop();
+}
+
+fn value_pattern(walker: &mut Walker, value: ExprId, subject: Term) -> Term {
+    // A literal takes its type from the subject, and a subject that leaves has none to give.
+    if matches!(walker.code.exprs[value].kind, ExprKind::Literal(_))
+        && walker.solver.store.resolve(subject) == Term::NEVER
+    {
+        return Term::NEVER;
+    }
+    let (ty, at) = (expr::infer_expr(walker, value), walker.at(walker.span(value)));
+    walker.require(Goal::Matches, &[ty, subject], &[], at);
+    ty
+}
+
+fn tuple_pattern(walker: &mut Walker, elements: &[PatId], subject: Term, context: &mut Context, span: Span) -> Term {
+    let parts: Terms = elements.iter().map(|_| walker.solver.store.patient()).collect();
+    let ty = walker.solver.store.con(Head::Tuple, parts.iter().copied());
+    let at = walker.at(span);
+    walker.require(Goal::Destructure { refutable: context.refutable }, &[ty, subject], &parts, at);
+    for (position, (element, part)) in elements.iter().zip(parts).enumerate() {
+        subpattern(walker, (None, position_name(position)), *element, part, context);
+    }
+    ty
+}
+
+fn variant_pattern(
+    walker: &mut Walker,
+    path: VariantPath,
+    patterns: Option<&[PatId]>,
+    rest: Option<u32>,
+    subject: Term,
+    context: &mut Context,
+    span: Span,
+) -> Term {
+    let written = if patterns.is_some() { VariantShape::Tuple } else { VariantShape::Unit };
+    let (shaped, patterns) =
+        (shaped::variant_written_as(walker, path, Some(written), span), patterns.unwrap_or_default());
+    let fields = shaped.as_ref().map(|shaped| shaped::field_types(walker, shaped)).unwrap_or_default();
+    let skipped = fields.len().checked_sub(patterns.len()).filter(|skipped| *skipped == 0 || rest.is_some());
+    let (Some(shaped), Some(skipped)) = (&shaped, skipped) else {
+        if let Some(shaped) = shaped {
+            let at = walker.at(span);
+            walker.error(messages::wrong_count(
+                &format!("`{}`", shaped::shaped_name(walker, &shaped)),
+                fields.len(),
+                patterns.len(),
+                at.span,
+            ));
+        }
+        patterns.iter().for_each(|pattern| take_apart(walker, *pattern, Term::ERROR, context));
+        return Term::ERROR;
+    };
+    fits(walker, shaped.ty, subject, context, span);
+    for (written, pattern) in (0..).zip(patterns) {
+        let position = written as usize + if rest.is_some_and(|rest| written >= rest) { skipped } else { 0 };
+        subpattern(walker, (Some(path.def), position_name(position)), *pattern, fields[position], context);
+    }
+    shaped.ty
+}
+
+fn struct_pattern(
+    walker: &mut Walker,
+    constructor: Constructor,
+    fields: &[(Ident, PatId)],
+    rest: bool,
+    subject: Term,
+    context: &mut Context,
+    span: Span,
+) -> Term {
+    let shaped = shaped::constructed(walker, constructor, span);
+    shaped.iter().for_each(|shaped| fits(walker, shaped.ty, subject, context, span));
+    let variant = if let Constructor::Variant(path) = constructor { Some(path.def) } else { None };
+    let mut all_exist = true;
+    for (name, pattern) in fields {
+        let field = shaped.as_ref().and_then(|shaped| shaped::declared_field(walker, shaped, *name));
+        all_exist &= field.is_some();
+        subpattern(walker, (variant, name.name), *pattern, field.map_or(Term::ERROR, |(ty, _)| ty), context);
+    }
+    let Some(shaped) = shaped.filter(|_| all_exist) else { return Term::ERROR };
+    if let Some(unnamed) = shaped::unnamed_fields(&shaped, fields).filter(|_| !rest) {
+        let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("the pattern leaves out {unnamed}"));
+        walker.error(diagnostic.label(span, "not every field is named").help("end the pattern with `..`"));
+    }
+    shaped.ty
+}
+
+fn record_pattern(
+    walker: &mut Walker,
+    fields: &[(Ident, PatId)],
+    rest: bool,
+    subject: Term,
+    context: &mut Context,
+    span: Span,
+) -> Term {
+    let names: Rc<[Name]> = fields.iter().map(|(name, _)| name.name).collect();
+    let at = walker.at(span);
+    let ty = walker.derive(Goal::Select { fields: names, rest, refutable: context.refutable }, &[subject], at);
+    for (name, pattern) in fields {
+        let at = walker.at(name.span);
+        let field = walker.derive(Goal::Field(name.name, Access::Pattern), &[ty], at);
+        subpattern(walker, (None, name.name), *pattern, field, context);
+    }
+    ty
+}
+
+/// `subjects` are what earlier arms have left of the subject, and all of it.
+fn typed(
+    walker: &mut Walker,
+    whole: PatId,
+    inner: PatId,
+    ty: TypeId,
+    subjects: [Term; 2],
+    context: &mut Context,
+) -> Test {
+    let (tested, span) = (written::lower(walker, ty), walker.code.pats[whole].span);
+    let test = flow::test(walker, subjects[0], tested, span);
+    // A generic function may be used at types that leave the arm dead; elsewhere that is a mistake.
+    if walker.is_surely_live()
+        && walker.solver.store.resolve(test.yes_guard) == Term::DEAD
+        && subjects[0] == subjects[1]
+    {
+        let at = walker.at(span);
+        walker.require(Goal::Matches, &[tested, subjects[1]], &[], at);
+    }
+    walker.flow.guard = test.yes_guard;
+    let binding = std::mem::replace(&mut context.binding, Binding::Exact);
+    take_apart(walker, inner, test.yes, context);
+    context.binding = binding;
+    walker.tables.pats[whole] = test.yes;
+    test
+}
+
+fn variant_of(walker: &Walker, pattern: PatId) -> Option<DefId> {
+    match walker.code.pats[pattern].kind {
+        PatKind::Variant { path, .. } | PatKind::Fields { constructor: Some(Constructor::Variant(path)), .. } => {
+            Some(path.def)
+        }
+        _ => None,
+    }
+}
+
+/// Adds the places at which the pattern takes every nil, whatever the rest of the subject is.
+fn nil_paths(walker: &Walker, pattern: PatId, path: &mut Path, found: &mut Vec<Path>) {
+    let numbered =
+        |parts: &[PatId]| parts.iter().enumerate().map(|(position, it)| (position_name(position), *it)).collect();
+    let parts: Vec<(Name, PatId)> = match &walker.code.pats[pattern].kind {
+        PatKind::Nil => return found.push(path.clone()),
+        PatKind::Or(alternatives) => {
+            return alternatives.iter().for_each(|it| deep(|| nil_paths(walker, *it, path, found)));
+        }
+        PatKind::Tuple(parts) | PatKind::Variant { fields: Some(parts), rest: None, .. } => numbered(parts),
+        PatKind::Fields { fields, .. } => fields.iter().map(|(name, it)| (name.name, *it)).collect(),
+        _ => return,
+    };
+    let mut tested =
+        parts.into_iter().filter(|(_, it)| !matches!(walker.code.pats[*it].kind, PatKind::Wildcard | PatKind::Bind(_)));
+    if let (Some((name, part)), None) = (tested.next(), tested.next()) {
+        path.push((variant_of(walker, pattern), name));
+        deep(|| nil_paths(walker, part, path, found));
+        path.pop();
+    }
+}
+
+impl<'a> Context<'a> {
+    fn new(refutable: bool, binding: Binding, never_nil: &'a [Path]) -> Self {
+        Context { refutable, binding, path: Path::new(), never_nil, bound: Vec::new() }
+    }
+}
+
+fn position_name(position: usize) -> Name {
+    position.to_string().into()
+}

@@ -1,0 +1,93 @@
+//! Assignments, and the values that they change in place.
+
+use dino_diagnostics::Span;
+use dino_hir::Role;
+use dino_nir::{BinaryOp, ExprId, ExprKind};
+use dino_solver::{Access, Goal, Holder};
+use dino_types::{Term, Terms};
+
+use crate::walker::Walker;
+use crate::{constants, expr, flow, variables};
+
+pub fn assign(walker: &mut Walker, expr: ExprId, place: ExprId, op: Option<BinaryOp>, value: ExprId) -> Term {
+    let span = walker.span(value);
+    walker.enter(place);
+    match walker.code.exprs[place].kind {
+        ExprKind::Local(local) => variables::assign_local(walker, expr, place, local, op, value),
+        ExprKind::Index { base, index } => {
+            let operands = [expr::infer_expr(walker, base), expr::infer_expr(walker, index)];
+            let old = op.map(|_| expr::element(walker, place, index, operands));
+            let new = new_value(walker, expr, op.zip(old), value, None);
+            let at = walker.site(place);
+            let element = walker.derive(
+                Goal::Store(constants::constants_of(walker, index)),
+                &[operands[0], operands[1], new],
+                at,
+            );
+            walker.tables.exprs[place] = old.unwrap_or(element);
+            mutate(walker, place);
+        }
+        ExprKind::Field { base, name } => {
+            let (base, at) = (expr::infer_expr(walker, base), walker.at(name.span));
+            let field = walker.derive(Goal::Field(name.name, Access::Write), &[base], at);
+            walker.tables.exprs[place] = field;
+            let new = new_value(walker, expr, op.map(|op| (op, field)), value, Some(field));
+            store_in(walker, field, new, span, None);
+            mutate(walker, place);
+        }
+        _ => {
+            let global = expr::infer_expr(walker, place);
+            let new = new_value(walker, expr, op.map(|op| (op, global)), value, Some(global));
+            walker.convert(new, global, span, None);
+        }
+    }
+    Term::UNIT
+}
+
+/// After `let x = return;` the variable's type is `never`, which says nothing of what the writer meant it to hold.
+pub fn store_in(walker: &mut Walker, place: Term, value: Term, span: Span, declared_at: Option<Span>) {
+    if walker.flow.reachable || walker.solver.store.resolve(place) != Term::NEVER {
+        walker.convert(value, place, span, declared_at);
+    }
+}
+
+/// What an assignment stores. `old` is the operator of `+=` and the like, with the value in the place.
+pub fn new_value(
+    walker: &mut Walker,
+    expr: ExprId,
+    old: Option<(BinaryOp, Term)>,
+    value: ExprId,
+    place: Option<Term>,
+) -> Term {
+    let operand = expr::infer_expecting(walker, value, place.filter(|_| old.is_none()));
+    old.map_or(operand, |(op, old)| expr::binary(walker, expr, op, [old, operand], Role::Main))
+}
+
+/// Requires that whatever holds the assigned field or element by value can itself be changed.
+fn mutate(walker: &mut Walker, mut place: ExprId) {
+    let at = walker.site(place);
+    let (mut holders, mut inputs) = (Vec::new(), Terms::new());
+    loop {
+        let (container, index) = match walker.code.exprs[place].kind {
+            ExprKind::Field { base, .. } => (base, Term::UNIT),
+            ExprKind::Index { base, index } => (base, walker.tables.exprs[index]),
+            _ => break,
+        };
+        inputs.extend([walker.tables.exprs[container], index]);
+        holders.push(match walker.code.exprs[container].kind {
+            ExprKind::Local(local) if walker.variables.is_self(local) => Holder::Copy(walker.span(container)),
+            ExprKind::Local(local)
+                if walker.flow.reachable && flow::narrowed(walker, local) != walker.tables.exprs[container] =>
+            {
+                inputs.push(flow::narrowed(walker, local));
+                Holder::Renarrowed
+            }
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Error => Holder::Variable,
+            ExprKind::Field { .. } => Holder::Field,
+            ExprKind::Index { index, .. } => Holder::Element(Some(container), constants::constants_of(walker, index)),
+            _ => Holder::Temporary(walker.span(container)),
+        });
+        place = container;
+    }
+    walker.require(Goal::Mutate(holders.into()), &inputs, &[], at);
+}

@@ -1,0 +1,62 @@
+//! What the walk of a body leaves behind.
+
+use std::rc::Rc;
+
+use dino_arena::Arena;
+use dino_hir::TypedBody;
+use dino_nir::{Body, Code, ExprId, LocalId, PatId, TypeId};
+use dino_types::Term;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What the walk did not reach has the type `never`.
+pub struct Tables {
+    pub exprs: Arena<ExprId, Term>,
+    pub pats: Arena<PatId, Term>,
+    pub locals: Arena<LocalId, Term>,
+    pub(crate) tested: Vec<(TypeId, Term)>,
+    /// The expressions that may be dead, each with its guard.
+    pub(crate) guards: Vec<(ExprId, Term)>,
+    /// As in [`TypedBody`], with the guard after the subject.
+    pub(crate) must_match: Vec<(PatId, [Term; 2])>,
+    pub(crate) keeps_miss: FxHashSet<ExprId>,
+}
+
+impl Tables {
+    pub(crate) fn new(code: &Code) -> Tables {
+        Tables {
+            exprs: code.exprs.ids().map(|_| Term::NEVER).collect(),
+            pats: code.pats.ids().map(|_| Term::NEVER).collect(),
+            locals: code.locals.ids().map(|_| Term::NEVER).collect(),
+            tested: Vec::new(),
+            guards: Vec::new(),
+            must_match: Vec::new(),
+            keeps_miss: FxHashSet::default(),
+        }
+    }
+
+    pub fn map_terms(&mut self, mut map: impl FnMut(Term) -> Term) {
+        let arenas = self.exprs.values_mut().chain(self.pats.values_mut()).chain(self.locals.values_mut());
+        let pairs = self.tested.iter_mut().map(|(_, term)| term).chain(self.guards.iter_mut().map(|(_, term)| term));
+        let subjects = self.must_match.iter_mut().flat_map(|(_, terms)| terms);
+        arenas.chain(pairs).chain(subjects).filter(|term| !term.is_ground()).for_each(|term| *term = map(*term));
+    }
+
+    /// The body with the ground type that `ground` gives for each term, and as yet no calls.
+    pub fn typed(&self, body: Rc<Body>, mut ground: impl FnMut(Term) -> Term) -> TypedBody {
+        let mut read = |term: &Term| ground(*term).to_ty();
+        let live = Term::LIVE.to_ty();
+        let must_match =
+            self.must_match.iter().filter_map(|(it, [ty, guard])| (read(guard) == live).then(|| (*it, read(ty))));
+        TypedBody {
+            body,
+            must_match: must_match.collect(),
+            exprs: self.exprs.values().map(&mut read).collect(),
+            pats: self.pats.values().map(&mut read).collect(),
+            locals: self.locals.values().map(&mut read).collect(),
+            tested: self.tested.iter().map(|(written, ty)| (*written, read(ty))).collect(),
+            dead: self.guards.iter().filter(|(_, guard)| read(guard) != live).map(|(expr, _)| *expr).collect(),
+            keeps_miss: self.keeps_miss.clone(),
+            calls: FxHashMap::default(),
+        }
+    }
+}
