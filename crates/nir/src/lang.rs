@@ -98,6 +98,7 @@ lang_items! {
     PanicOverflow "panic_overflow" NoAlloc("fn(address) -> never"),
     PanicDivisionByZero "panic_division_by_zero" NoAlloc("fn(address) -> never"),
     PanicNil "panic_nil" NoAlloc("fn(address) -> never"),
+    PanicNoType "panic_no_type" NoAlloc("fn(address) -> never"),
     PanicOutOfRange "panic_out_of_range" NoAlloc("fn(int, int, address) -> never"),
     PanicWithError "panic_with_error" Exactly("fn(str) -> never"),
 

@@ -66,7 +66,7 @@ impl BinaryOp {
 
     /// Arithmetic on integers that are wide enough to show an overflow of any of the language's.
     pub fn fold(self, left: i128, right: i128) -> Option<i128> {
-        let count = u32::try_from(right).ok().filter(|count| *count < 63);
+        let count = u32::try_from(right).ok().filter(|count| *count < 64);
         match self {
             Self::Add => left.checked_add(right),
             Self::Sub => left.checked_sub(right),
@@ -76,7 +76,7 @@ impl BinaryOp {
             Self::BitAnd => Some(left & right),
             Self::BitOr => Some(left | right),
             Self::BitXor => Some(left ^ right),
-            Self::Shl => left.checked_mul(1 << count?),
+            Self::Shl => left.checked_mul(1_i128 << count?),
             Self::Shr => Some(left >> count?),
             _ => None,
         }

@@ -115,13 +115,12 @@ pub fn derive(builder: &mut Builder, protocol: Protocol, ty: Term) -> Solved {
 }
 
 fn protocol_signature(solver: &Solver, protocol: Protocol, ty: Term) -> (Terms, Term) {
-    let (other, result) = match protocol {
-        Protocol::Eq | Protocol::Lt => (Some(ty), Term::BOOL),
-        Protocol::Hash => (None, Term::INT),
-        Protocol::ToStr => (None, solver.lang.str),
-        Protocol::Write => (Some(solver.lang.builder), Term::UNIT),
+    let other = match protocol {
+        Protocol::Eq | Protocol::Lt => Some(ty),
+        Protocol::Hash | Protocol::ToStr => None,
+        Protocol::Write => Some(solver.lang.builder),
     };
-    (std::iter::once(ty).chain(other).collect(), result)
+    (std::iter::once(ty).chain(other).collect(), solver.lang.result_of(protocol))
 }
 
 fn has_own_to_str(solver: &mut Solver, ty: Term) -> bool {

@@ -65,6 +65,8 @@ pub enum Goal {
     Binary(BinaryOp, Role),
     /// `operand → result`
     Unary(UnaryOp),
+    /// `result`, and for `hash` `→ result`: the method gives what its protocol needs.
+    Gives(Protocol, DefId),
     /// `base → field`
     Field(Name, Access),
     /// `subject → member`: the record or struct that a pattern with these fields takes apart.
@@ -112,6 +114,8 @@ pub struct Call {
     pub role: Role,
     /// The operator that stands for the call.
     pub operator: Option<&'static str>,
+    /// The language makes the call, and needs the protocol's result.
+    pub protocol: Option<Protocol>,
 }
 
 #[derive(Clone, Debug)]
@@ -165,6 +169,9 @@ pub enum Refinement {
     WithoutNil,
     /// `wider`
     OnlyNil,
+    /// `wider, (earlier, own)…`: without nil, if the patterns on the way to an earlier arm's `nil` take apart the same
+    /// types as those on the way here.
+    AfterNilArm,
     /// `declared, value`: without nil if the value has none.
     Assigned,
     /// `declared, (narrowed, guard)…`: what it can be on any live path.
@@ -180,8 +187,12 @@ pub enum Tier {
     Outer,
     /// All that flows into a variable is known.
     Ready,
-    /// A literal takes the type it prefers, or a join goes on with the sources it has.
+    /// A literal takes the type it prefers, or a join in a cycle goes on with the sources it has.
     Likely,
+    /// A variable of the caller's takes the type of the literals that flow into it.
+    Offered,
+    /// A join goes on with the sources it has, though the others do not wait for it.
+    Partial,
     /// A use decides a type that nothing flows into.
     Backward,
     /// Unknown types are made equal, though something may still be going to say what they are.
@@ -265,7 +276,7 @@ impl Call {
 
     pub fn of(callee: Callee, arity: usize, span: Span, role: Role) -> Call {
         let arguments = vec![Argument { span, constants: Constants::Any }; arity];
-        Call { callee, arguments, type_args: 0, role, operator: None }
+        Call { callee, arguments, type_args: 0, role, operator: None, protocol: None }
     }
 }
 

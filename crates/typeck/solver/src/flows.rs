@@ -1,6 +1,6 @@
 //! What the waiting constraints say of a variable: what flows into it, and whether more is to come.
 
-use dino_types::{Foreign, Head, Term};
+use dino_types::{Foreign, Head, Store, Term};
 use rustc_hash::FxHashSet;
 
 use crate::unions::Source;
@@ -122,4 +122,48 @@ pub fn known_upstream(solver: &mut Solver, target: Term, sources: Vec<Source>, t
         }
     }
     known
+}
+
+/// When `target` may be joined from its known sources, without the `unknown` ones. That is soon if they all wait for
+/// `target` itself. Otherwise they may yet be found, and one of them may be nil.
+pub fn partial_tier(solver: &Solver, target: Term, unknown: impl IntoIterator<Item = Term>) -> Tier {
+    if unknown.into_iter().all(|source| may_wait_for(solver, source, target)) { Tier::Likely } else { Tier::Partial }
+}
+
+/// Whether what `var` is may depend on `target`. A search that finds too many variables says yes.
+fn may_wait_for(solver: &Solver, var: Term, target: Term) -> bool {
+    const MAX_VISITED: usize = 500;
+    let store = &solver.store;
+    let is_input = |var: &Term| store.as_var(*var).is_some_and(|var| var.foreign == Foreign::Input);
+    let (mut stack, mut seen, mut has_inputs) = (vec![store.resolve(var)], FxHashSet::default(), false);
+    while let Some(var) = stack.pop() {
+        if var == target || seen.len() > MAX_VISITED {
+            return true;
+        }
+        if !seen.insert(var) {
+            continue;
+        }
+        // The caller may find any part of the arguments from any other, as a closure's result from its parameter.
+        if is_input(&var) && !std::mem::replace(&mut has_inputs, true) {
+            stack.extend(store.variables(solver.probes.asked_in(solver.agenda.top().id)).into_iter().filter(is_input));
+        }
+        for (_, other) in solver.sleepers(var).filter(|(_, other)| may_decide(store, other, var)) {
+            stack.extend(store.variables(other.terms()));
+        }
+    }
+    false
+}
+
+/// Whether a constraint that sleeps on the resolved variable may say what it is, and not only use it.
+fn may_decide(store: &Store, constraint: &Constraint, var: Term) -> bool {
+    let is_var = |term: &Term| store.resolve(*term) == var;
+    match constraint.goal {
+        Goal::Equal => true,
+        Goal::Convert(_) => !is_var(&constraint.inputs[0]) && !is_var(&constraint.at.guard),
+        Goal::Matches | Goal::Destructure { .. } => !is_var(&constraint.inputs[1]) && !is_var(&constraint.at.guard),
+        // A call also fills in the parts of its arguments.
+        _ => {
+            constraint.outputs.iter().any(is_var) || !constraint.inputs.iter().chain([&constraint.at.guard]).any(is_var)
+        }
+    }
 }

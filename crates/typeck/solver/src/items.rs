@@ -60,7 +60,7 @@ pub trait Items {
 pub struct Edition(pub u32);
 
 /// A function's signature as it is written. A constant or a global is a function with no parameters.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Written {
     /// The terms of a [`SignatureTerms`].
     pub shape: Shape,

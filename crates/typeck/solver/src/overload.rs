@@ -24,6 +24,7 @@ impl<'a> Request<'a> {
     }
 }
 
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
     Winner(DefId),
     Wait(Option<Tier>),

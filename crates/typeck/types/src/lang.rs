@@ -1,5 +1,6 @@
 //! The types of `prim` that the language's own syntax makes or takes apart.
 
+use dino_hir::Protocol;
 use dino_nir::{DefId, DefKind, LangItem, Names, Number};
 
 use crate::{Head, Store, Term};
@@ -48,6 +49,16 @@ impl LangTypes {
             iter,
             result,
             complex: names.lang(LangItem::Complex),
+        }
+    }
+
+    /// What the method of a protocol gives. A `hash` of the user's may give any other integer type too.
+    pub fn result_of(&self, protocol: Protocol) -> Term {
+        match protocol {
+            Protocol::Eq | Protocol::Lt => Term::BOOL,
+            Protocol::Hash => Term::INT,
+            Protocol::ToStr => self.str,
+            Protocol::Write => Term::UNIT,
         }
     }
 

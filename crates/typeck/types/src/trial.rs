@@ -67,6 +67,11 @@ impl Trial {
         fit
     }
 
+    /// Whether the first term is equal to the second, the third to the fourth, and so on.
+    pub fn equal_pairs(&mut self, store: &Store, terms: &[Term]) -> Fit {
+        all(terms.chunks(2).map(|pair| self.equal(store, pair[0], pair[1])))
+    }
+
     /// Whether a value of `from` can go where a `to` is expected.
     pub fn convert(&mut self, store: &Store, from: Term, to: Term) -> Fit {
         let (from, taken) = (self.resolve(store, from), self.resolve(store, to));

@@ -36,7 +36,7 @@ pub fn call(walker: &mut Walker, expr: ExprId, callee: ExprId, args: &[ExprId]) 
     let at = walker.site(expr);
     let result = require_call(
         walker,
-        Call { callee: named, arguments, type_args, role: Role::Main, operator: None },
+        Call { callee: named, arguments, type_args, role: Role::Main, operator: None, protocol: None },
         &inputs,
         at,
     );
@@ -62,6 +62,7 @@ pub fn method_call(
         type_args: type_args.len(),
         role: Role::Main,
         operator: None,
+        protocol: None,
     };
     let result = require_call(walker, call, &inputs, at);
     after_call(walker, result)
@@ -75,7 +76,7 @@ pub fn item_value(walker: &mut Walker, expr: ExprId, def: DefId) -> Term {
 
 pub fn function_value(walker: &mut Walker, expr: ExprId) -> Term {
     let Some((callee, inputs, type_args)) = named_callee(walker, expr) else { return Term::ERROR };
-    let call = Call { callee, arguments: Vec::new(), type_args, role: Role::Main, operator: None };
+    let call = Call { callee, arguments: Vec::new(), type_args, role: Role::Main, operator: None, protocol: None };
     let (value, at) = (walker.solver.store.fresh(), walker.site(expr));
     walker.require(Goal::Value(Rc::new(call)), &inputs, &[value], at);
     value

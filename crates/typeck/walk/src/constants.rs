@@ -32,16 +32,23 @@ fn branch_constants(walker: &Walker, expr: ExprId) -> Option<Constants> {
     };
     Some(match &walker.code.exprs[expr].kind {
         _ if walker.tables.exprs[expr] == Term::NEVER => return None,
-        ExprKind::Literal(Literal::Int(value, _)) => (*value).try_into().map_or(Constants::Any, Constants::One),
+        ExprKind::Literal(Literal::Int(value, _)) => Constants::of_literal(*value),
         ExprKind::Local(local) => walker.constants.0.get(local).cloned().unwrap_or(Constants::Any),
         ExprKind::Const(def) => value_of(walker.solver.names, *def),
         ExprKind::Member { name, .. } => member_constant(walker, expr, name.name),
         ExprKind::Unary { op: UnaryOp::Neg, operand } => {
-            Constants::One(0).combine(Some(BinaryOp::Sub), deep(|| constants_of(walker, *operand)))
+            Constants::One(0).combine(BinaryOp::Sub, deep(|| constants_of(walker, *operand)))
+        }
+        ExprKind::Unary { op: UnaryOp::Not, operand } => deep(|| constants_of(walker, *operand)).inverted(),
+        // Only an operator of the user's takes integers of two types.
+        ExprKind::Binary { op, left, right }
+            if !matches!(op, BinaryOp::Shl | BinaryOp::Shr) && differ(walker, *left, *right) =>
+        {
+            Constants::Any
         }
         ExprKind::Binary { op, left, right } => match deep(|| constants_of(walker, *right)) {
             Constants::Any => Constants::Any,
-            right => deep(|| constants_of(walker, *left)).combine(Some(*op), right),
+            right => deep(|| constants_of(walker, *left)).combine(*op, right),
         },
         ExprKind::Block { tail: Some(tail), .. } => return deep(|| branch_constants(walker, *tail)),
         ExprKind::If { then, otherwise: Some(otherwise), .. } => {
@@ -78,4 +85,9 @@ fn value_of(names: &dyn Names, constant: DefId) -> Constants {
         HeaderKind::Const { value: Some(Constant::Int(value)), .. } => Constants::One(value),
         _ => Constants::Any,
     }
+}
+
+fn differ(walker: &Walker, left: ExprId, right: ExprId) -> bool {
+    let [left, right] = [left, right].map(|operand| walker.solver.store.resolve(walker.tables.exprs[operand]));
+    left != right && left.is_ground() && right.is_ground()
 }

@@ -9,7 +9,7 @@ use crate::flow::Flow;
 use crate::pattern::Binding;
 use crate::sinks::Sink;
 use crate::walker::Walker;
-use crate::{conditions, expr, flow, literals, pattern, sinks, variables, written};
+use crate::{conditions, expr, flow, literals, pattern, sinks, usage, variables, written};
 
 /// Those around the present point, within its function or closure.
 #[derive(Default)]
@@ -137,6 +137,9 @@ fn match_arms(walker: &mut Walker, subject: ExprId, arms: &[Arm], sink: Sink, sp
         let mut unmatched = walker.flow.clone();
         unmatched.guard = pattern::arm_pattern(walker, arm, &mut cases);
         if let Some(guard) = arm.guard {
+            if usage::may_match_twice(walker.code, arm.pattern) {
+                walker.flow.forget(|local| walker.usage.is_assigned_within(local, walker.code.exprs[guard].span));
+            }
             let (yes, no) = conditions::condition(walker, guard);
             unmatched = flow::merge(walker, unmatched, no, span);
             walker.flow = yes;

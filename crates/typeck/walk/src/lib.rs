@@ -12,6 +12,7 @@ mod expr;
 mod flow;
 mod header;
 mod literals;
+mod nil_arms;
 mod pattern;
 mod place;
 mod shaped;

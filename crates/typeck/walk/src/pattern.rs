@@ -1,20 +1,21 @@
 //! Patterns.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use dino_arena::{Name, deep};
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::Role;
 use dino_nir::{
-    Arm, BinaryOp, Constructor, DefId, ExprId, ExprKind, Ident, LocalId, PatId, PatKind, TypeId, VariantPath,
-    VariantShape,
+    Arm, BinaryOp, Constructor, ExprId, ExprKind, Ident, LocalId, PatId, PatKind, TypeId, VariantPath, VariantShape,
 };
 use dino_solver::{Access, Goal, Refinement, messages};
 use dino_types::{Head, Term, Terms};
 
 use crate::flow::Test;
+use crate::nil_arms::{NeverNil, PathStep};
 use crate::walker::Walker;
-use crate::{expr, flow, shaped, usage, variables, written};
+use crate::{expr, flow, nil_arms, shaped, sinks, usage, variables, written};
 
 /// Whether a variable's type is written, or may gain nil by being a walker.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,35 +28,37 @@ pub enum Binding {
 pub struct Cases {
     whole: Term,
     remaining: Term,
-    /// The places in the subject where an arm has taken every nil.
-    never_nil: Vec<Path>,
+    never_nil: NeverNil,
 }
-
-/// The way from a subject to one of its parts: at each step the variant, if any, and the field.
-type Path = Vec<(Option<DefId>, Name)>;
 
 struct Context<'a> {
     refutable: bool,
     binding: Binding,
-    path: Path,
-    never_nil: &'a [Path],
-    /// The variables that an earlier alternative has bound.
-    bound: Vec<LocalId>,
+    path: Vec<PathStep>,
+    never_nil: &'a NeverNil,
+    /// Inside an alternative, what it binds. The variables get their types when all the alternatives are known.
+    in_alternative: Option<Vec<Bound>>,
+}
+
+/// A variable, and the type of the part that one pattern binds it to.
+#[derive(Clone, Copy)]
+struct Bound {
+    local: LocalId,
+    ty: Term,
+    binding: Binding,
+    span: Span,
 }
 
 pub fn irrefutable(walker: &mut Walker, pattern: PatId, subject: Term, binding: Binding) {
     if !usage::is_irrefutable(walker.code, pattern) {
         walker.tables.must_match.push((pattern, [subject, walker.flow.guard]));
     }
-    take_apart(walker, pattern, subject, &mut Context::new(false, binding, &[]));
+    take_apart(walker, pattern, subject, &mut Context::new(false, binding, &NeverNil::default()));
 }
 
-/// For `if let` and the like, which bind no nil: neither the value, nor an element of a tuple written there.
+/// For `if let` and the like.
 pub fn refutable(walker: &mut Walker, pattern: PatId, subject: Term, value: ExprId) {
-    let mut never_nil = vec![Path::new()];
-    if let ExprKind::Tuple(elements) = &walker.code.exprs[value].kind {
-        never_nil.extend((0..elements.len()).map(|position| vec![(None, position_name(position))]));
-    }
+    let never_nil = NeverNil::in_condition(walker.code, value);
     take_apart(walker, pattern, subject, &mut Context::new(true, Binding::Inferred, &never_nil));
 }
 
@@ -63,8 +66,9 @@ pub fn begin_cases(walker: &mut Walker, subject: ExprId, whole: Term, arms: &[Ar
     // A parameter that is matched only against one enum's variants can be nothing but that enum.
     let is_open_param = usage::as_local(walker.code, subject).is_some_and(|local| walker.variables.is_param(local))
         && walker.solver.store.as_var(walker.solver.store.resolve(whole)).is_some_and(|var| !var.patient);
-    let mut enums =
-        arms.iter().map(|arm| variant_of(walker, arm.pattern).and_then(|it| walker.solver.names.def(it).parent));
+    let mut enums = arms
+        .iter()
+        .map(|arm| usage::variant_of(walker.code, arm.pattern).and_then(|it| walker.solver.names.def(it).parent));
     if is_open_param
         && let Some(Some(first)) = enums.next()
         && enums.all(|other| other == Some(first))
@@ -72,7 +76,7 @@ pub fn begin_cases(walker: &mut Walker, subject: ExprId, whole: Term, arms: &[Ar
         let ty = written::open_named(walker, first, walker.span(subject));
         walker.convert(whole, ty, walker.span(subject), None);
     }
-    Cases { whole, remaining: whole, never_nil: Vec::new() }
+    Cases { whole, remaining: whole, never_nil: NeverNil::default() }
 }
 
 /// Walks an arm's pattern, and gives the guard under which the later arms are tried.
@@ -93,7 +97,7 @@ pub fn arm_pattern(walker: &mut Walker, arm: &Arm, cases: &mut Cases) -> Term {
         _ => take_apart(walker, arm.pattern, cases.whole, &mut context),
     }
     if arm.guard.is_none() {
-        nil_paths(walker, arm.pattern, &mut Path::new(), &mut cases.never_nil);
+        cases.never_nil.add_taken_by(walker, arm.pattern, &mut Vec::new());
     }
     later
 }
@@ -105,10 +109,10 @@ fn take_apart(walker: &mut Walker, pattern: PatId, subject: Term, context: &mut 
             locals.iter().for_each(|local| walker.tables.locals[*local] = Term::ERROR);
             Term::ERROR
         }
-        PatKind::Wildcard => without_excluded_nil(walker, subject, context, span),
+        PatKind::Wildcard => context.never_nil.narrow(walker, &context.path, subject, span),
         PatKind::Bind(local) => {
-            let ty = without_excluded_nil(walker, subject, context, span);
-            bind(walker, *local, ty, context, span);
+            let ty = context.never_nil.narrow(walker, &context.path, subject, span);
+            bind(walker, Bound { local: *local, ty, binding: context.binding, span }, context);
             ty
         }
         PatKind::Nil => {
@@ -141,34 +145,50 @@ fn take_apart(walker: &mut Walker, pattern: PatId, subject: Term, context: &mut 
         }
         PatKind::Typed { pattern: inner, ty } => typed(walker, pattern, *inner, *ty, [subject; 2], context).yes,
         PatKind::Or(alternatives) => {
-            let (before, mut after) = (walker.flow.clone(), None);
-            for alternative in alternatives {
-                walker.flow = before.clone();
-                take_apart(walker, *alternative, subject, context);
-                after.take().into_iter().for_each(|other| flow::merge_in(walker, other, span));
-                after = Some(walker.flow.clone());
-            }
+            any_of(walker, alternatives, subject, context, span);
             subject
         }
     });
 }
 
-fn without_excluded_nil(walker: &mut Walker, subject: Term, context: &Context, span: Span) -> Term {
-    if !context.never_nil.contains(&context.path) {
-        return subject;
+/// Each variable has the join of the types that the alternatives bind it to, leaving out those that are dead.
+fn any_of(walker: &mut Walker, alternatives: &[PatId], subject: Term, context: &mut Context, span: Span) {
+    let (before, mut after, outer) = (walker.flow.clone(), None, context.in_alternative.take());
+    let mut variables: BTreeMap<LocalId, Vec<(Bound, Term)>> = BTreeMap::new();
+    for alternative in alternatives {
+        (walker.flow, context.in_alternative) = (before.clone(), Some(Vec::new()));
+        take_apart(walker, *alternative, subject, context);
+        if !walker.is_surely_live() {
+            walker.tables.alternative_guards.push((*alternative, walker.flow.guard));
+        }
+        for bound in context.in_alternative.take().unwrap_or_default() {
+            variables.entry(bound.local).or_default().push((bound, walker.flow.guard));
+        }
+        after.take().into_iter().for_each(|other| flow::merge_in(walker, other, span));
+        after = Some(walker.flow.clone());
     }
-    let at = walker.at(span);
-    walker.derive(Goal::Refine(Refinement::WithoutNil), &[subject], at)
+    context.in_alternative = outer;
+    for sources in variables.into_values() {
+        let (first, guard) = (sources[0].0, walker.flow.guard);
+        let ty = sinks::joined(walker, span, |walker, sink| {
+            for (bound, its_guard) in sources {
+                walker.flow.guard = its_guard;
+                sinks::feed(walker, bound.ty, bound.span, sink);
+            }
+            walker.flow.guard = guard;
+        });
+        bind(walker, Bound { ty, ..first }, context);
+    }
 }
 
-fn bind(walker: &mut Walker, local: LocalId, ty: Term, context: &mut Context, span: Span) {
-    if context.bound.contains(&local) {
-        return walker.convert(ty, walker.tables.locals[local], span, Some(walker.code.locals[local].span));
+fn bind(walker: &mut Walker, bound: Bound, context: &mut Context) {
+    if let Some(in_alternative) = &mut context.in_alternative {
+        return in_alternative.push(bound);
     }
-    context.bound.push(local);
+    let Bound { local, ty, binding, span } = bound;
     walker.solver.store.mark(ty, |literal| literal.firm |= literal.literal.is_some());
     walker.tables.locals[local] = ty;
-    if context.binding == Binding::Inferred && variables::is_walker(walker, local) {
+    if binding == Binding::Inferred && variables::is_walker(walker, local) {
         walker.tables.locals[local] = variables::first_value(walker, ty, true, span);
         flow::note_assignment(walker, local, ty, span);
     }
@@ -184,7 +204,7 @@ fn fits(walker: &mut Walker, ty: Term, subject: Term, context: &Context, span: S
     }
 }
 
-fn subpattern(walker: &mut Walker, step: (Option<DefId>, Name), pattern: PatId, ty: Term, context: &mut Context) {
+fn subpattern(walker: &mut Walker, step: PathStep, pattern: PatId, ty: Term, context: &mut Context) {
     context.path.push(step);
     take_apart(walker, pattern, ty, context);
     context.path.pop();
@@ -208,7 +228,13 @@ fn tuple_pattern(walker: &mut Walker, elements: &[PatId], subject: Term, context
     let at = walker.at(span);
     walker.require(Goal::Destructure { refutable: context.refutable }, &[ty, subject], &parts, at);
     for (position, (element, part)) in elements.iter().zip(parts).enumerate() {
-        subpattern(walker, (None, position_name(position)), *element, part, context);
+        subpattern(
+            walker,
+            PathStep { ty, variant: None, field: nil_arms::position_name(position) },
+            *element,
+            part,
+            context,
+        );
     }
     ty
 }
@@ -243,7 +269,13 @@ fn variant_pattern(
     fits(walker, shaped.ty, subject, context, span);
     for (written, pattern) in (0..).zip(patterns) {
         let position = written as usize + if rest.is_some_and(|rest| written >= rest) { skipped } else { 0 };
-        subpattern(walker, (Some(path.def), position_name(position)), *pattern, fields[position], context);
+        subpattern(
+            walker,
+            PathStep { ty: shaped.ty, variant: Some(path.def), field: nil_arms::position_name(position) },
+            *pattern,
+            fields[position],
+            context,
+        );
     }
     shaped.ty
 }
@@ -260,11 +292,17 @@ fn struct_pattern(
     let shaped = shaped::constructed(walker, constructor, span);
     shaped.iter().for_each(|shaped| fits(walker, shaped.ty, subject, context, span));
     let variant = if let Constructor::Variant(path) = constructor { Some(path.def) } else { None };
-    let mut all_exist = true;
+    let (ty, mut all_exist) = (shaped.as_ref().map_or(Term::ERROR, |shaped| shaped.ty), true);
     for (name, pattern) in fields {
         let field = shaped.as_ref().and_then(|shaped| shaped::declared_field(walker, shaped, *name));
         all_exist &= field.is_some();
-        subpattern(walker, (variant, name.name), *pattern, field.map_or(Term::ERROR, |(ty, _)| ty), context);
+        subpattern(
+            walker,
+            PathStep { ty, variant, field: name.name },
+            *pattern,
+            field.map_or(Term::ERROR, |(ty, _)| ty),
+            context,
+        );
     }
     let Some(shaped) = shaped.filter(|_| all_exist) else { return Term::ERROR };
     if let Some(unnamed) = shaped::unnamed_fields(&shaped, fields).filter(|_| !rest) {
@@ -288,7 +326,7 @@ fn record_pattern(
     for (name, pattern) in fields {
         let at = walker.at(name.span);
         let field = walker.derive(Goal::Field(name.name, Access::Pattern), &[ty], at);
-        subpattern(walker, (None, name.name), *pattern, field, context);
+        subpattern(walker, PathStep { ty, variant: None, field: name.name }, *pattern, field, context);
     }
     ty
 }
@@ -320,43 +358,8 @@ fn typed(
     test
 }
 
-fn variant_of(walker: &Walker, pattern: PatId) -> Option<DefId> {
-    match walker.code.pats[pattern].kind {
-        PatKind::Variant { path, .. } | PatKind::Fields { constructor: Some(Constructor::Variant(path)), .. } => {
-            Some(path.def)
-        }
-        _ => None,
-    }
-}
-
-/// Adds the places at which the pattern takes every nil, whatever the rest of the subject is.
-fn nil_paths(walker: &Walker, pattern: PatId, path: &mut Path, found: &mut Vec<Path>) {
-    let numbered =
-        |parts: &[PatId]| parts.iter().enumerate().map(|(position, it)| (position_name(position), *it)).collect();
-    let parts: Vec<(Name, PatId)> = match &walker.code.pats[pattern].kind {
-        PatKind::Nil => return found.push(path.clone()),
-        PatKind::Or(alternatives) => {
-            return alternatives.iter().for_each(|it| deep(|| nil_paths(walker, *it, path, found)));
-        }
-        PatKind::Tuple(parts) | PatKind::Variant { fields: Some(parts), rest: None, .. } => numbered(parts),
-        PatKind::Fields { fields, .. } => fields.iter().map(|(name, it)| (name.name, *it)).collect(),
-        _ => return,
-    };
-    let mut tested =
-        parts.into_iter().filter(|(_, it)| !matches!(walker.code.pats[*it].kind, PatKind::Wildcard | PatKind::Bind(_)));
-    if let (Some((name, part)), None) = (tested.next(), tested.next()) {
-        path.push((variant_of(walker, pattern), name));
-        deep(|| nil_paths(walker, part, path, found));
-        path.pop();
-    }
-}
-
 impl<'a> Context<'a> {
-    fn new(refutable: bool, binding: Binding, never_nil: &'a [Path]) -> Self {
-        Context { refutable, binding, path: Path::new(), never_nil, bound: Vec::new() }
+    fn new(refutable: bool, binding: Binding, never_nil: &'a NeverNil) -> Self {
+        Context { refutable, binding, path: Vec::new(), never_nil, in_alternative: None }
     }
-}
-
-fn position_name(position: usize) -> Name {
-    position.to_string().into()
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dino_arena::Arena;
-use dino_hir::TypedBody;
+use dino_hir::{Ty, TypedBody};
 use dino_nir::{Body, Code, ExprId, LocalId, PatId, TypeId};
 use dino_types::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +16,8 @@ pub struct Tables {
     pub(crate) tested: Vec<(TypeId, Term)>,
     /// The expressions that may be dead, each with its guard.
     pub(crate) guards: Vec<(ExprId, Term)>,
+    /// Likewise the alternatives of patterns.
+    pub(crate) alternative_guards: Vec<(PatId, Term)>,
     /// As in [`TypedBody`], with the guard after the subject.
     pub(crate) must_match: Vec<(PatId, [Term; 2])>,
     pub(crate) keeps_miss: FxHashSet<ExprId>,
@@ -29,6 +31,7 @@ impl Tables {
             locals: code.locals.ids().map(|_| Term::NEVER).collect(),
             tested: Vec::new(),
             guards: Vec::new(),
+            alternative_guards: Vec::new(),
             must_match: Vec::new(),
             keeps_miss: FxHashSet::default(),
         }
@@ -37,21 +40,27 @@ impl Tables {
     pub fn map_terms(&mut self, mut map: impl FnMut(Term) -> Term) {
         let arenas = self.exprs.values_mut().chain(self.pats.values_mut()).chain(self.locals.values_mut());
         let pairs = self.tested.iter_mut().map(|(_, term)| term).chain(self.guards.iter_mut().map(|(_, term)| term));
-        let subjects = self.must_match.iter_mut().flat_map(|(_, terms)| terms);
-        arenas.chain(pairs).chain(subjects).filter(|term| !term.is_ground()).for_each(|term| *term = map(*term));
+        let of_patterns = self.must_match.iter_mut().flat_map(|(_, terms)| terms);
+        let of_patterns = of_patterns.chain(self.alternative_guards.iter_mut().map(|(_, guard)| guard));
+        arenas.chain(pairs).chain(of_patterns).filter(|term| !term.is_ground()).for_each(|term| *term = map(*term));
     }
 
     /// The body with the ground type that `ground` gives for each term, and as yet no calls.
     pub fn typed(&self, body: Rc<Body>, mut ground: impl FnMut(Term) -> Term) -> TypedBody {
         let mut read = |term: &Term| ground(*term).to_ty();
         let live = Term::LIVE.to_ty();
+        let mut pats: Arena<PatId, Ty> = self.pats.values().map(&mut read).collect();
+        for (alternative, guard) in &self.alternative_guards {
+            // A dead guard is `never`, and a pattern of that type matches nothing.
+            pats[*alternative] = Some(read(guard)).filter(|guard| *guard != live).unwrap_or(pats[*alternative]);
+        }
         let must_match =
             self.must_match.iter().filter_map(|(it, [ty, guard])| (read(guard) == live).then(|| (*it, read(ty))));
         TypedBody {
             body,
             must_match: must_match.collect(),
             exprs: self.exprs.values().map(&mut read).collect(),
-            pats: self.pats.values().map(&mut read).collect(),
+            pats,
             locals: self.locals.values().map(&mut read).collect(),
             tested: self.tested.iter().map(|(written, ty)| (*written, read(ty))).collect(),
             dead: self.guards.iter().filter(|(_, guard)| read(guard) != live).map(|(expr, _)| *expr).collect(),

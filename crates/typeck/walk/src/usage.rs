@@ -1,9 +1,11 @@
 //! What the text of a body says before any type is known: where it looks for nil, and where it assigns.
 
+use std::hash::Hash;
+
 use dino_diagnostics::Span;
 use dino_nir::{
-    BinaryOp, Body, Code, ExprId, ExprKind, Header, HeaderKind, LangItem, Literal, LocalId, Names, PatId, PatKind,
-    Statement, TypeId, TypeKind,
+    BinaryOp, Body, Code, Constructor, DefId, ExprId, ExprKind, Header, HeaderKind, LangItem, Literal, LocalId, Names,
+    PatId, PatKind, Statement, TypeId, TypeKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -257,5 +259,56 @@ fn admits_nil(names: &dyn Names, code: &Code, ty: TypeId, aliases_followed: u32)
             matches!(header.kind, HeaderKind::Alias(ty) if admits_nil(names, &header.code, ty, aliases_followed + 1))
         }
         _ => false,
+    }
+}
+
+pub fn variant_of(code: &Code, pattern: PatId) -> Option<DefId> {
+    match code.pats[pattern].kind {
+        PatKind::Variant { path, .. } | PatKind::Fields { constructor: Some(Constructor::Variant(path)), .. } => {
+            Some(path.def)
+        }
+        _ => None,
+    }
+}
+
+/// Whether one value may match it in several ways, so that a guard that fails is tried again.
+pub fn may_match_twice(code: &Code, pattern: PatId) -> bool {
+    let mut pending = vec![pattern];
+    while let Some(pattern) = pending.pop() {
+        if let PatKind::Or(alternatives) = &code.pats[pattern].kind {
+            let mut seen = FxHashSet::default();
+            if !alternatives.iter().all(|it| Case::of(code, *it).is_some_and(|case| seen.insert(case))) {
+                return true;
+            }
+        }
+        code.each_child(dino_nir::Node::Pat(pattern), |child| {
+            pending.extend(if let dino_nir::Node::Pat(it) = child { Some(it) } else { None })
+        });
+    }
+    false
+}
+
+/// What a pattern tests first, where that alone tells it from others.
+#[derive(PartialEq, Eq, Hash)]
+enum Case<'a> {
+    Nil,
+    Variant(DefId),
+    Integer(i128),
+    Character(char),
+    Text(&'a str),
+}
+
+impl<'a> Case<'a> {
+    fn of(code: &'a Code, pattern: PatId) -> Option<Self> {
+        match code.pats[pattern].kind {
+            PatKind::Nil => Some(Self::Nil),
+            PatKind::Value(value) => match &code.exprs[value].kind {
+                ExprKind::Literal(Literal::Int(value, _)) => Some(Self::Integer(*value)),
+                ExprKind::Literal(Literal::Char(value)) => Some(Self::Character(*value)),
+                ExprKind::Literal(Literal::Str(value)) => Some(Self::Text(value)),
+                _ => None,
+            },
+            _ => variant_of(code, pattern).map(Self::Variant),
+        }
     }
 }

@@ -114,7 +114,10 @@ impl Lowerer<'_, '_> {
             ExprKind::Binary { op, left, right } => self.nil_test(*op, *left, *right),
             ExprKind::Try(value) => self.propagate(*value),
             ExprKind::Unwrap(value) => self.unwrap(expr, *value),
-            ExprKind::Cast { value, .. } => self.expr(*value).and_then(|value| self.emit.cast(value, ty)),
+            ExprKind::Cast { value, .. } => {
+                let value = self.expr(*value)?;
+                if self.emit.kind(ty) == TyKind::Never { self.no_type(expr) } else { self.emit.cast(value, ty) }
+            }
             ExprKind::Is { value, ty } => {
                 let value = self.expr(*value)?;
                 let holds = self.emit.is_type(&value, self.typed.tested[ty]);
@@ -171,8 +174,15 @@ impl Lowerer<'_, '_> {
             (None, ExprKind::Variant(path)) => {
                 self.emit.variant(self.ty(expr), self.variant_index(path.def), Vec::new())
             }
-            (None, _) => self.emit.code.unreachable(),
+            (None, _) => self.no_type(expr),
         }
+    }
+
+    /// For an expression that is reached, though it needs a type that nothing filled in.
+    fn no_type(&mut self, expr: ExprId) -> Option<Value> {
+        self.at(expr);
+        self.emit.panic_if(Operand::bool(true), Panic::NoType);
+        self.emit.code.unreachable()
     }
 
     fn is_constant(&self, id: InstanceId) -> bool {
@@ -222,13 +232,13 @@ impl Lowerer<'_, '_> {
         self.call_with(expr, function, args)
     }
 
-    /// There is no function only if an argument leaves.
+    /// There is no function only if an argument leaves, or it is a member of `never`.
     fn call_with(&mut self, expr: ExprId, function: Option<Value>, args: &[ExprId]) -> Option<Value> {
         let args = self.exprs(args.iter().copied())?;
         self.at(expr);
         match function.filter(|function| matches!(self.emit.kind(function.ty), TyKind::Function(..))) {
             Some(function) => self.emit.call_value(&function, args),
-            None => self.emit.code.unreachable(),
+            None => self.no_type(expr),
         }
     }
 

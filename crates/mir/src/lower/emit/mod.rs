@@ -52,7 +52,12 @@ pub enum Panic {
     Overflow,
     DivisionByZero,
     Nil,
-    OutOfRange { index: Operand, len: Operand },
+    /// A constant, a function or a cast of a type that is `never` has been reached.
+    NoType,
+    OutOfRange {
+        index: Operand,
+        len: Operand,
+    },
 }
 
 /// Builds one function.
@@ -114,6 +119,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
             Panic::Overflow => (LangItem::PanicOverflow, Vec::new()),
             Panic::DivisionByZero => (LangItem::PanicDivisionByZero, Vec::new()),
             Panic::Nil => (LangItem::PanicNil, Vec::new()),
+            Panic::NoType => (LangItem::PanicNoType, Vec::new()),
             Panic::OutOfRange { index, len } => (LangItem::PanicOutOfRange, vec![index, len]),
         };
         args.push(self.location());

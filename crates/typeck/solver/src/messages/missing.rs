@@ -162,7 +162,7 @@ fn advice(solver: &mut Solver, ty: Term, name: Name, at: Origin) -> Option<Strin
     habit.or_else(near).or(narrow)
 }
 
-pub fn out_of_range(solver: &Solver, tuple: Term, index: i64, span: Span) -> Diagnostic {
+pub fn out_of_range(solver: &Solver, tuple: Term, index: i128, span: Span) -> Diagnostic {
     Diagnostic::error(Code::IndexOutOfRange, format!("`{}` has no element {index}", solver.spell(tuple)))
         .label(span, format!("it has {}, counted from 0", messages::count(solver.store.args(tuple).len(), "element")))
 }

@@ -9,7 +9,7 @@ use dino_types::Term;
 
 use crate::messages::{candidates, missing};
 use crate::overload::{Choice, Request};
-use crate::rules::method;
+use crate::rules::{method, protocol};
 use crate::{
     Call, Callee, Candidates, Constraint, Goal, How, Origin, Solver, Step, Target, Tier, Use, members, messages,
     overload,
@@ -62,7 +62,9 @@ pub fn commit(solver: &mut Solver, constraint: &Constraint, call: &Call, callee:
         solver.require(Goal::ShiftCount, &request.args[1..], &[], at);
     }
     let (result, output) = (signature.result(), constraint.output());
-    if solver.store.is_unknown(output) || solver.store.is_unknown(result) {
+    if let Some(protocol) = call.protocol {
+        protocol::require_result(solver, constraint, protocol, callee, result);
+    } else if solver.store.is_unknown(output) || solver.store.is_unknown(result) {
         solver.produce_in(output, result, at);
     } else {
         solver.convert(result, output, at, None);
@@ -122,7 +124,7 @@ pub fn call_chosen(
     how: How,
     allowed: Tier,
 ) -> Option<Step> {
-    let request = Request::of(constraint, call);
+    let request = protocol::request(solver, constraint, call, set);
     let choice = overload::choose(solver, set, request, allowed);
     let skipped = solver.skip_unreached(constraint, request.args);
     skipped.or_else(|| match choice {

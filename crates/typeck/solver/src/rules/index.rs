@@ -9,10 +9,18 @@ use dino_types::{Head, NumberSet, Term, Terms};
 
 use crate::constants::Values;
 use crate::messages::missing;
-use crate::{Call, Constants, Constraint, Goal, Holder, How, Origin, Purpose, Solver, Step, Target, members};
+use crate::{
+    Call, Constants, Constraint, Goal, Holder, How, Origin, ParamValues, Purpose, Solver, Step, Target, Tier, members,
+};
 
 /// For reading, and with a third input, for storing.
-pub fn solve_index(solver: &mut Solver, constraint: &Constraint, constants: &Constants, keeps_miss: bool) -> Step {
+pub fn solve_index(
+    solver: &mut Solver,
+    constraint: &Constraint,
+    constants: &Constants,
+    keeps_miss: bool,
+    allowed: Tier,
+) -> Step {
     if let Some(step) = solver.skip_unreached(constraint, &constraint.inputs[..2]) {
         return step;
     }
@@ -33,7 +41,7 @@ pub fn solve_index(solver: &mut Solver, constraint: &Constraint, constants: &Con
         }
         () if (is_sequence || is_tuple || is_text) && solver.store.is_unknown(index) => return Step::BLOCKED,
         () if is_tuple && solver.store.restrict(index, NumberSet::INTEGERS) => {
-            return index_tuples(solver, constraint, &members.known, constants, keeps_miss);
+            return index_tuples(solver, constraint, &members.known, constants, keeps_miss, allowed);
         }
         () if is_sequence && solver.store.restrict(index, NumberSet::INTEGERS) => match args.first() {
             Some(element) => *element,
@@ -119,9 +127,13 @@ fn index_tuples(
     tuples: &[Term],
     constants: &Constants,
     keeps_miss: bool,
+    allowed: Tier,
 ) -> Step {
     let at = constraint.at;
-    let Some(values) = constant_values(solver, constants, at) else { return Step::BLOCKED };
+    let values = match constant_values(solver, constants, constraint.inputs[1], at, allowed) {
+        Ok(values) => values,
+        Err(step) => return step,
+    };
     if constraint.inputs.len() > 2 && (tuples.len() > 1 || values.as_ref().is_none_or(|values| values.len() > 1)) {
         let diagnostic = invalid_assignment("a tuple's element is assigned by one constant index".to_owned(), at.span)
             .help("use a list where the index is computed");
@@ -219,20 +231,32 @@ fn invalid_assignment(message: String, span: Span) -> Diagnostic {
     Diagnostic::error(Code::InvalidAssignment, message).label(span, "this is assigned to")
 }
 
-/// The values of `constants` in the instance that is being solved, or `None` while they depend on the use.
-pub fn constant_values(solver: &mut Solver, constants: &Constants, at: Origin) -> Option<Values> {
-    if constants.params().is_empty() {
-        return Some(constants.values(&[]));
-    }
+/// The values of `constants`, of the type `ty`, in the instance that is being solved; or how to wait for them.
+pub fn constant_values(
+    solver: &mut Solver,
+    constants: &Constants,
+    ty: Term,
+    at: Origin,
+    allowed: Tier,
+) -> Result<Values, Step> {
     let frame = solver.agenda.top_mut();
-    match &frame.subject {
+    let params = match &frame.subject {
+        _ if constants.params().is_empty() => ParamValues::default(),
         // In a recursive group a parameter is any integer, which is known once the group is.
-        None if frame.purpose == Purpose::Definition && !frame.recursive => None,
+        None if frame.purpose == Purpose::Definition && !frame.recursive => return Err(Step::BLOCKED),
         Some((def, params)) if *def == at.item && params.is_empty() && frame.purpose == Purpose::Probe => {
             frame.needs_constants = true;
-            None
+            return Err(Step::BLOCKED);
         }
-        Some((def, params)) if *def == at.item => Some(constants.values(params)),
-        _ => Some(None),
+        Some((def, params)) if *def == at.item => params.clone(),
+        _ => return Ok(None),
+    };
+    let ty = solver.store.resolve(ty);
+    if constants.wraps() && solver.store.as_var(ty).is_some() {
+        if solver.store.is_unknown(ty) || allowed < Tier::Likely {
+            return Err(Step::Wait(Some(Tier::Likely)));
+        }
+        solver.store.settle(ty);
     }
+    Ok(constants.values(&params, solver.store.resolve(ty).as_number()))
 }

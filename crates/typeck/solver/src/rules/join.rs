@@ -1,7 +1,7 @@
 //! Finding a type from the values that flow into it: branches, arguments for one type parameter, a first value.
 
 use dino_diagnostics::Span;
-use dino_types::{Foreign, Term};
+use dino_types::{Foreign, Term, Terms};
 
 use crate::rules::link;
 use crate::unions::Source;
@@ -44,13 +44,15 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
     }
     let (sources, only_patterns) = flows::sources_of(solver, var, Some(constraint));
     let is_input = solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input);
-    let all_known = sources.iter().all(|(term, _)| !solver.store.is_unknown(*term));
+    let unknown: Terms = sources.iter().map(|(term, _)| *term).filter(|term| solver.store.is_unknown(*term)).collect();
+    let all_known = unknown.is_empty();
     let tier = match () {
         () if flows::is_part_of_unknown(solver, var) => Tier::Final,
         () if flows::is_awaited(solver, var) => Tier::Loose,
         () if link::is_link(solver, var, sources.iter().map(|(term, _)| *term)) => Tier::Backward,
         // The caller may have a surer type to give than that of a literal.
-        () if is_input && sources.iter().all(|(term, _)| solver.store.as_literal(*term).is_some()) => Tier::Backward,
+        () if is_input && sources.iter().all(|(term, _)| solver.store.as_literal(*term).is_some()) => Tier::Offered,
+        () if !all_known && allowed >= Tier::Likely => flows::partial_tier(solver, var, unknown),
         () if !all_known || is_input || only_patterns => Tier::Likely,
         () if gives_nil_to_caller || (has_open_parts && sources.len() > 1) => Tier::Outer,
         () => Tier::Ready,
@@ -84,6 +86,15 @@ pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tie
     let all_known = 2 * join.known == constraint.inputs.len();
     if !all_known && allowed < Tier::Likely {
         return Step::Wait(Some(Tier::Likely));
+    }
+    if !all_known && allowed < Tier::Partial {
+        let undecided =
+            constraint.inputs.chunks(2).filter(|pair| solver.store.resolve(pair[1]) != Term::DEAD).flatten();
+        let tier =
+            flows::partial_tier(solver, target, undecided.copied().filter(|term| solver.store.is_unknown(*term)));
+        if allowed < tier {
+            return Step::Wait(Some(tier));
+        }
     }
     let sources = flows::live_sources(solver, constraint);
     let known = flows::known_upstream(solver, target, sources.clone(), true);

@@ -9,7 +9,7 @@ use dino_types::{NumberSet, Term};
 
 use crate::messages::missing;
 use crate::overload::Request;
-use crate::rules::{call, operator};
+use crate::rules::{call, operator, protocol};
 use crate::{Call, Callee, Constraint, Goal, How, Origin, Solver, Step, Target, Tier, members, overload};
 
 pub fn call_method(solver: &mut Solver, constraint: &Constraint, call: &Call, name: Name, allowed: Tier) -> Step {
@@ -34,13 +34,18 @@ pub fn call_method(solver: &mut Solver, constraint: &Constraint, call: &Call, na
     let mut methods = members::methods_of(solver, receiver, name, at.item);
     methods.retain(|method| members::extends(solver, *method, receiver));
     let derived = derived_method(solver, receiver, name, request.args.len(), at);
+    let is_by_language = call.role != Role::Main || at.item.package.is_builtin();
+    let protocol = derived.filter(|protocol| is_by_language && *protocol != Protocol::Write);
+    let marked = protocol.map(|protocol| protocol::marked(call, Some(protocol), &methods));
+    let call = marked.as_ref().unwrap_or(call);
+    let request = protocol::request(solver, constraint, call, &methods);
     match derived {
         _ if !methods.is_empty() && (derived.is_none() || overload::may_fit(solver, &methods, request)) => {
             call::call_one_of(solver, constraint, call, &methods, allowed)
         }
-        Some((protocol, result)) => {
+        Some(protocol) => {
             solver.record(at, Target::Derived(protocol), &[receiver], How::plain(call.role));
-            solver.produce(constraint, result)
+            solver.produce(constraint, solver.lang.result_of(protocol))
         }
         None if members::borrows_from_iter(solver, receiver, name, at.item) && call.role == Role::Main => {
             call_through_iter(solver, constraint, call)
@@ -71,23 +76,17 @@ pub fn type_literal_receiver(
     None
 }
 
-/// A method that the type has by its structure, with its result.
-fn derived_method(
-    solver: &mut Solver,
-    receiver: Term,
-    name: Name,
-    arity: usize,
-    at: Origin,
-) -> Option<(Protocol, Term)> {
+/// A method that the type has by its structure.
+fn derived_method(solver: &mut Solver, receiver: Term, name: Name, arity: usize, at: Origin) -> Option<Protocol> {
     let method = match (name.as_str(), arity) {
-        ("to_str", 1) => (Protocol::ToStr, solver.lang.str),
-        ("hash", 1) => (Protocol::Hash, Term::INT),
-        ("_write_to", 2) => (Protocol::Write, Term::UNIT),
+        ("to_str", 1) => Protocol::ToStr,
+        ("hash", 1) => Protocol::Hash,
+        ("_write_to", 2) => Protocol::Write,
         _ => return None,
     };
     // An opaque type is written by its own `to_str`.
     let has_text =
-        method.0 == Protocol::Write && !members::methods_of(solver, receiver, "to_str".into(), at.item).is_empty();
+        method == Protocol::Write && !members::methods_of(solver, receiver, "to_str".into(), at.item).is_empty();
     (has_text || members::has_structure(solver, receiver)).then_some(method)
 }
 

@@ -10,6 +10,7 @@ mod link;
 mod method;
 mod operator;
 mod probe;
+mod protocol;
 mod refine;
 
 use dino_diagnostics::Diagnostic;
@@ -42,16 +43,19 @@ pub fn run(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> S
         Goal::Instance(usage) => probe::solve_instance(solver, constraint, &usage, allowed),
         Goal::Binary(op, role) => operator::solve_binary(solver, constraint, op, role, allowed),
         Goal::Unary(op) => operator::solve_unary(solver, constraint, op),
+        Goal::Gives(protocol, method) => protocol::solve_gives(solver, constraint, protocol, method, allowed),
         Goal::Field(name, access) => access::solve_field(solver, constraint, name, access),
         Goal::Select { fields, rest, refutable } => access::solve_select(solver, constraint, &fields, rest, refutable),
-        Goal::Index { constants, keeps_miss } => index::solve_index(solver, constraint, &constants, keeps_miss),
-        Goal::Store(constants) => index::solve_index(solver, constraint, &constants, false),
+        Goal::Index { constants, keeps_miss } => {
+            index::solve_index(solver, constraint, &constants, keeps_miss, allowed)
+        }
+        Goal::Store(constants) => index::solve_index(solver, constraint, &constants, false, allowed),
         Goal::Mutate(holders) => index::solve_mutate(solver, constraint, &holders),
         Goal::Iterate => access::solve_iterate(solver, constraint),
         Goal::RangeBound => access::solve_range_bound(solver, constraint),
         Goal::ShiftCount => operator::solve_shift_count(solver, constraint),
         Goal::Unwrap | Goal::Try => access::solve_unwrap(solver, constraint),
-        Goal::Refine(refinement) => refine::solve_refine(solver, constraint, refinement),
+        Goal::Refine(refinement) => refine::solve_refine(solver, constraint, refinement, allowed),
         Goal::Test => refine::solve_test(solver, constraint, allowed),
         Goal::AnyLive => refine::solve_any_live(solver, constraint),
         Goal::Record(target, how) => {

@@ -9,7 +9,7 @@ use dino_types::{Fit, Head, NumberSet, Term, Trial};
 
 use crate::messages::{candidates, missing};
 use crate::overload::Request;
-use crate::rules::{call, method};
+use crate::rules::{call, method, protocol};
 use crate::{Call, Constraint, Goal, How, Solver, Step, Target, Tier, members, messages, overload, unions};
 
 enum Arithmetic {
@@ -149,6 +149,11 @@ fn operator_method(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, h
     let call = Call { operator: Some(op.symbol()), ..Call::method(op.method(), 2, at.span, role) };
     let (swapped, negated) = (matches!(op, BinaryOp::Gt | BinaryOp::Lte), matches!(op, BinaryOp::Gte | BinaryOp::Lte));
     let by_lt = (swapped || negated).then_some(("lt", How { swapped, negated, ..how }));
+    // Called by its name in the user's code, a method may give what it likes.
+    let is_by_language =
+        op.is_comparison() && (matches!(constraint.goal, Goal::Binary(..)) || at.item.package.is_builtin());
+    let protocol =
+        is_by_language.then_some(if matches!(op, BinaryOp::Eq | BinaryOp::Ne) { Protocol::Eq } else { Protocol::Lt });
     let mut tried = Vec::new();
     for (name, how) in std::iter::once((op.method(), how)).chain(by_lt) {
         let mut ordered = constraint.clone();
@@ -166,6 +171,7 @@ fn operator_method(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, h
             return step;
         }
         let methods = members::methods_of(solver, solver.store.resolve(receiver), name.into(), at.item);
+        let call = protocol::marked(&call, protocol, &methods);
         if let Some(step) = call::call_chosen(solver, &ordered, &call, &methods, how, allowed) {
             return step;
         }

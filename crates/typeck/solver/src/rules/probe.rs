@@ -54,6 +54,12 @@ struct Answer {
 }
 
 impl Probes {
+    /// The types of the questions that are being answered in a frame.
+    pub fn asked_in(&self, frame: FrameId) -> impl Iterator<Item = Term> {
+        let keys = self.opened.iter().rev().take_while(move |(id, _)| *id >= frame);
+        keys.filter_map(|(_, key)| self.unfinished.get(key)).flat_map(|(_, terms)| terms.iter().copied())
+    }
+
     /// Forgets the questions of a frame, and of those that were merged into it.
     pub fn close(&mut self, frame: FrameId) {
         while let Some((_, key)) = self.opened.pop_if(|(id, _)| *id >= frame) {
@@ -114,11 +120,13 @@ pub fn solve_instance(solver: &mut Solver, constraint: &Constraint, usage: &Use,
         }
         let wanted = &scheme.index_params;
         let values = (0..).zip(&usage.constants).map(|(position, constants)| match wanted.contains(&position) {
-            true => index::constant_values(solver, constants, at),
-            false => Some(None),
+            true => index::constant_values(solver, constants, params[position as usize], at, allowed),
+            false => Ok(None),
         });
-        let Some(constants) = values.collect() else { return Step::BLOCKED };
-        key.constants = constants;
+        key.constants = match values.collect() {
+            Ok(constants) => constants,
+            Err(step) => return step,
+        };
     }
 }
 

@@ -4,7 +4,7 @@ use dino_types::{Fit, Members, Term, Terms, Trial};
 
 use crate::{Constraint, Refinement, Solver, Step, Tier};
 
-pub fn solve_refine(solver: &mut Solver, constraint: &Constraint, refinement: Refinement) -> Step {
+pub fn solve_refine(solver: &mut Solver, constraint: &Constraint, refinement: Refinement, allowed: Tier) -> Step {
     let wider = solver.store.resolve(constraint.inputs[0]);
     let members = solver.store.members(wider);
     let is_plain = !solver.store.is_unknown(wider) && !members.nil && members.len() < 2;
@@ -14,6 +14,15 @@ pub fn solve_refine(solver: &mut Solver, constraint: &Constraint, refinement: Re
         Refinement::Assigned | Refinement::Merged if is_plain => wider,
         Refinement::Assigned if solver.store.members(constraint.inputs[1]).nil => wider,
         Refinement::Merged if some_path_has_all(solver, constraint) => wider,
+        Refinement::AfterNilArm if is_plain => wider,
+        Refinement::AfterNilArm => match Trial::exact().equal_pairs(&solver.store, &constraint.inputs[1..]) {
+            Fit::No => wider,
+            Fit::Maybe | Fit::Literal if allowed < Tier::Loose => return Step::Wait(Some(Tier::Loose)),
+            _ => {
+                constraint.inputs[1..].chunks(2).for_each(|pair| solver.equate(pair[1], pair[0], constraint.at));
+                return solve_refine(solver, constraint, Refinement::WithoutNil, allowed);
+            }
+        },
         _ if !members.open.is_empty() => return Step::BLOCKED,
         Refinement::OnlyNil => Term::NEVER,
         Refinement::Assigned if !members.nil => wider,
