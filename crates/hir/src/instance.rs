@@ -86,7 +86,7 @@ impl Protocol {
 #[derive(Clone, Debug)]
 pub struct TypedBody {
     pub body: Rc<Body>,
-    /// A `Local` has its narrowed type here, except as the place of a plain assignment.
+    /// A `Local` has its narrowed type here, except as the place of a plain assignment and on the left of `is`.
     pub exprs: Arena<ExprId, Ty>,
     /// The type that a pattern takes apart. If the subject is a wider union, the pattern first tests that it is this.
     pub pats: Arena<PatId, Ty>,

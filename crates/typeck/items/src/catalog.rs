@@ -3,15 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use dino_arena::Name;
 use dino_diagnostics::Diagnostic;
 use dino_nir::{DefId, Names};
-use dino_solver::{Callable, Data, Edition, Items, MembersByHead, Scheme, Solver, Written, members};
+use dino_solver::{Callable, Data, Edition, Items, MemberKey, Scheme, Solver, Written};
 use dino_types::Shape;
 use dino_walk::Aliases;
 
 use crate::group::Groups;
 use crate::headers::Headers;
+use crate::member_lists::MemberLists;
 use crate::schemes::Schemes;
 use crate::validate::Validated;
 use crate::{Inferred, Inputs, Memo, Observer, data, headers, overloads, schemes};
@@ -25,7 +25,7 @@ pub struct Catalog<'n> {
     pub(crate) schemes: Schemes,
     pub(crate) groups: Groups,
     pub(crate) validated: Validated,
-    members: Memo<(Option<DefId>, Name, Edition), Rc<MembersByHead>>,
+    members: MemberLists,
     extensions: Memo<DefId, Rc<[DefId]>>,
     precedence: Memo<(DefId, DefId), bool>,
     diagnostics: RefCell<Vec<Diagnostic>>,
@@ -42,7 +42,7 @@ impl<'n> Catalog<'n> {
             schemes: Schemes::default(),
             groups: Groups::new(observer),
             validated: Validated::default(),
-            members: Memo::default(),
+            members: MemberLists::default(),
             extensions: Memo::default(),
             precedence: Memo::default(),
             diagnostics: RefCell::default(),
@@ -105,15 +105,8 @@ impl Items for Catalog<'_> {
         headers::extended_type(self, solver, member)
     }
 
-    fn members(&self, solver: &mut Solver, module: Option<DefId>, name: Name) -> Rc<MembersByHead> {
-        let edition = module.map(|module| self.inputs.edition_around(self.names, module)).unwrap_or_default();
-        self.members.get((module, name, edition), || {
-            let mut by_head = MembersByHead::default();
-            for member in module.map_or_else(|| self.names.builtin_members(name), |it| self.names.members(it, name)) {
-                by_head.entry(members::extended_head(solver, member)).or_default().push(member);
-            }
-            Rc::new(by_head)
-        })
+    fn members(&self, solver: &mut Solver, wanted: MemberKey) -> Rc<[DefId]> {
+        self.members.of(self, solver, wanted)
     }
 
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]> {

@@ -80,8 +80,20 @@ impl Groups {
             }
             schedule::propagate(solver);
         }
-        let inputs = self.terms_of(group, |member| member.signature.inputs());
+        let mut inputs = self.terms_of(group, |member| member.signature.inputs());
         ending::freeze(solver, &inputs);
+        ending::solve_from_evidence(solver, group);
+        if !solver.agenda.is_root(group) {
+            return false;
+        }
+        // The caller also decides what the body leaves open of the parameters of a closure that it gets back.
+        let terms = self.terms_of(group, |member| &member.signature.terms);
+        let supplied: Vec<Term> = terms.iter().flat_map(|term| solver.store.parameters_in(*term)).collect();
+        let known = inputs.len();
+        inputs.extend(supplied.into_iter().filter(|var| solver.store.is_unknown(*var)));
+        if inputs.len() > known {
+            ending::freeze(solver, &inputs);
+        }
         ending::solve_and_settle(solver, group);
         if !solver.agenda.is_root(group) {
             return false;

@@ -7,6 +7,7 @@ mod data;
 mod group;
 mod headers;
 mod inputs;
+mod member_lists;
 mod memo;
 mod overloads;
 mod schemes;

@@ -20,7 +20,10 @@ pub fn report_duplicates(catalog: &Catalog, solver: &mut Solver, items: &[DefId]
                 None if def.parent != Some(def.module) => continue,
                 None => (def.parent, None),
             };
-            let set = sets.entry((scope, def.name)).or_default();
+            // Two that accept the same arguments have the same ground types in the same places.
+            let written = solver.written(item);
+            let params: Vec<_> = (0..written.arity).map(|position| written.fixed_param(position)).collect();
+            let set = sets.entry((scope, def.name, params)).or_default();
             for &other in set.iter() {
                 if overload::accepts_no_more(solver, item, other) && overload::accepts_no_more(solver, other, item) {
                     report_if_duplicate(catalog, solver, item, other);

@@ -67,6 +67,8 @@ struct Slot {
     tier: Option<Tier>,
     /// It is connected to a generic parameter, so it takes no guess until the function is used.
     frozen: bool,
+    /// It runs again only for its guess.
+    postponed: bool,
 }
 
 const IN_A_FRAME: &str = "types are only solved inside a frame";
@@ -191,7 +193,12 @@ impl Agenda {
             self.top_mut().guesses.push(Reverse((tier, constraint.at.order, id)));
         }
         let slot = self.slot(id);
-        (slot.tier, slot.constraint) = (tier, Some(constraint));
+        (slot.tier, slot.constraint, slot.postponed) = (tier, Some(constraint), false);
+    }
+
+    pub(crate) fn postpone(&mut self, id: ConstraintId) {
+        let slot = self.slot(id);
+        slot.postponed = !slot.frozen;
     }
 
     pub(crate) fn tier_of(&self, id: ConstraintId) -> Option<Tier> {
@@ -203,7 +210,8 @@ impl Agenda {
     }
 
     pub(crate) fn freeze(&mut self, id: ConstraintId) {
-        self.slot(id).frozen = true;
+        let slot = self.slot(id);
+        (slot.frozen, slot.postponed) = (true, false);
     }
 
     /// All that is awake, in the order in which to run it.
@@ -245,7 +253,7 @@ impl Agenda {
     fn collect_woken(&mut self, store: &mut Store) {
         let Some(frame) = self.frames.last_mut() else { return };
         for id in store.take_woken() {
-            if let Some(slot) = self.slots.get_mut(id.0 as usize).filter(|slot| !slot.awake) {
+            if let Some(slot) = self.slots.get_mut(id.0 as usize).filter(|slot| !slot.awake && !slot.postponed) {
                 slot.awake = true;
                 frame.awake.push(id);
             }

@@ -189,9 +189,11 @@ pub enum Tier {
     Ready,
     /// A literal takes the type it prefers, or a join in a cycle goes on with the sources it has.
     Likely,
-    /// A variable of the caller's takes the type of the literals that flow into it.
+    /// A variable that a caller or a callee might have decided takes the type of what flows into it.
     Offered,
-    /// A join goes on with the sources it has, though the others do not wait for it.
+    /// As `Partial`, but it has nil already, which is what the other sources would most likely have added.
+    PartialWithNil,
+    /// A join goes on with the sources it has, though the others are not seen to wait for it.
     Partial,
     /// A use decides a type that nothing flows into.
     Backward,
@@ -205,6 +207,8 @@ pub enum Step {
     Done,
     /// It sleeps. It may have a guess to offer at the tier.
     Wait(Option<Tier>),
+    /// Running it is costly and much is about to change, so nothing wakes it before its turn to guess at the tier.
+    Postpone(Tier),
 }
 
 impl Step {

@@ -34,6 +34,11 @@ pub fn freeze(solver: &mut Solver, roots: &[Term]) -> FxHashSet<Term> {
     connected
 }
 
+/// Solves all that is not frozen, as far as values that flow and uses say what the types are.
+pub fn solve_from_evidence(solver: &mut Solver, id: FrameId) {
+    schedule::solve(solver, id, Tier::Backward, |_, _| true);
+}
+
 /// Solves all that is not frozen, settling literals but leaving other types open.
 pub fn solve_and_settle(solver: &mut Solver, id: FrameId) {
     loop {

@@ -1,6 +1,6 @@
 //! What the waiting constraints say of a variable: what flows into it, and whether more is to come.
 
-use dino_types::{Foreign, Head, Store, Term};
+use dino_types::{Foreign, Head, Term};
 use rustc_hash::FxHashSet;
 
 use crate::unions::Source;
@@ -8,18 +8,28 @@ use crate::{Constraint, Goal, Refinement, Solver, Tier, unions};
 
 /// Whether some constraint is yet to say what the resolved variable is.
 pub fn is_awaited(solver: &Solver, var: Term) -> bool {
-    solver.sleepers(var).any(|(id, constraint)| {
-        let among = |terms: &[Term]| solver.store.variables(terms.iter().copied()).contains(&var);
-        match constraint.goal {
-            Goal::Matches => among(&constraint.inputs[..1]) && solver.store.is_unknown(constraint.inputs[1]),
-            Goal::Instance(_) => {
-                let can_go_on = solver.agenda.tier_of(id).is_some_and(|tier| tier < Tier::Final);
-                let is_whole_result = solver.store.resolve(constraint.output()) == var;
-                among(&constraint.outputs) && !among(&constraint.inputs) && (can_go_on || is_whole_result)
-            }
-            _ => constraint.outputs.iter().any(|output| solver.store.resolve(*output) == var),
+    deciders(solver, var).next().is_some()
+}
+
+/// Whether the awaited variable is only a parameter of closures that calls give, as in `adder(1)(2)`. The callee says
+/// what that is only if nothing flows into it.
+pub fn is_parameter_of_result(solver: &Solver, var: Term) -> bool {
+    deciders(solver, var)
+        .all(|it| matches!(it.goal, Goal::Instance(_)) && solver.store.parameters_in(it.output()).contains(&var))
+}
+
+fn deciders<'a>(solver: &'a Solver, var: Term) -> impl Iterator<Item = &'a Constraint> {
+    let among = move |terms: &[Term]| solver.store.variables(terms.iter().copied()).contains(&var);
+    let deciders = solver.sleepers(var).filter(move |(id, constraint)| match constraint.goal {
+        Goal::Matches => among(&constraint.inputs[..1]) && solver.store.is_unknown(constraint.inputs[1]),
+        Goal::Instance(_) => {
+            let can_go_on = solver.agenda.tier_of(*id).is_some_and(|tier| tier < Tier::Final);
+            let is_whole_result = solver.store.resolve(constraint.output()) == var;
+            among(&constraint.outputs) && !among(&constraint.inputs) && (can_go_on || is_whole_result)
         }
-    })
+        _ => constraint.outputs.iter().any(|output| solver.store.resolve(*output) == var),
+    });
+    deciders.map(|(_, constraint)| constraint)
 }
 
 /// Whether a constraint of this frame, or the caller of this instance, is yet to say what the variable is.
@@ -124,18 +134,24 @@ pub fn known_upstream(solver: &mut Solver, target: Term, sources: Vec<Source>, t
     known
 }
 
-/// When `target` may be joined from its known sources, without the `unknown` ones. That is soon if they all wait for
-/// `target` itself. Otherwise they may yet be found, and one of them may be nil.
-pub fn partial_tier(solver: &Solver, target: Term, unknown: impl IntoIterator<Item = Term>) -> Tier {
-    if unknown.into_iter().all(|source| may_wait_for(solver, source, target)) { Tier::Likely } else { Tier::Partial }
+/// When `target` may be joined from those of its sources and their guards that are known. That is soon if the others
+/// all wait for `target` itself. Otherwise they may yet be found, and one of them may be nil.
+pub fn partial_tier(solver: &Solver, target: Term, sources: &[Term]) -> Tier {
+    let store = &solver.store;
+    match () {
+        () if sources.iter().all(|source| !store.is_unknown(*source) || waits_for(solver, *source, target)) => {
+            Tier::Likely
+        }
+        () if sources.iter().any(|source| store.members(*source).nil) => Tier::PartialWithNil,
+        () => Tier::Partial,
+    }
 }
 
-/// Whether what `var` is may depend on `target`. A search that finds too many variables says yes.
-fn may_wait_for(solver: &Solver, var: Term, target: Term) -> bool {
+/// Whether `var` is computed from `target`. A search that finds too many variables says yes.
+fn waits_for(solver: &Solver, var: Term, target: Term) -> bool {
     const MAX_VISITED: usize = 500;
     let store = &solver.store;
-    let is_input = |var: &Term| store.as_var(*var).is_some_and(|var| var.foreign == Foreign::Input);
-    let (mut stack, mut seen, mut has_inputs) = (vec![store.resolve(var)], FxHashSet::default(), false);
+    let (mut stack, mut seen) = (vec![store.resolve(var)], FxHashSet::default());
     while let Some(var) = stack.pop() {
         if var == target || seen.len() > MAX_VISITED {
             return true;
@@ -143,27 +159,16 @@ fn may_wait_for(solver: &Solver, var: Term, target: Term) -> bool {
         if !seen.insert(var) {
             continue;
         }
-        // The caller may find any part of the arguments from any other, as a closure's result from its parameter.
-        if is_input(&var) && !std::mem::replace(&mut has_inputs, true) {
-            stack.extend(store.variables(solver.probes.asked_in(solver.agenda.top().id)).into_iter().filter(is_input));
-        }
-        for (_, other) in solver.sleepers(var).filter(|(_, other)| may_decide(store, other, var)) {
-            stack.extend(store.variables(other.terms()));
+        for (_, other) in solver.sleepers(var) {
+            let (from, to) = match other.goal {
+                Goal::Convert(_) => (&other.inputs[..1], &other.inputs[1..]),
+                Goal::Matches => (&other.inputs[1..], &other.inputs[..1]),
+                _ => (&other.inputs[..], &other.outputs[..]),
+            };
+            if to.iter().any(|to| store.members(*to).open.contains(&var)) {
+                stack.extend(store.variables(from.iter().copied().chain([other.at.guard])));
+            }
         }
     }
     false
-}
-
-/// Whether a constraint that sleeps on the resolved variable may say what it is, and not only use it.
-fn may_decide(store: &Store, constraint: &Constraint, var: Term) -> bool {
-    let is_var = |term: &Term| store.resolve(*term) == var;
-    match constraint.goal {
-        Goal::Equal => true,
-        Goal::Convert(_) => !is_var(&constraint.inputs[0]) && !is_var(&constraint.at.guard),
-        Goal::Matches | Goal::Destructure { .. } => !is_var(&constraint.inputs[1]) && !is_var(&constraint.at.guard),
-        // A call also fills in the parts of its arguments.
-        _ => {
-            constraint.outputs.iter().any(is_var) || !constraint.inputs.iter().chain([&constraint.at.guard]).any(is_var)
-        }
-    }
 }

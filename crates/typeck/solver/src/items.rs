@@ -8,15 +8,24 @@ use dino_diagnostics::Span;
 use dino_nir::{DefId, VariantShape};
 use dino_types::{Head, Shape, Store, Term, Terms};
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::{Constraint, Solver};
 
 pub type Candidates = SmallVec<[DefId; 4]>;
 
-/// Members of one name, by the head of the type that they extend. Those under no head extend every type, or a union.
-pub type MembersByHead = FxHashMap<Option<Head>, Candidates>;
+/// Which members of a type are wanted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MemberKey {
+    /// Where they are written; with none, in `prim` and `std`.
+    pub module: Option<DefId>,
+    /// Of the type. Members that extend every type, or a union, count for any.
+    pub head: Option<Head>,
+    pub name: Name,
+    /// Only functions that take `self`.
+    pub only_methods: bool,
+}
 
 /// Finds each answer on demand, with the solver that asks, and keeps it.
 pub trait Items {
@@ -38,8 +47,7 @@ pub trait Items {
     /// The generics of a member's `impl` block or `extern` type, then the type that it extends.
     fn extended_type(&self, solver: &mut Solver, member: DefId) -> Rc<Shape>;
 
-    /// Those that are written in a module, or with none, in `prim` and `std`.
-    fn members(&self, solver: &mut Solver, module: Option<DefId>, name: Name) -> Rc<MembersByHead>;
+    fn members(&self, solver: &mut Solver, wanted: MemberKey) -> Rc<[DefId]>;
 
     /// As [`Names::extension_modules`].
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]>;

@@ -5,7 +5,7 @@ use dino_diagnostics::Diagnostic;
 use dino_nir::{DefId, DefKind, LangItem, Names, PkgId};
 use dino_types::{Fit, Head, Term, Trial};
 
-use crate::{Candidates, Origin, Solver, messages};
+use crate::{Candidates, MemberKey, Origin, Solver, messages};
 
 /// Of a resolved tuple, record or struct.
 pub fn field_type(solver: &mut Solver, base: Term, name: Name) -> Option<Term> {
@@ -37,28 +37,24 @@ pub fn private_field(solver: &Solver, base: Term, name: Name, at: Origin) -> Opt
 
 /// The members named `name` that code in `item` sees for a resolved type.
 pub fn members_of(solver: &mut Solver, ty: Term, name: Name, item: DefId) -> Candidates {
-    let head = solver.store.head(ty);
-    let extensions = solver.items.extension_modules(item);
-    let home = home_module(solver, head);
-    // The built-in types' members include those of every module of `prim` and `std`.
-    let extensions = extensions.iter().filter(|module| home.is_some() || !module.package.is_builtin());
-    let mut found = Candidates::new();
-    for module in std::iter::once(home).chain(extensions.map(|module| Some(*module))) {
-        let by_head = solver.items.clone().members(solver, module, name);
-        for member in [head, None].iter().filter_map(|head| by_head.get(head)).flatten() {
-            if !found.contains(member) {
-                found.push(*member);
-            }
-        }
-    }
-    found
+    visible(solver, ty, name, item, false)
 }
 
 /// As [`members_of`], but only functions that take `self`.
 pub fn methods_of(solver: &mut Solver, ty: Term, name: Name, item: DefId) -> Candidates {
-    let mut members = members_of(solver, ty, name, item);
-    members.retain(|member| solver.names.def(*member).kind == DefKind::Function && solver.written(*member).has_self);
-    members
+    visible(solver, ty, name, item, true)
+}
+
+fn visible(solver: &mut Solver, ty: Term, name: Name, item: DefId, only_methods: bool) -> Candidates {
+    let (items, head) = (solver.items.clone(), solver.store.head(ty));
+    let (home, extensions) = (home_module(solver, head), items.extension_modules(item));
+    // The built-in types' members include those of every module of `prim` and `std`.
+    let others = extensions.iter().filter(|module| home.map_or(!module.package.is_builtin(), |home| home != **module));
+    let mut found = Candidates::new();
+    for module in std::iter::once(home).chain(others.map(|module| Some(*module))) {
+        found.extend_from_slice(&items.members(solver, MemberKey { module, head, name, only_methods }));
+    }
+    found
 }
 
 /// The names of all members that code in `item` sees for a resolved type.

@@ -25,13 +25,14 @@ pub fn propagate(solver: &mut Solver) {
 /// Runs a new constraint, and keeps it if it has to wait.
 pub(crate) fn admit(solver: &mut Solver, mut constraint: Constraint) {
     let merges = solver.agenda.merges();
-    if let Step::Wait(tier) = deep(|| rules::run(solver, &mut constraint, Tier::Certain)) {
+    let step = deep(|| rules::run(solver, &mut constraint, Tier::Certain));
+    if !matches!(step, Step::Done) {
         let id = solver.agenda.add_slot();
         if let Goal::Join(_) = constraint.goal {
             // A join may have very many sources, so it sleeps on them once and not each time it waits.
             sleep_on(&mut solver.store, id, constraint.terms());
         }
-        suspend(solver, id, constraint, tier, merges);
+        suspend(solver, id, constraint, step, merges);
     }
 }
 
@@ -60,13 +61,15 @@ pub(crate) fn solve(solver: &mut Solver, id: FrameId, limit: Tier, proceed: impl
 
 fn resume(solver: &mut Solver, id: ConstraintId, mut constraint: Constraint, allowed: Tier) {
     let merges = solver.agenda.merges();
-    if let Step::Wait(tier) = rules::run(solver, &mut constraint, allowed) {
+    match rules::run(solver, &mut constraint, allowed) {
+        Step::Done => {}
         // One that has just been allowed a guess, and took none, has none at that tier.
-        suspend(solver, id, constraint, tier.filter(|tier| *tier > allowed), merges);
+        Step::Wait(Some(tier)) if tier <= allowed => suspend(solver, id, constraint, Step::BLOCKED, merges),
+        step => suspend(solver, id, constraint, step, merges),
     }
 }
 
-fn suspend(solver: &mut Solver, id: ConstraintId, constraint: Constraint, tier: Option<Tier>, merges_before: u64) {
+fn suspend(solver: &mut Solver, id: ConstraintId, constraint: Constraint, step: Step, merges_before: u64) {
     if solver.store.is_unknown(constraint.at.guard) {
         sleep_on(&mut solver.store, id, [constraint.at.guard]);
     } else if !matches!(constraint.goal, Goal::Join(_)) {
@@ -76,7 +79,14 @@ fn suspend(solver: &mut Solver, id: ConstraintId, constraint: Constraint, tier: 
         // Code that joined its group has run meanwhile, and may have bound what it was not yet sleeping on.
         solver.store.wake(id);
     }
-    solver.agenda.put_back(id, constraint, tier);
+    match step {
+        Step::Done => {}
+        Step::Wait(tier) => solver.agenda.put_back(id, constraint, tier),
+        Step::Postpone(tier) => {
+            solver.agenda.put_back(id, constraint, Some(tier));
+            solver.agenda.postpone(id);
+        }
+    }
 }
 
 fn sleep_on(store: &mut Store, id: ConstraintId, terms: impl IntoIterator<Item = Term>) {

@@ -8,6 +8,7 @@ use dino_nir::{DefId, Names};
 use dino_types::{Clash, LangTypes, Spelling, Store, Term};
 
 use crate::messages::{Clues, mismatch};
+use crate::overload::index::Indexes;
 use crate::rules::Probes;
 use crate::{
     Agenda, Constraint, ConstraintId, DEFAULT_MAX_PASSES, Data, Failure, Frame, FrameId, Goal, How, Items, Origin,
@@ -29,6 +30,7 @@ pub struct Solver<'n> {
     pub clues: Clues,
     pub(crate) items: Rc<dyn Items + 'n>,
     pub(crate) probes: Probes,
+    pub(crate) overloads: Indexes,
     pub(crate) max_passes: u32,
 }
 
@@ -43,6 +45,7 @@ impl<'n> Solver<'n> {
             clues: Clues::default(),
             items,
             probes: Probes::default(),
+            overloads: Indexes::default(),
             max_passes: options.max_passes.unwrap_or(DEFAULT_MAX_PASSES),
         }
     }

@@ -5,7 +5,6 @@ mod overloads;
 
 use std::rc::Rc;
 
-use dino_arena::Name;
 use dino_diagnostics::{FileId, Span};
 use dino_nir::{DefId, DefIndex, Number, PkgId};
 use dino_resolve::{Layout, MemorySources, Resolver};
@@ -78,7 +77,7 @@ impl Items for Signatures {
         unreachable!("there are no methods")
     }
 
-    fn members(&self, _: &mut Solver, _: Option<DefId>, _: Name) -> Rc<MembersByHead> {
+    fn members(&self, _: &mut Solver, _: MemberKey) -> Rc<[DefId]> {
         unreachable!("there are no methods")
     }
 

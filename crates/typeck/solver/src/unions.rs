@@ -40,6 +40,11 @@ pub fn join(store: &mut Store, target: Term, sources: &[Source]) -> Option<Sourc
     Some((store.union(Members { nil, ..widest }.iter()), span))
 }
 
+/// Whether known sources have one type, at a glance.
+pub fn agree(store: &mut Store, target: Term, sources: &[Source]) -> bool {
+    join(store, target, sources).is_some_and(|(joined, _)| absorbs(store, joined, sources))
+}
+
 /// Whether each source is, at a glance, `joined` or a part of it.
 pub fn absorbs(store: &Store, joined: Term, sources: &[Source]) -> bool {
     let joined = store.members(joined);

@@ -60,6 +60,17 @@ impl Members {
     pub fn iter(&self) -> impl Iterator<Item = Term> {
         self.known.iter().chain(&self.open).copied().chain(self.nil.then_some(Term::NIL))
     }
+
+    fn distinct(mut self) -> Self {
+        for list in [&mut self.known, &mut self.open] {
+            // Most unions are tiny, and need no table.
+            if list.len() > 8 || (1..list.len()).any(|last| list[..last].contains(&list[last])) {
+                let mut seen = FxHashSet::default();
+                list.retain(|term| seen.insert(*term));
+            }
+        }
+        self
+    }
 }
 
 impl Default for Store {
@@ -107,7 +118,7 @@ impl Store {
     pub fn union(&mut self, members: impl IntoIterator<Item = Term>) -> Term {
         let mut flat = Members::default();
         members.into_iter().for_each(|member| self.add_members(member, &mut flat));
-        let mut terms: Terms = flat.iter().collect();
+        let mut terms: Terms = flat.distinct().iter().collect();
         match terms[..] {
             [] => Term::NEVER,
             [only] => only,
@@ -218,7 +229,22 @@ impl Store {
     pub fn members(&self, term: Term) -> Members {
         let mut members = Members::default();
         self.add_members(term, &mut members);
-        members
+        if self.find(term).is_ground() { members } else { members.distinct() }
+    }
+
+    /// Of ground terms: the members of `whole` that `tested` has too, and the others.
+    pub fn split(&mut self, whole: Term, tested: Term) -> [Term; 2] {
+        let sorted_members = |term: Term| match self.parts(term) {
+            Some((Head::Union, members)) => members.clone(),
+            _ => Some(term).filter(|term| *term != Term::NEVER).into_iter().collect(),
+        };
+        let (whole, tested) = (sorted_members(whole), sorted_members(tested));
+        let parts: (Vec<Term>, Vec<Term>) = whole.iter().partition(|member| tested.binary_search(member).is_ok());
+        <[_; 2]>::from(parts).map(|members| match members[..] {
+            [] => Term::NEVER,
+            [only] => only,
+            _ => self.intern(Head::Union, members.into()),
+        })
     }
 
     /// Changes a variable's flags, in a way that no sleeper waits for.
@@ -249,6 +275,25 @@ impl Store {
             }
         }
         found
+    }
+
+    /// The variables in the parameters of the function types in a term.
+    pub fn parameters_in(&self, term: Term) -> Terms {
+        let (mut stack, mut seen, mut params) = (vec![term], FxHashSet::default(), Terms::new());
+        while let Some(term) = stack.pop() {
+            match Some(self.find(term))
+                .filter(|term| !term.is_ground() && seen.insert(*term))
+                .and_then(|it| self.parts(it))
+            {
+                Some((Head::Function, parts)) => {
+                    params.extend_from_slice(&parts[..parts.len() - 1]);
+                    stack.extend(parts.last());
+                }
+                Some((_, parts)) => stack.extend_from_slice(parts),
+                None => {}
+            }
+        }
+        self.variables(params)
     }
 
     /// Where inference learned what the term is.
@@ -332,15 +377,18 @@ impl Store {
 
     fn add_members(&self, term: Term, members: &mut Members) {
         let term = self.find(term);
-        let list = match self.parts(term) {
-            Some((Head::Never, _)) => return,
-            Some((Head::Nil, _)) => return members.nil = true,
-            Some((Head::Union, args)) => return args.iter().for_each(|arg| deep(|| self.add_members(*arg, members))),
-            None if self.as_literal(term).is_none() => &mut members.open,
-            _ => &mut members.known,
-        };
-        if !list.contains(&term) {
-            list.push(term);
+        match self.parts(term) {
+            Some((Head::Never, _)) => {}
+            Some((Head::Nil, _)) => members.nil = true,
+            // An interned union is flat and sorted, which puts nil first.
+            Some((Head::Union, args)) if term.is_ground() => {
+                let others = args.strip_prefix(&[Term::NIL]);
+                members.nil |= others.is_some();
+                members.known.extend_from_slice(others.unwrap_or(args));
+            }
+            Some((Head::Union, args)) => args.iter().for_each(|arg| deep(|| self.add_members(*arg, members))),
+            None if self.as_literal(term).is_none() => members.open.push(term),
+            _ => members.known.push(term),
         }
     }
 }

@@ -48,6 +48,10 @@ pub fn condition(walker: &mut Walker, expr: ExprId) -> (Flow, Flow) {
             let (subject, tested, local) =
                 (expr::infer_expr(walker, value), written::lower(walker, ty), usage::as_local(walker.code, value));
             walker.tables.tested.push((ty, tested));
+            // The test needs no narrower value, and a chain of tests would give later stages a new union for each.
+            if let Some(local) = local.filter(|_| subject != Term::NEVER) {
+                walker.tables.exprs[value] = walker.tables.locals[local];
+            }
             if let TypeKind::Nil = code.types[ty].kind {
                 return flow::split(walker, local, [FactKind::Nil(true), FactKind::Nil(false)], span);
             }

@@ -44,15 +44,21 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
     }
     let (sources, only_patterns) = flows::sources_of(solver, var, Some(constraint));
     let is_input = solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input);
-    let unknown: Terms = sources.iter().map(|(term, _)| *term).filter(|term| solver.store.is_unknown(*term)).collect();
-    let all_known = unknown.is_empty();
+    let types: Terms = sources.iter().map(|(term, _)| *term).collect();
+    let all_known = types.iter().all(|term| !solver.store.is_unknown(*term));
     let tier = match () {
         () if flows::is_part_of_unknown(solver, var) => Tier::Final,
-        () if flows::is_awaited(solver, var) => Tier::Loose,
-        () if link::is_link(solver, var, sources.iter().map(|(term, _)| *term)) => Tier::Backward,
+        () if flows::is_awaited(solver, var) => {
+            // Sources that differ need the callee to make it a union.
+            let is_supplied = all_known
+                && flows::is_parameter_of_result(solver, var)
+                && unions::agree(&mut solver.store, var, &sources);
+            if is_supplied { Tier::Offered } else { Tier::Loose }
+        }
+        () if link::is_link(solver, var, types.iter().copied()) => Tier::Backward,
         // The caller may have a surer type to give than that of a literal.
         () if is_input && sources.iter().all(|(term, _)| solver.store.as_literal(*term).is_some()) => Tier::Offered,
-        () if !all_known && allowed >= Tier::Likely => flows::partial_tier(solver, var, unknown),
+        () if !all_known && allowed >= Tier::Likely => flows::partial_tier(solver, var, &types),
         () if !all_known || is_input || only_patterns => Tier::Likely,
         () if gives_nil_to_caller || (has_open_parts && sources.len() > 1) => Tier::Outer,
         () => Tier::Ready,
@@ -90,8 +96,7 @@ pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tie
     if !all_known && allowed < Tier::Partial {
         let undecided =
             constraint.inputs.chunks(2).filter(|pair| solver.store.resolve(pair[1]) != Term::DEAD).flatten();
-        let tier =
-            flows::partial_tier(solver, target, undecided.copied().filter(|term| solver.store.is_unknown(*term)));
+        let tier = flows::partial_tier(solver, target, &undecided.copied().collect::<Terms>());
         if allowed < tier {
             return Step::Wait(Some(tier));
         }

@@ -32,6 +32,11 @@ pub fn call_method(solver: &mut Solver, constraint: &Constraint, call: &Call, na
     }
     let receiver = solver.store.resolve(receiver);
     let mut methods = members::methods_of(solver, receiver, name, at.item);
+    // A message names all the candidates, so the others are left out only if one of these may fit.
+    let likely = overload::index::likely_candidates(solver, &methods, request.args);
+    if likely.len() < methods.len() && overload::may_fit(solver, &likely, request) {
+        methods = likely;
+    }
     methods.retain(|method| members::extends(solver, *method, receiver));
     let derived = derived_method(solver, receiver, name, request.args.len(), at);
     let is_by_language = call.role != Role::Main || at.item.package.is_builtin();

@@ -54,12 +54,6 @@ struct Answer {
 }
 
 impl Probes {
-    /// The types of the questions that are being answered in a frame.
-    pub fn asked_in(&self, frame: FrameId) -> impl Iterator<Item = Term> {
-        let keys = self.opened.iter().rev().take_while(move |(id, _)| *id >= frame);
-        keys.filter_map(|(_, key)| self.unfinished.get(key)).flat_map(|(_, terms)| terms.iter().copied())
-    }
-
     /// Forgets the questions of a frame, and of those that were merged into it.
     pub fn close(&mut self, frame: FrameId) {
         while let Some((_, key)) = self.opened.pop_if(|(id, _)| *id >= frame) {
@@ -86,6 +80,12 @@ pub fn solve_instance(solver: &mut Solver, constraint: &Constraint, usage: &Use,
         let is_tied =
             solver.store.variables(params.iter().copied()).contains(&solver.store.resolve(constraint.output()));
         return if is_tied { Step::Done } else { solver.fill_outputs(constraint, Term::NEVER) };
+    }
+    if allowed == Tier::Certain
+        && is_wide(&solver.store.variables(terms.iter().copied()))
+        && flows::has_unjoined_part(solver, &terms)
+    {
+        return Step::Postpone(Tier::Ready);
     }
     let Some(types) = key_types(solver, &terms) else {
         return solver.fail(constraint, messages::type_too_large(at.span));
@@ -147,6 +147,11 @@ pub fn apply_requirements(solver: &mut Solver, scheme: &Scheme, terms: &[Term], 
         schedule::admit(solver, constraint);
     }
     placement
+}
+
+/// A call with this many open parts, such as the fields of a large record, is not asked again as each is learned.
+fn is_wide(variables: &[Term]) -> bool {
+    variables.len() > 48
 }
 
 /// `None` if the types have grown past what may be copied.
@@ -243,7 +248,7 @@ fn answer(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier) -
     let goes_on = |solver: &Solver| solver.agenda.top().failures.is_empty() && !solver.agenda.top().needs_constants;
     loop {
         schedule::solve(solver, id, allowed, |solver, tier| {
-            goes_on(solver) && (tier <= Tier::Ready || !has_learned(solver))
+            goes_on(solver) && (tier <= Tier::Ready || is_wide(&variables) || !has_learned(solver))
         });
         if !solver.agenda.is_root(id) {
             return Reply::Shared(terms);

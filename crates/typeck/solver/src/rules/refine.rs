@@ -41,6 +41,11 @@ pub fn solve_test(solver: &mut Solver, constraint: &Constraint, allowed: Tier) -
     if subject == Term::ERROR || tested == Term::ERROR {
         return produce_all(solver, constraint, &[tested, subject, Term::LIVE, Term::LIVE]);
     }
+    let guard = |ty: Term| if ty == Term::NEVER { Term::DEAD } else { Term::LIVE };
+    if [subject, tested].iter().all(|ty| ty.is_ground() && !solver.store.has_error(*ty)) {
+        let [yes, no] = solver.store.split(subject, tested);
+        return produce_all(solver, constraint, &[yes, no, guard(yes), guard(no)]);
+    }
     let (members, tested) = (solver.store.members(subject), solver.store.members(tested));
     if !members.open.is_empty() || !tested.open.is_empty() {
         return Step::BLOCKED;
@@ -68,9 +73,8 @@ pub fn solve_test(solver: &mut Solver, constraint: &Constraint, allowed: Tier) -
             Some((Fit::Maybe, _)) => return Step::Wait(Some(Tier::Loose)),
         }
     }
-    let guard = |members: &Members| if members.is_empty() { Term::DEAD } else { Term::LIVE };
-    let outputs = [solver.store.union(yes.iter()), solver.store.union(no.iter()), guard(&yes), guard(&no)];
-    produce_all(solver, constraint, &outputs)
+    let [yes, no] = [yes, no].map(|members| solver.store.union(members.iter()));
+    produce_all(solver, constraint, &[yes, no, guard(yes), guard(no)])
 }
 
 pub fn solve_any_live(solver: &mut Solver, constraint: &Constraint) -> Step {

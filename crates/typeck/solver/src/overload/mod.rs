@@ -1,5 +1,7 @@
 //! Choosing among functions of one name, by their written signatures alone.
 
+pub(crate) mod index;
+
 use dino_nir::DefId;
 use dino_types::{Fit, Head, NumberSet, Term, Trial};
 use smallvec::SmallVec;
@@ -48,6 +50,7 @@ pub(crate) enum Obstacle {
 }
 
 pub(crate) fn choose(solver: &mut Solver, candidates: &[DefId], request: Request, allowed: Tier) -> Choice {
+    let candidates = index::likely_candidates(solver, candidates, request.args);
     let attempts = candidates.iter().map(|def| attempt(solver, *def, request));
     let live: SmallVec<[Attempt; 2]> = attempts.filter(|attempt| attempt.fit != Fit::No).collect();
     match &live[..] {
@@ -100,7 +103,9 @@ pub(crate) fn choose(solver: &mut Solver, candidates: &[DefId], request: Request
 }
 
 pub(crate) fn may_fit(solver: &mut Solver, candidates: &[DefId], request: Request) -> bool {
-    candidates.iter().any(|def| attempt(solver, *def, request).fit != Fit::No)
+    index::likely_candidates(solver, candidates, request.args)
+        .iter()
+        .any(|def| attempt(solver, *def, request).fit != Fit::No)
 }
 
 /// Whether `a` accepts no arguments that `b` does not.
