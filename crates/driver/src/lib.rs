@@ -1,4 +1,4 @@
-//! `dinoc`: projects, the cache, linking and the command line. No other crate touches files, processes or the terminal.
+//! `dinoc`: projects, the cache, linking and the command line. The stages leave all files and processes to it.
 //!
 //! A tool starts with [`project::Project::load`], and asks its questions of a [`session::Session`].
 
