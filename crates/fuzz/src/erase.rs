@@ -2,19 +2,22 @@
 //!
 //! A named function takes its types from each call. A function *value* has one type, and a parameter that nothing fills
 //! in is `never`. So a value loses its annotations only where something is sure to call it or to write its type.
+//! A returned closure that converts its parameter to a union keeps them too, since it could be inferred to take that union.
 
 use crate::model::{Annotation, Expr, Op, Pattern, Program, Type, VarId};
 
 pub fn erase(program: &Program) -> Program {
-    let mut program = Program { is_erased: true, ..program.clone() };
-    let mut eraser = Eraser { called_parameters: Vec::new() };
+    let (original, mut program) = (program, Program { is_erased: true, ..program.clone() });
+    let mut eraser = Eraser::new(original);
     for function in &mut program.functions {
         function.annotation = Annotation::Omitted;
+        eraser.may_return_closures = !function.body.ty.is_printable();
         // Each call of the function settles its result.
         eraser.expr(&mut function.body, Place::Settles);
         let is_called = |(id, _): &(VarId, Type)| eraser.calls(&function.body, *id);
         eraser.called_parameters.push(function.parameters.iter().map(is_called).collect());
     }
+    eraser.may_return_closures = false;
     program.globals.iter_mut().for_each(|(_, value)| eraser.expr(value, Place::Settles));
     eraser.expr(&mut program.main, Place::LeavesOpen);
     program
@@ -23,8 +26,10 @@ pub fn erase(program: &Program) -> Program {
 /// The erased program, which is accepted only if its calls give the types that the annotations would have.
 pub fn erase_and_confirm(program: &Program) -> Program {
     let mut program = erase(program);
-    program.functions.iter_mut().for_each(|function| confirm(&mut function.body));
-    confirm(&mut program.main);
+    if !program.has_unreachable_values() {
+        program.functions.iter_mut().for_each(|function| confirm(&mut function.body));
+        confirm(&mut program.main);
+    }
     program
 }
 
@@ -44,19 +49,34 @@ enum Place {
     LeavesOpen,
 }
 
-struct Eraser {
+struct Eraser<'a> {
+    original: &'a Program,
     /// For each function so far, which of its parameters it is sure to call.
     called_parameters: Vec<Vec<bool>>,
+    trusts_places: bool,
+    /// Of the function that is being erased.
+    may_return_closures: bool,
 }
 
-impl Eraser {
+impl<'a> Eraser<'a> {
+    fn new(original: &'a Program) -> Self {
+        Eraser {
+            original,
+            called_parameters: Vec::new(),
+            may_return_closures: false,
+            trusts_places: !original.has_unreachable_values(),
+        }
+    }
+
     fn expr(&self, expr: &mut Expr, place: Place) {
+        let place = if self.trusts_places { place } else { Place::LeavesOpen };
         for index in 0..expr.operands.len() {
             let inner = self.place_of_operand(expr, index, place);
             self.expr(&mut expr.operands[index], inner);
         }
+        let is_settled = place == Place::Settles && !(self.may_return_closures && self.may_widen_a_parameter(expr));
         match (&mut expr.op, place) {
-            (Op::Closure(_, annotation), Place::Settles) => *annotation = Annotation::Omitted,
+            (Op::Closure(_, annotation), _) if is_settled => *annotation = Annotation::Omitted,
             (Op::Function(_) | Op::Call(_), Place::LeavesOpen) if !expr.ty.is_printable() => expr.wrap(Op::Ascribe),
             _ => {}
         }
@@ -76,6 +96,14 @@ impl Eraser {
             _ => false,
         };
         if settles { Place::Settles } else { Place::LeavesOpen }
+    }
+
+    /// Whether the closure, or a function that it reaches, converts a value of a parameter's type to a union.
+    fn may_widen_a_parameter(&self, closure: &Expr) -> bool {
+        let Type::Function(parameters, _) = &closure.ty else { return false };
+        let is_conversion = |it: &&Expr| matches!(it.op, Op::Widen | Op::Join);
+        let mut conversions = self.original.nodes_from(closure).into_iter().filter(is_conversion);
+        conversions.any(|it| parameters.contains(&it.operands[0].ty))
     }
 
     fn is_called(&self, function: usize, parameter: usize) -> bool {
@@ -101,6 +129,7 @@ impl Eraser {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::generate::generate;
     use crate::model::{INT, Literal};
 
     /// The annotation of `f` in `let f = |n: int| 1; if <condition> { f(2); }`, once that is erased.
@@ -110,7 +139,7 @@ mod tests {
         let call = Expr::block(vec![Op::Apply.of(&INT, [Op::Var(f).of(&ty, []), Expr::int(2)])], Expr::unit());
         let declaration = Op::Let(Pattern::Bind(f), Annotation::Omitted).statement([closure]);
         let mut body = Expr::block(vec![declaration], Op::If.statement([condition, call, Expr::unit()]));
-        Eraser { called_parameters: Vec::new() }.expr(&mut body, Place::LeavesOpen);
+        Eraser::new(&Program { main: body.clone(), ..generate(0) }).expr(&mut body, Place::LeavesOpen);
         let Op::Closure(_, annotation) = body.operands[0].operands[0].op else { unreachable!() };
         annotation
     }

@@ -77,3 +77,17 @@ impl Fault {
         text.replace(self.sound, self.faulty)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_fault_has_its_place_in_the_compiler() {
+        let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        for fault in &FAULTS {
+            let text = fs::read_to_string(workspace.join(fault.file)).unwrap();
+            assert_ne!(fault.applied_to(&text), text);
+        }
+    }
+}

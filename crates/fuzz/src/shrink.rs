@@ -118,20 +118,15 @@ fn parts_outside_closures(expr: &Expr) -> Vec<&Expr> {
     operands.flat_map(|it| [vec![it], parts_outside_closures(it)].concat()).collect()
 }
 
-fn nodes(program: &Program) -> Vec<&Expr> {
-    let functions = program.reached_functions().into_iter().map(|id| &program.functions[id.0].body);
-    functions.chain([&program.main]).flat_map(Expr::descendants).collect()
-}
-
 fn size(program: &Program) -> usize {
-    nodes(program).len()
+    program.nodes().len()
 }
 
 /// Names are unique, and a change only removes or lifts code: so a name that is still declared is still in scope.
 fn declares_all_names(program: &Program) -> bool {
     let parameters = program.functions.iter().flat_map(|it| &it.parameters).map(|(id, _)| *id);
     let mut declared: BTreeSet<_> = parameters.chain(program.globals.iter().map(|(id, _)| *id)).collect();
-    let nodes = nodes(program);
+    let nodes = program.nodes();
     let is_filled = |id: &_| nodes.iter().any(|it| matches!(&it.op, Op::Fill(other) if other == id));
     nodes.iter().all(|expr| {
         match &expr.op {

@@ -136,7 +136,8 @@ impl Generator {
                 let leave = Op::Leave.of(ty, [self.jump(depth)?]);
                 Op::Coalesce.of(ty, [self.expr(&ty.optional(), depth), leave])
             }
-            1 => Op::Leave.of(ty, [self.jump(depth)?]),
+            // Only in some programs, since these must keep more of their annotations.
+            1 if self.program.seed.is_multiple_of(3) => Op::Leave.of(ty, [self.jump(depth)?]),
             _ => {
                 let label = self.fresh_name();
                 self.body.loops.push((label, Some(ty.clone())));

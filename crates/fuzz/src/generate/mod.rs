@@ -257,3 +257,36 @@ impl Generator {
         choices[self.rng.usize(..choices.len())].clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_programs_hold_every_kind_of_code() {
+        let programs = Vec::from_iter((0..20).map(|family| generate(family * FAMILY_SIZE)));
+        let has = |test: &dyn Fn(&Program, &Expr) -> bool| {
+            programs.iter().any(|program| program.nodes().into_iter().any(|node| test(program, node)))
+        };
+        let runs_again = |(pattern, arm): (&Pattern, &[Expr])| {
+            matches!((pattern, &arm[0].op), (Pattern::Or(_), Op::Block)) && !pattern.variables().is_empty()
+        };
+        let has_arm = |test: &dyn Fn((&Pattern, &[Expr])) -> bool| {
+            has(&|_, it| matches!(&it.op, Op::Match(all) if all.iter().zip(it.operands[1..].chunks(2)).any(test)))
+        };
+        assert!(has(&|_, it| matches!(it.op, Op::Try) && matches!(it.operands[0].op, Op::Apply)));
+        assert!(has(&|_, it| matches!(it.op, Op::LetOpen(..))));
+        assert!(has(&|_, it| matches!(it.op, Op::Inspect(_))));
+        assert!(has(&|_, it| matches!(it.op, Op::Position)));
+        assert!(has(&|program, it| matches!(&it.ty, Type::Map(key, _) if program.protocols(key).hash.is_some())));
+        assert!(has_arm(&runs_again));
+        assert!(has_arm(&|(it, _)| matches!(it, Pattern::Member(_, inner) if matches!(**inner, Pattern::Fields(..)))));
+    }
+
+    #[test]
+    fn a_family_shares_its_types_and_nothing_else() {
+        let [first, second] = [0, FAMILY_SIZE - 1].map(generate);
+        assert_eq!(format!("{:?}", first.data), format!("{:?}", second.data));
+        assert_ne!(evaluate(&first), evaluate(&second));
+    }
+}

@@ -1,6 +1,17 @@
 //! Which code the checker is sure to look at. A dead branch gives inference nothing.
 
-use super::{Binary, Expr, Op, Type};
+use super::{Binary, Expr, Op, Program, Type};
+
+impl Program {
+    /// Whether a jump stands for a value. The reference leaves open what inference takes from the code that uses it.
+    pub fn has_unreachable_values(&self) -> bool {
+        let is_jump = |it: &Expr| matches!(it.op, Op::Leave);
+        // `e ?? jump` has a value all the same.
+        let nodes = self.nodes();
+        let defaults = nodes.iter().filter(|it| matches!(it.op, Op::Coalesce) && is_jump(&it.operands[1])).count();
+        nodes.iter().filter(|it| is_jump(it)).count() > defaults
+    }
+}
 
 impl Expr {
     /// Errs towards `true`.

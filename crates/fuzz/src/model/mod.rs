@@ -308,9 +308,24 @@ impl Program {
         }
     }
 
+    /// Every expression that `main` reaches.
+    pub fn nodes(&self) -> Vec<&Expr> {
+        self.nodes_from(&self.main)
+    }
+
+    /// Every expression that `start` holds or reaches through calls, parents first.
+    pub fn nodes_from<'a>(&'a self, start: &'a Expr) -> Vec<&'a Expr> {
+        let functions = self.functions_from(start).into_iter().map(|id| &self.functions[id.0].body);
+        functions.chain([start]).flat_map(Expr::descendants).collect()
+    }
+
     pub fn reached_functions(&self) -> BTreeSet<FunctionId> {
+        self.functions_from(&self.main)
+    }
+
+    fn functions_from(&self, start: &Expr) -> BTreeSet<FunctionId> {
         let mut reached = BTreeSet::new();
-        let mut pending = vec![&self.main];
+        let mut pending = vec![start];
         while let Some(expr) = pending.pop() {
             pending.extend(&expr.operands);
             if let Op::Call(id) | Op::Function(id) = expr.op

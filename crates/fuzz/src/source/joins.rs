@@ -4,6 +4,9 @@ use crate::model::{Expr, Op, Program, Type};
 
 pub fn left_to_inference(program: &Program) -> Program {
     let mut program = program.clone();
+    if program.has_unreachable_values() {
+        return program;
+    }
     for function in &mut program.functions {
         visit(&mut function.body);
         // What a recursive function seems to give may come only from itself, so its base case keeps the whole type.
