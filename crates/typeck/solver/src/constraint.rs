@@ -191,8 +191,9 @@ pub enum Tier {
     Likely,
     /// A variable that a caller or a callee might have decided takes the type of what flows into it.
     Offered,
-    /// As `Partial`, but it has nil already, which is what the other sources would most likely have added.
-    PartialWithNil,
+    /// As `Partial`, where a nil is less likely to be missed: in a join that has one, or in a variable or a parameter
+    /// that has been given a value.
+    PartialEarly,
     /// A join goes on with the sources it has, though the others are not seen to wait for it.
     Partial,
     /// A use decides a type that nothing flows into.

@@ -1,6 +1,6 @@
 //! What the waiting constraints say of a variable: what flows into it, and whether more is to come.
 
-use dino_types::{Foreign, Head, Term};
+use dino_types::{Foreign, Head, Store, Term};
 use rustc_hash::FxHashSet;
 
 use crate::unions::Source;
@@ -34,7 +34,12 @@ fn deciders<'a>(solver: &'a Solver, var: Term) -> impl Iterator<Item = &'a Const
 
 /// Whether a constraint of this frame, or the caller of this instance, is yet to say what the variable is.
 pub fn may_be_learned(solver: &Solver, var: Term) -> bool {
-    solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input) || is_awaited(solver, var)
+    is_input(&solver.store, var) || is_awaited(solver, var)
+}
+
+/// Whether the resolved variable is part of an argument of the call that is being asked about.
+pub fn is_input(store: &Store, var: Term) -> bool {
+    store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input)
 }
 
 /// The first known type that is converted into a resolved variable: what it will most likely become.
@@ -135,40 +140,45 @@ pub fn known_upstream(solver: &mut Solver, target: Term, sources: Vec<Source>, t
 }
 
 /// When `target` may be joined from those of its sources and their guards that are known. That is soon if the others
-/// all wait for `target` itself. Otherwise they may yet be found, and one of them may be nil.
-pub fn partial_tier(solver: &Solver, target: Term, sources: &[Term]) -> Tier {
-    let store = &solver.store;
+/// wait only for `target` itself. Otherwise they may yet be found, and one of them may be nil, so it is early only if
+/// some source `is_enough`.
+pub fn partial_tier(solver: &Solver, target: Term, sources: &[Term], is_enough: impl Fn(Term) -> bool) -> Tier {
     match () {
-        () if sources.iter().all(|source| !store.is_unknown(*source) || waits_for(solver, *source, target)) => {
+        () if sources.iter().all(|it| !solver.store.is_unknown(*it) || waits_only_for(solver, *it, target)) => {
             Tier::Likely
         }
-        () if sources.iter().any(|source| store.members(*source).nil) => Tier::PartialWithNil,
+        () if sources.iter().copied().any(is_enough) => Tier::PartialEarly,
         () => Tier::Partial,
     }
 }
 
-/// Whether `var` is computed from `target`. A search that finds too many variables says yes.
-fn waits_for(solver: &Solver, var: Term, target: Term) -> bool {
+/// Whether `var` is computed from `target`, and from no other variable that has yet to be given a type from outside.
+/// A search that finds too many variables says yes.
+fn waits_only_for(solver: &Solver, var: Term, target: Term) -> bool {
     const MAX_VISITED: usize = 500;
     let store = &solver.store;
-    let (mut stack, mut seen) = (vec![store.resolve(var)], FxHashSet::default());
+    let (mut stack, mut seen, mut has_other_start) = (vec![store.resolve(var)], FxHashSet::default(), false);
     while let Some(var) = stack.pop() {
-        if var == target || seen.len() > MAX_VISITED {
+        let is_new = seen.insert(var);
+        if seen.len() > MAX_VISITED {
             return true;
         }
-        if !seen.insert(var) {
+        if !is_new || var == target {
             continue;
         }
+        let mut is_start = store.is_unknown(var);
         for (_, other) in solver.sleepers(var) {
             let (from, to) = match other.goal {
                 Goal::Convert(_) => (&other.inputs[..1], &other.inputs[1..]),
                 Goal::Matches => (&other.inputs[1..], &other.inputs[..1]),
                 _ => (&other.inputs[..], &other.outputs[..]),
             };
-            if to.iter().any(|to| store.members(*to).open.contains(&var)) {
+            if store.variables(to.iter().copied()).contains(&var) {
                 stack.extend(store.variables(from.iter().copied().chain([other.at.guard])));
+                is_start = false;
             }
         }
+        has_other_start |= is_start;
     }
-    false
+    seen.contains(&target) && !has_other_start
 }

@@ -43,7 +43,7 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         return Step::Wait(Some(if has_open_parts || gives_nil_to_caller { Tier::Outer } else { Tier::Ready }));
     }
     let (sources, only_patterns) = flows::sources_of(solver, var, Some(constraint));
-    let is_input = solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input);
+    let is_input = flows::is_input(&solver.store, var);
     let types: Terms = sources.iter().map(|(term, _)| *term).collect();
     let all_known = types.iter().all(|term| !solver.store.is_unknown(*term));
     let tier = match () {
@@ -58,7 +58,9 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         () if link::is_link(solver, var, types.iter().copied()) => Tier::Backward,
         // The caller may have a surer type to give than that of a literal.
         () if is_input && sources.iter().all(|(term, _)| solver.store.as_literal(*term).is_some()) => Tier::Offered,
-        () if !all_known && allowed >= Tier::Likely => flows::partial_tier(solver, var, &types),
+        () if !all_known && allowed >= Tier::Likely => {
+            flows::partial_tier(solver, var, &types, |source| !solver.store.is_unknown(source))
+        }
         () if !all_known || is_input || only_patterns => Tier::Likely,
         () if gives_nil_to_caller || (has_open_parts && sources.len() > 1) => Tier::Outer,
         () => Tier::Ready,
@@ -96,7 +98,8 @@ pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tie
     if !all_known && allowed < Tier::Partial {
         let undecided =
             constraint.inputs.chunks(2).filter(|pair| solver.store.resolve(pair[1]) != Term::DEAD).flatten();
-        let tier = flows::partial_tier(solver, target, &undecided.copied().collect::<Terms>());
+        let has_nil = |source| solver.store.members(source).nil;
+        let tier = flows::partial_tier(solver, target, &undecided.copied().collect::<Terms>(), has_nil);
         if allowed < tier {
             return Step::Wait(Some(tier));
         }
