@@ -1,4 +1,4 @@
-//! Follows `docs/tour.md`, as a reader would.
+//! Follows the pages that show commands and their output, as a reader would.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,17 +6,27 @@ use std::process::Command;
 
 use crate::sandbox::{Sandbox, run};
 
-const TOUR: &str = include_str!("../../docs/tour.md");
-
 struct Reader {
     sandbox: Sandbox,
     folder: PathBuf,
 }
 
 #[test]
-fn every_step_does_what_the_page_shows() {
+fn every_step_of_the_tour_does_what_the_page_shows() {
+    let reader = follow(include_str!("../../docs/tour.md"));
+    assert!(reader.sandbox.path("tally/dino.lock").exists());
+    reader.sandbox.dinoc("fmt --check .").succeeds();
+}
+
+#[test]
+fn the_pages_on_the_compiler_show_its_real_output() {
+    assert!(follow(include_str!("../../docs/walkthrough.md")).sandbox.path("area").exists());
+    assert!(follow(include_str!("../../docs/inference.md")).sandbox.path("parity.dino").exists());
+}
+
+fn follow(page: &str) -> Reader {
     let mut reader = Reader { sandbox: Sandbox::new(), folder: PathBuf::new() };
-    for [prose, block] in TOUR.split("\n```").collect::<Vec<_>>().as_chunks().0 {
+    for [prose, block] in page.split("\n```").collect::<Vec<_>>().as_chunks().0 {
         let (language, text) = block.split_once('\n').unwrap();
         // The file of a block is the last one that the text before it names.
         let file = || reader.sandbox.path("").join(&reader.folder).join(prose.rsplit('`').nth(1).unwrap());
@@ -33,8 +43,7 @@ fn every_step_does_what_the_page_shows() {
             _ => panic!("what does a reader do with {block}?"),
         }
     }
-    assert!(reader.sandbox.path("tally/dino.lock").exists());
-    reader.sandbox.dinoc("fmt --check .").succeeds();
+    reader
 }
 
 impl Reader {
