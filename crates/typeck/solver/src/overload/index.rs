@@ -11,9 +11,15 @@ use crate::{Candidates, Solver, Written};
 /// A smaller set is tried a candidate at a time.
 const LARGE_SET: usize = 12;
 
-/// Those of the large sets that have been called.
+/// Those of the large sets that have been called, by their first candidates. Hashing a whole set would cost as much as
+/// the index saves.
 #[derive(Default)]
-pub struct Indexes(FxHashMap<Rc<[DefId]>, Rc<[Column]>>);
+pub struct Indexes(FxHashMap<DefId, Vec<Rc<Index>>>);
+
+struct Index {
+    set: Vec<DefId>,
+    columns: Vec<Column>,
+}
 
 /// The candidates, by their places in the set, sorted by one parameter.
 #[derive(Default)]
@@ -29,11 +35,13 @@ pub fn likely_candidates(solver: &mut Solver, set: &[DefId], args: &[Term]) -> C
     if set.len() < LARGE_SET {
         return Candidates::from_slice(set);
     }
-    let columns = solver.overloads.0.get(set).cloned().unwrap_or_else(|| {
-        let columns = columns_of(solver, set);
-        solver.overloads.0.entry(set.into()).or_insert(columns).clone()
+    let known = solver.overloads.0.get(&set[0]).into_iter().flatten().find(|index| index.set == set).cloned();
+    let index = known.unwrap_or_else(|| {
+        let index = Rc::new(Index { set: set.to_vec(), columns: columns_of(solver, set) });
+        solver.overloads.0.entry(set[0]).or_default().push(index.clone());
+        index
     });
-    let fitting = args.iter().zip(columns.iter()).filter_map(|(arg, column)| {
+    let fitting = args.iter().zip(&index.columns).filter_map(|(arg, column)| {
         let arg = solver.store.ground(*arg).filter(|arg| !solver.store.has_error(*arg))?;
         // A candidate that takes a union takes each of its members.
         let member = solver.store.members(arg).iter().next()?;
@@ -47,7 +55,7 @@ pub fn likely_candidates(solver: &mut Solver, set: &[DefId], args: &[Term]) -> C
     places.into_iter().map(|place| set[place]).collect()
 }
 
-fn columns_of(solver: &mut Solver, set: &[DefId]) -> Rc<[Column]> {
+fn columns_of(solver: &mut Solver, set: &[DefId]) -> Vec<Column> {
     let signatures: Vec<Rc<Written>> = set.iter().map(|def| solver.written(*def)).collect();
     let column = |position: usize| {
         let mut column = Column::default();
