@@ -62,6 +62,22 @@ fn it_follows_a_dependency_that_has_changed() {
 }
 
 #[test]
+fn a_branch_that_a_changed_constant_revives_is_refused_in_both_formats() {
+    let sandbox = Sandbox::with("1/left.dpk", include_bytes!("format-1/left.dpk"));
+    let set_level = |level: u32| sandbox.package("base", "", "lib", &format!("pub const LEVEL = {level};"));
+    set_level(1);
+    sandbox.package("left", BASE, "lib", include_str!("format-1/left.dino"));
+    sandbox.dinoc("build left -o 2/left.dpk").succeeds();
+    for format in [1, 2] {
+        sandbox.package("app", &format!("left = {{ file = \"../{format}/left.dpk\" }}\n{BASE}"), "main", MAIN);
+        set_level(2);
+        sandbox.dinoc("run app").prints("third\n");
+        set_level(9);
+        sandbox.dinoc("run app").fails_with("bad-package").says("`base::LEVEL` is now `9`");
+    }
+}
+
+#[test]
 fn one_made_for_another_target_serves() {
     let sandbox = Sandbox::diamond();
     sandbox.dinoc("build base --target wasm32-wasi").succeeds();

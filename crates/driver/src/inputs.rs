@@ -18,6 +18,7 @@ pub struct Inputs {
     /// No digest stands for a file that was looked for and is absent.
     contents: BTreeMap<PathBuf, Option<Digest>>,
     modules: BTreeMap<PathBuf, bool>,
+    folders: BTreeMap<PathBuf, bool>,
     listings: Vec<(PathBuf, Depth, Digest)>,
 }
 
@@ -39,6 +40,11 @@ impl Inputs {
         *self.modules.entry(stem).or_insert_with_key(|stem| has_module(stem))
     }
 
+    /// Whether `stem` is a folder with source files in it.
+    pub fn has_folder(&mut self, stem: PathBuf) -> bool {
+        *self.folders.entry(stem).or_insert_with_key(|stem| has_folder(stem))
+    }
+
     pub fn list(&mut self, folder: &Path, depth: Depth) -> Vec<PathBuf> {
         let files: Vec<_> = source_files(folder, depth).collect();
         self.listings.push((folder.to_owned(), depth, Digest::of(&files)));
@@ -49,6 +55,7 @@ impl Inputs {
         let listing = |folder, depth| Digest::of(&source_files(folder, depth).collect::<Vec<_>>());
         let content = |path| read_source(path).map(|bytes| bytes.as_deref().map(Digest::of_bytes));
         self.modules.iter().all(|(stem, found)| has_module(stem) == *found)
+            && self.folders.iter().all(|(stem, found)| has_folder(stem) == *found)
             && self.listings.iter().all(|(folder, depth, digest)| listing(folder, *depth) == *digest)
             && self.contents.iter().all(|(path, digest)| content(path).is_ok_and(|now| now == *digest))
     }
@@ -77,7 +84,11 @@ pub fn source_files(folder: &Path, depth: Depth) -> impl Iterator<Item = PathBuf
 }
 
 fn has_module(stem: &Path) -> bool {
-    stem.with_added_extension(EXTENSION).is_file() || source_files(stem, Depth::Descendants).next().is_some()
+    stem.with_added_extension(EXTENSION).is_file() || has_folder(stem)
+}
+
+fn has_folder(stem: &Path) -> bool {
+    source_files(stem, Depth::Descendants).next().is_some()
 }
 
 #[cfg(test)]
@@ -101,6 +112,7 @@ mod tests {
         assert!(check(|inputs, folder| _ = inputs.read(&folder.join("a.dino")), "a.dino"));
         assert!(check(|inputs, folder| _ = inputs.has_module(folder.join("a")), "a/b/c.dino"));
         assert!(check(|inputs, folder| _ = inputs.list(folder, Depth::Descendants), "a/b.dino"));
+        assert!(check(|inputs, folder| _ = inputs.has_folder(folder.join("old")), "old/b.dino"));
         assert!(!check(|inputs, folder| _ = inputs.has_module(folder.join("a")), "b.dino"));
     }
 

@@ -251,6 +251,18 @@ impl Sources for Modules {
         }
     }
 
+    fn has_folder(&self, package: PkgId, path: &[Name]) -> bool {
+        let Some(tree) = self.tree(package) else { return false };
+        let stem: PathBuf = path.iter().map(Name::as_str).collect();
+        match tree.folder.as_ref().map(|folder| folder.join(&stem)) {
+            Some(stem) => {
+                self.edited.as_ref().is_some_and(|edited| edited.under(&stem).next().is_some())
+                    || self.inputs.borrow_mut().has_folder(stem)
+            }
+            None => self.builtins.under(&tree.prefix.join(stem)).next().is_some(),
+        }
+    }
+
     fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed> {
         let Some(tree) = self.tree(package) else { return self.generated.borrow().get(&package).cloned() };
         let file = tree.file_of(path)?;

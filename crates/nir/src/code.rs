@@ -1,5 +1,7 @@
 //! Expressions, patterns and written types. Parentheses are gone, and `-` is folded into a number after it.
 
+use std::rc::Rc;
+
 use dino_arena::{Arena, Name, id};
 use dino_diagnostics::Span;
 
@@ -62,9 +64,9 @@ pub enum ExprKind {
     Local(LocalId),
     Global(DefId),
     Const(DefId),
-    /// An overload set, never empty.
+    /// An overload set, never empty. The uses of a large one share it.
     Functions {
-        set: Vec<DefId>,
+        set: Rc<[DefId]>,
         type_args: Vec<TypeId>,
     },
     /// A variant with no fields, or the constructor of one with parentheses.

@@ -1,5 +1,6 @@
 //! NIR: the syntax tree with names replaced by definitions. Data only.
 
+mod assumption;
 mod code;
 mod contract;
 mod def;
@@ -15,6 +16,7 @@ mod scope;
 pub mod symbols;
 mod visit;
 
+pub use assumption::*;
 pub use code::*;
 pub use contract::{check_contract, check_lang_items};
 pub use def::*;

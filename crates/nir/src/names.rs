@@ -29,8 +29,8 @@ pub trait Names {
     /// Every name for which `members` (or with no module, `builtin_members`) has an answer.
     fn member_names(&self, module: Option<DefId>) -> Vec<Name>;
 
-    /// The modules whose `impl` blocks the code of `item` sees whatever the receiver: its own, and those that it
-    /// imports by wildcard, the prelude and re-exported wildcards included.
+    /// The modules whose `impl` blocks the code of `item` sees whatever the receiver: its own, and those with
+    /// members that it imports by wildcard, the prelude and re-exported wildcards included.
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]>;
 
     /// The definition of `prim` or `std` that is marked `#[lang(name = "…")]`.

@@ -22,12 +22,17 @@ impl Code {
 
     /// Calls `visit` on each definition that a node names, as often as it is named.
     pub fn each_def(&self, mut visit: impl FnMut(DefId)) {
+        self.each_list(|defs| defs.iter().copied().for_each(&mut visit));
+    }
+
+    /// As [`Code::each_def`], but an overload set is one call, and any other definition a list of one.
+    pub fn each_list(&self, mut visit_list: impl FnMut(&[DefId])) {
         for expr in self.exprs.values() {
             match &expr.kind {
-                ExprKind::Global(def) | ExprKind::Const(def) => visit(*def),
-                ExprKind::Functions { set, .. } => set.iter().copied().for_each(&mut visit),
+                ExprKind::Global(def) | ExprKind::Const(def) => visit_list(&[*def]),
+                ExprKind::Functions { set, .. } => visit_list(set),
                 ExprKind::Variant(path) | ExprKind::Construct { constructor: Constructor::Variant(path), .. } => {
-                    visit(path.def)
+                    visit_list(&[path.def])
                 }
                 _ => {}
             }
@@ -36,12 +41,12 @@ impl Code {
             if let PatKind::Variant { path, .. }
             | PatKind::Fields { constructor: Some(Constructor::Variant(path)), .. } = &pat.kind
             {
-                visit(path.def);
+                visit_list(&[path.def]);
             }
         }
         for ty in self.types.values() {
             if let TypeKind::Named { def, .. } = ty.kind {
-                visit(def);
+                visit_list(&[def]);
             }
         }
     }

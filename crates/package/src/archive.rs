@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use dino_arena::Name;
 use dino_diagnostics::{Code, Diagnostic};
-use dino_nir::{Body, Compiled, DefIndex, Header, Links, Outline, Reference};
+use dino_nir::{Body, Compiled, DefIndex, Header, Links, Outline, Reference, Unreadable};
 
 use crate::contents::Contents;
 use crate::envelope::{self, Envelope, FORMAT, Refusal};
+use crate::supplement::Supplement;
 use crate::{Dependency, Hash, ObjectCode, codec, validate, words};
 
 pub struct Archive {
@@ -39,7 +40,7 @@ impl Archive {
                     ("is damaged or cut short".to_owned(), "copy it again, or build it again from its source")
                 }
                 Refusal::OtherFormat { format, compiler } => (
-                    format!("has format {format}, from dinoc {compiler}, and this dinoc reads format {FORMAT}"),
+                    format!("has format {format}, from dinoc {compiler}, and this dinoc reads formats up to {FORMAT}"),
                     "use a newer dinoc, or build the package again from its source",
                 ),
             };
@@ -72,7 +73,11 @@ impl Archive {
     }
 
     fn read(bytes: Vec<u8>, envelope: Envelope) -> Option<Self> {
-        let mut contents: Contents = codec::decode(&bytes[envelope.contents.clone()])?;
+        let stored = &bytes[envelope.contents.clone()];
+        let (mut contents, supplement): (Contents, Supplement) = match envelope.format {
+            1 => (codec::decode(stored)?, Supplement::default()),
+            _ => codec::decode(stored)?,
+        };
         let mut at = envelope.items.start;
         let mut next = |length| envelope::stretch(at, length, envelope.items.end).inspect(|part| at = part.end);
         let mut items = Vec::with_capacity(contents.defs.len());
@@ -85,7 +90,7 @@ impl Archive {
             });
         }
         let dependencies = std::mem::take(&mut contents.dependencies);
-        let outline = contents.into_outline().filter(validate::outline)?;
+        let outline = supplement.add_to(contents.into_outline()?).filter(validate::outline)?;
         Some(Self { bytes, envelope, dependencies, outline, items })
     }
 
@@ -99,15 +104,17 @@ impl Compiled for Archive {
         &self.outline
     }
 
-    fn header(&self, def: DefIndex, links: &dyn Links) -> Option<Header> {
-        let (header, kinds) = words::decode(self.part(def, |item| &item.header)?, links)?;
-        validate::header(&header, self.outline.defs[def.0 as usize].kind, &kinds).then_some(header)
+    fn header(&self, def: DefIndex, links: &dyn Links) -> Result<Header, Unreadable> {
+        let decoded = self.part(def, |item| &item.header).and_then(|part| words::decode(part, links));
+        let (header, kinds) = decoded.ok_or(Unreadable::Damaged)?;
+        validate::header(&header, self.outline.defs[def.0 as usize].kind, &kinds).map(|()| header)
     }
 
-    fn body(&self, def: DefIndex, links: &dyn Links) -> Option<Body> {
+    fn body(&self, def: DefIndex, links: &dyn Links) -> Result<Body, Unreadable> {
         let generics = self.header(def, links)?.generics.len();
-        let (body, kinds) = words::decode::<Body>(self.part(def, |item| &item.body)?, links)?;
-        validate::code(&body.code, generics, &kinds).then_some(body)
+        let decoded = self.part(def, |item| &item.body).and_then(|part| words::decode::<Body>(part, links));
+        let (body, kinds) = decoded.ok_or(Unreadable::Damaged)?;
+        validate::code(&body.code, generics, &kinds).map(|()| body)
     }
 
     fn extension_modules(&self, def: DefIndex) -> Option<Vec<Reference>> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dino_arena::Name;
 use dino_diagnostics::{FileId, SourceFile, Span};
-use dino_nir::{DefIndex, DefKind, Ident, LangItem, Namespace, Outline, OutlineDef, OutlineImport};
+use dino_nir::{DefIndex, DefKind, Ident, LangItem, Namespace, Outline, OutlineDef, OutlineImport, OutlineScope};
 use serde::{Deserialize, Serialize};
 
 use crate::Dependency;
@@ -62,7 +62,8 @@ struct File {
 struct Place(u32, u32, u32);
 
 #[derive(Serialize, Deserialize)]
-struct Use {
+pub(crate) struct Use {
+    /// In a [`crate::Supplement`], the number of a block.
     module: u32,
     path: Vec<(String, Place)>,
     name: Option<String>,
@@ -92,7 +93,12 @@ impl Contents {
             dependencies: dependencies.to_vec(),
             files: outline.files.iter().map(|file| File::new(file)).collect(),
             defs: outline.defs.iter().zip(items).map(|(def, item)| Definition::new(def, item)).collect(),
-            imports: outline.imports.iter().map(Use::new).collect(),
+            imports: outline
+                .imports
+                .iter()
+                .filter(|it| matches!(it.scope, OutlineScope::Module(_)))
+                .map(Use::new)
+                .collect(),
             externals: outline.externals.iter().map(External::new).collect(),
         }
     }
@@ -103,8 +109,17 @@ impl Contents {
             name: self.name.into(),
             files: self.files.into_iter().map(File::load).collect::<Option<_>>()?,
             defs: self.defs.into_iter().map(Definition::load).collect(),
-            imports: self.imports.into_iter().map(Use::load).collect(),
+            imports: self
+                .imports
+                .into_iter()
+                .map(|it| it.load(|module| OutlineScope::Module(DefIndex(module))))
+                .collect(),
             externals: self.externals.into_iter().map(External::load).collect(),
+            blocks: Vec::new(),
+            lists: Vec::new(),
+            aliases: Vec::new(),
+            assumptions: Vec::new(),
+            reliances: Vec::new(),
         })
     }
 }
@@ -196,9 +211,10 @@ impl Place {
 }
 
 impl Use {
-    fn new(import: &OutlineImport) -> Self {
+    pub fn new(import: &OutlineImport) -> Self {
+        let (OutlineScope::Module(DefIndex(module)) | OutlineScope::Block(module)) = import.scope;
         Self {
-            module: import.module.0,
+            module,
             path: import.path.iter().map(|segment| (segment.name.to_string(), Place::new(segment.span))).collect(),
             name: import.name.map(|name| name.to_string()),
             public: import.public,
@@ -206,9 +222,9 @@ impl Use {
         }
     }
 
-    fn load(self) -> OutlineImport {
+    pub fn load(self, scope: fn(u32) -> OutlineScope) -> OutlineImport {
         OutlineImport {
-            module: DefIndex(self.module),
+            scope: scope(self.module),
             path: self.path.into_iter().map(|(name, place)| Ident { name: name.into(), span: place.load() }).collect(),
             name: self.name.map(Into::into),
             public: self.public,

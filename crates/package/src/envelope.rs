@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::{Hash, codec};
 
 const MAGIC: &[u8; 8] = b"DINOPKG\0";
-pub(crate) const FORMAT: u32 = 1;
+/// The one that is written. All from 1 up to it are read.
+pub(crate) const FORMAT: u32 = 2;
 /// Where the bytes that the checksum covers, besides the format, begin.
 pub(crate) const FIXED_LENGTH: usize = MAGIC.len() + size_of::<u32>() + size_of::<Hash>();
 
 pub(crate) struct Envelope {
+    pub format: u32,
     pub hash: Hash,
     pub contents: Range<usize>,
     pub items: Range<usize>,
@@ -58,7 +60,7 @@ pub(crate) fn open(bytes: &[u8]) -> Result<Envelope, Refusal> {
         return Err(Refusal::Damaged);
     }
     match u32::from_le_bytes(*format) {
-        FORMAT => sections(bytes).ok_or(Refusal::Damaged),
+        format @ 1..=FORMAT => sections(bytes, format).ok_or(Refusal::Damaged),
         format => Err(Refusal::OtherFormat { format, compiler: codec::decode_start(rest).ok_or(Refusal::Damaged)?.0 }),
     }
 }
@@ -69,11 +71,11 @@ pub(crate) fn stretch(start: usize, length: u64, limit: usize) -> Option<Range<u
     (end <= limit).then_some(start..end)
 }
 
-fn sections(bytes: &[u8]) -> Option<Envelope> {
+fn sections(bytes: &[u8], format: u32) -> Option<Envelope> {
     let (front, rest) = codec::decode_start::<Front>(&bytes[FIXED_LENGTH..])?;
     let contents = stretch(bytes.len() - rest.len(), front.contents_length, bytes.len())?;
     let items = stretch(contents.end, front.items_length, bytes.len())?;
-    Some(Envelope { hash: front.hash, object: items.end..bytes.len(), contents, items })
+    Some(Envelope { format, hash: front.hash, object: items.end..bytes.len(), contents, items })
 }
 
 fn digest(first: &[u8], second: &[u8]) -> Hash {

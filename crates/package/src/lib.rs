@@ -5,6 +5,7 @@ mod codec;
 mod contents;
 mod envelope;
 mod schema;
+mod supplement;
 #[cfg(test)]
 mod tests;
 mod validate;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use archive::Archive;
 use contents::Contents;
+use supplement::Supplement;
 
 /// A BLAKE3 digest.
 pub type Hash = [u8; 32];
@@ -59,5 +61,5 @@ pub fn write(library: &Library, dependencies: &[Dependency], object: Option<&Obj
     let lengths = library.items.iter().map(|item| item.as_ref().map(|it| words::encode(library, it).map(&mut append)));
     let contents = Contents::new(&library.outline, dependencies, lengths.collect());
     let object = object.map(|object| [&codec::encode(object)[..], &object.bytes].concat());
-    envelope::seal(&codec::encode(&contents), &items, &object.unwrap_or_default())
+    envelope::seal(&codec::encode(&(contents, Supplement::new(&library.outline))), &items, &object.unwrap_or_default())
 }

@@ -1,4 +1,4 @@
-//! The tag and the order of fields of each stored node, in format 1.
+//! The tag and the order of fields of each stored node.
 //!
 //! These tables, and not the declarations of NIR, fix the format. A change to NIR fails to compile here until the
 //! tables say how it is stored. A new tag may be added; an existing one never changes its meaning.

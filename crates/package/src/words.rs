@@ -1,5 +1,6 @@
 //! A header or body as it is stored: a row of numbers and a row of texts, which [`crate::schema`] gives meaning to.
 
+use std::rc::Rc;
 use std::vec;
 
 use dino_arena::{Arena, Id, Name};
@@ -73,14 +74,14 @@ fn encode_part(library: &Library, code: &Code, part: &impl Stored) -> Vec<u8> {
     codec::encode(&writer.words)
 }
 
-fn number_of(reference: Reference) -> u64 {
+pub(crate) fn number_of(reference: Reference) -> u64 {
     match reference {
         Reference::Own(index) => u64::from(index.0) * 2,
         Reference::External(position) => u64::from(position) * 2 + 1,
     }
 }
 
-fn reference_of(number: u64) -> Option<Reference> {
+pub(crate) fn reference_of(number: u64) -> Option<Reference> {
     let index = (number / 2).try_into().ok()?;
     Some(if number.is_multiple_of(2) { Reference::Own(DefIndex(index)) } else { Reference::External(index) })
 }
@@ -180,6 +181,20 @@ fn claim<I: Id>(reader: &mut Reader, arena: usize) -> Option<I> {
     let index = u32::read(reader)? as usize;
     let was_claimed = std::mem::replace(reader.claimed[arena].get_mut(index)?, true);
     (!was_claimed).then(|| I::from_index(index))
+}
+
+/// An overload set. Format 1 lists it at each use. Format 2 gives the count 0, and its position among the lists.
+impl Stored for Rc<[DefId]> {
+    fn write(&self, writer: &mut Writer) {
+        writer.number(0);
+        writer.library.list_numbers[&self.as_ptr()].write(writer);
+    }
+
+    fn read(reader: &mut Reader) -> Option<Self> {
+        let listed: Vec<_> = (0..reader.length()?).map(|_| reference_of(reader.number()?)).collect::<Option<_>>()?;
+        let stored = if listed.is_empty() { Overloads::Shared(u32::read(reader)?) } else { Overloads::Listed(&listed) };
+        reader.links.overloads(stored)
+    }
 }
 
 impl<T: Stored> Stored for Vec<T> {

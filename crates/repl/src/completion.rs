@@ -55,7 +55,7 @@ fn receiver(text: &str) -> Option<&str> {
 }
 
 fn members(scope: &Scope, receiver: &str) -> Option<Vec<Name>> {
-    let file = scope.resolver.add_entry_text("<completion>".to_owned(), receiver.to_owned());
+    let file = scope.prompt.add_text("<completion>".to_owned(), receiver.to_owned());
     let Entry { ast, steps } = steps::parse(file, receiver).ok()?;
     let [Step::Expression(item)] = steps[..] else { return None };
     let checked = scope.check(&ast, &[item], Lifetime::Passing).ok()?;

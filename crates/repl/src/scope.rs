@@ -10,7 +10,7 @@ use std::sync::Arc;
 use dino_diagnostics::{Diagnostic, Span};
 use dino_hir::{InstanceId, Program, Ty};
 use dino_nir::{Body, DefId, DefKind, ExprKind, HeaderKind, Literal, Names, PkgId, TypeKind};
-use dino_resolve::{Draft, Resolver};
+use dino_resolve::{Draft, Prompt, Resolver};
 use dino_syntax::ast;
 use dino_typeck::{Checker, GlobalType, Queries, check_items, check_value};
 
@@ -20,6 +20,7 @@ pub type Errors = Vec<Diagnostic>;
 
 pub struct Scope<'a> {
     pub resolver: &'a Resolver,
+    pub prompt: Prompt<'a>,
     pub checker: Checker<'a>,
     pub queries: Queries<'a>,
     pub module: DefId,
@@ -51,8 +52,15 @@ impl Checked {
 
 impl<'a> Scope<'a> {
     pub fn new(resolver: &'a Resolver, checker: Checker<'a>, package: PkgId) -> Self {
-        let module = resolver.open_prompt(package);
-        Self { resolver, queries: checker.queries(), checker, module, open: RefCell::default() }
+        let prompt = resolver.open_prompt(package);
+        Self {
+            resolver,
+            module: prompt.module(),
+            prompt,
+            queries: checker.queries(),
+            checker,
+            open: RefCell::default(),
+        }
     }
 
     pub fn check(&self, ast: &Arc<ast::File>, items: &[ast::ItemId], lifetime: Lifetime) -> Result<Checked, Errors> {
@@ -73,13 +81,13 @@ impl<'a> Scope<'a> {
         self.commit_types(&mut checked);
         let variables = checked.values.iter().map(|(global, _)| *global).filter(|_| lifetime == Lifetime::Lasting);
         self.open.borrow_mut().extend(variables.filter(|variable| self.is_open(*variable)));
-        self.resolver.accept(checked.draft);
+        self.prompt.accept(checked.draft);
     }
 
     pub fn discard(&self, checked: Checked) {
         checked.fixed.iter().for_each(|variable| self.set_type(*variable, GlobalType::Open));
         let had_members = checked.draft.has_members();
-        self.resolver.discard(checked.draft);
+        self.prompt.discard(checked.draft);
         if had_members {
             self.note_new_members();
         }
@@ -89,13 +97,13 @@ impl<'a> Scope<'a> {
     pub fn functions_named(&self, ast: &Arc<ast::File>, expression: ast::ItemId) -> Option<Vec<DefId>> {
         let ast::ItemKind::Global(binding) = &ast[expression].kind else { return None };
         let ast::ExprKind::Path(_) = ast[binding.value].kind else { return None };
-        let draft = self.resolver.draft(ast, &[expression], |_, _| false);
+        let draft = self.prompt.draft(ast, &[expression], |_, _| false);
         let body = self.resolver.body(draft.items[0]);
-        self.resolver.discard(draft);
+        self.prompt.discard(draft);
         // Checking it as any other expression finds them again.
         _ = self.take_errors();
         let ExprKind::Functions { set, .. } = &body.code.exprs[body.value].kind else { return None };
-        Some(set.clone())
+        Some(set.to_vec())
     }
 
     pub fn take_errors(&self) -> Result<(), Errors> {
@@ -164,7 +172,7 @@ impl<'a> Scope<'a> {
     }
 
     fn attempt(&self, ast: &Arc<ast::File>, items: &[ast::ItemId]) -> Result<Checked, Errors> {
-        let draft = self.resolver.draft(ast, items, |new, old| self.queries.supersedes(new, old));
+        let draft = self.prompt.draft(ast, items, |new, old| self.queries.supersedes(new, old));
         if draft.has_members() {
             self.note_new_members();
         }

@@ -76,7 +76,7 @@ impl<'a> Session<'a> {
 
     fn parse(&self, code: &str) -> Result<Entry, Errors> {
         self.entries.update(|count| count + 1);
-        let file = self.scope.resolver.add_entry_text(format!("<entry {}>", self.entries.get()), code.to_owned());
+        let file = self.scope.prompt.add_text(format!("<entry {}>", self.entries.get()), code.to_owned());
         steps::parse(file, code)
     }
 
@@ -129,7 +129,7 @@ impl<'a> Session<'a> {
             match def.kind {
                 // Older overloads that remain are shown too, so that they surprise nobody.
                 DefKind::Function if is_on_top(id) && !shown.contains(&id) => {
-                    shown.extend(resolver.overloads_at_prompt(def.name));
+                    shown.extend(self.scope.prompt.overloads(def.name));
                 }
                 DefKind::Function | DefKind::Const if is_member => shown.push(id),
                 DefKind::Const if is_on_top(id) => shown.push(id),

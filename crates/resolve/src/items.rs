@@ -1,191 +1,317 @@
-//! Headers and bodies, each resolved once.
+//! Headers and bodies. Each is asked for here, made once from source or from a compiled package, and kept.
 
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
 
-use dino_arena::deep;
-use dino_diagnostics::{Code, Diagnostic};
-use dino_nir::{Body, Constant, DefId, DefKind, Header, HeaderKind, Names, Namespace, VariantShape, check_contract};
+use dino_arena::{Name, deep};
+use dino_diagnostics::{Code, Diagnostic, LineColumn, Span};
+use dino_nir::*;
 use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lookup::Place;
-use crate::{Origin, Resolver, links, lower};
+use crate::context::{Context, Cycle, OtherItems};
+use crate::definitions::{Definitions, Origin, Place};
+use crate::errors::Errors;
+use crate::link_names;
+use crate::linking::Linked;
+use crate::lower::{self, Assumed, Lowered};
+use crate::members::Members;
+use crate::memo::Memo;
+use crate::scopes::{Lookups, StoredAliases};
+use crate::unique_path::UniquePaths;
 
-#[derive(Default)]
 pub(crate) struct Items {
-    headers: FxHashMap<DefId, Rc<Header>>,
-    bodies: FxHashMap<DefId, Rc<Body>>,
-    /// The constants that are being resolved, outermost first, and the position of each.
-    open_constants: Vec<DefId>,
-    open_positions: FxHashMap<DefId, usize>,
-    /// The constants of the cycles that have been reported.
-    cyclic: FxHashSet<DefId>,
-    /// The blocks with items that have been lowered, and so are in no dead branch.
-    entered: FxHashSet<Place>,
+    defs: Rc<Definitions>,
+    lookups: Rc<Lookups>,
+    members: Members,
+    errors: Errors,
+    unique_paths: UniquePaths,
+    compiled: Memo<PkgId, Rc<Linked>>,
+    headers: Memo<DefId, Kept<Header>>,
+    bodies: Memo<DefId, Kept<Body>>,
+    extensions: Memo<DefId, Rc<[DefId]>>,
+    constants: RefCell<OpenConstants>,
 }
 
-/// The constant depends on itself, which has been reported.
-pub(crate) struct Cycle;
+/// A header or a body, with what it depended on.
+#[derive(Clone)]
+struct Kept<T> {
+    nir: Rc<T>,
+    notes: Option<Rc<Notes>>,
+}
 
-impl Resolver {
-    pub(crate) fn resolved_header(&self, def: DefId) -> Option<Rc<Header>> {
-        self.items.borrow().headers.get(&def).cloned()
-    }
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub assumptions: Vec<Assumed>,
+    /// The blocks with items that are in no dead branch.
+    pub blocks: Vec<Place>,
+}
 
-    pub(crate) fn resolved_body(&self, def: DefId) -> Option<Rc<Body>> {
-        self.items.borrow().bodies.get(&def).cloned()
-    }
+#[derive(Default)]
+struct OpenConstants {
+    /// Those that are being resolved, outermost first, and the position of each.
+    open: Vec<DefId>,
+    positions: FxHashMap<DefId, usize>,
+    /// The constants of the cycles that have been reported.
+    cyclic: FxHashSet<DefId>,
+}
 
-    /// In no fixed order.
-    pub(crate) fn resolved_items(&self) -> Vec<DefId> {
-        self.items.borrow().headers.keys().copied().collect()
-    }
-
-    pub(crate) fn resolve_header(&self, def: DefId) -> Rc<Header> {
-        let origin = self.origin(def.package);
-        let mut header = match &origin {
-            Origin::Compiled(linked) => linked.header(self, def),
-            Origin::Source(_) if self.def(def).kind == DefKind::Const => self.resolve_constant(def),
-            Origin::Source(_) => lower::header(self, def),
-        };
-        if let Err(error) = links::resolve(def, self.def(def), &mut header) {
-            self.report_once(error);
-        }
-        let header = self.items.borrow_mut().headers.entry(def).or_insert(Rc::new(header)).clone();
-        if def.package.is_builtin() && matches!(origin, Origin::Source(_)) {
-            check_contract(self, def, &header).into_iter().for_each(|error| self.report_once(error));
-        }
-        self.check_unique(def);
-        header
-    }
-
-    pub(crate) fn resolve_body(&self, def: DefId) -> Rc<Body> {
-        // A constant's body is made with its header.
-        self.header(def);
-        self.resolved_body(def).unwrap_or_else(|| {
-            let body = match self.origin(def.package) {
-                Origin::Compiled(linked) => linked.body(self, def),
-                Origin::Source(_) => lower::body(self, def),
-            };
-            self.items.borrow_mut().bodies.entry(def).or_insert(Rc::new(body)).clone()
+impl Items {
+    pub fn new(defs: Rc<Definitions>) -> Rc<Self> {
+        Rc::new_cyclic(|this: &Weak<Self>| {
+            let lookups = Lookups::new(defs.clone(), this.clone());
+            let (compiled, headers, bodies, extensions, constants) = Default::default();
+            Self {
+                members: Members::new(defs.clone(), lookups.clone()),
+                errors: Errors::new(defs.clone(), lookups.clone()),
+                unique_paths: UniquePaths::new(defs.clone()),
+                defs,
+                lookups,
+                compiled,
+                headers,
+                bodies,
+                extensions,
+                constants,
+            }
         })
     }
 
-    pub(crate) fn has_header(&self, def: DefId) -> bool {
-        !matches!(self.def(def).kind, DefKind::Module | DefKind::Variant(_))
+    pub fn add_compiled(&self, compiled: Rc<dyn Compiled>, dependencies: Vec<(Name, PkgId)>) -> PkgId {
+        let numbers = self.defs.add_compiled(compiled.outline(), dependencies);
+        let package = numbers.package;
+        self.compiled.keep(package, Rc::new(Linked::new(compiled, numbers)));
+        package
+    }
+
+    /// The parts below this one.
+    pub fn context(&self) -> Context<'_> {
+        Context { defs: &self.defs, lookups: &self.lookups, members: &self.members, errors: &self.errors, items: self }
+    }
+
+    /// Somewhere else to report to, for work whose errors nobody wants.
+    pub fn spare_errors(&self) -> Errors {
+        Errors::new(self.defs.clone(), self.lookups.clone())
     }
 
     pub fn has_body(&self, def: DefId) -> bool {
-        match self.def(def).kind {
+        match self.defs.def(def).kind {
             DefKind::Const | DefKind::Global => true,
-            DefKind::Function => matches!(&self.header(def).kind, HeaderKind::Function(it) if it.link.is_none()),
-            _ => false,
-        }
-    }
-
-    /// The value of a constant, if it is a `bool`, `int` or `str`.
-    pub(crate) fn constant_value(&self, def: DefId) -> Result<Option<Constant>, Cycle> {
-        let position = self.items.borrow().open_positions.get(&def).copied();
-        if let Some(position) = position {
-            self.report_cycle(position);
-            return Err(Cycle);
-        }
-        match &deep(|| self.header(def)).kind {
-            _ if self.items.borrow().cyclic.contains(&def) => Err(Cycle),
-            HeaderKind::Const { value, .. } => Ok(value.clone()),
-            _ => Ok(None),
-        }
-    }
-
-    /// How a variant is written. It does not lower the enum, which may be what is asking.
-    pub(crate) fn variant_shape(&self, variant: DefId) -> Option<VariantShape> {
-        let def = self.def(variant);
-        let DefKind::Variant(position) = def.kind else { return None };
-        let Some((file, site)) = self.site(variant) else {
-            let HeaderKind::Enum { variants } = &self.header(def.parent?).kind else { return None };
-            return Some(variants.get(position as usize)?.shape);
-        };
-        let ast::ItemKind::Enum(item) = &file.ast[site.item].kind else { return None };
-        Some(lower::shape_of(&item.variants.items[position as usize].payload))
-    }
-
-    /// Whether a syntax error has taken fields or type parameters from a type or a variant.
-    pub(crate) fn is_damaged(&self, def: DefId) -> bool {
-        let Some((file, site)) = self.site(def).filter(|(file, _)| !file.errors.is_empty()) else { return false };
-        let is_broken = |generics: &Option<ast::Delimited<_>>| generics.as_ref().is_some_and(|list| list.broken);
-        match (&file.ast[site.item].kind, self.def(def).kind) {
-            (ast::ItemKind::Struct(item), _) => item.fields.broken || is_broken(&item.generics),
-            (ast::ItemKind::Alias(item), _) => is_broken(&item.generics),
-            (ast::ItemKind::Enum(item), DefKind::Variant(position)) => {
-                match &item.variants.items[position as usize].payload {
-                    ast::Payload::Unit => false,
-                    ast::Payload::Tuple(types) => types.broken,
-                    ast::Payload::Fields(fields) => fields.broken,
-                }
+            DefKind::Function => {
+                matches!(&self.kept_header(def).nir.kind, HeaderKind::Function(it) if it.link.is_none())
             }
-            (ast::ItemKind::Enum(item), _) => is_broken(&item.generics),
             _ => false,
         }
     }
 
-    pub(crate) fn enter(&self, block: Place) {
-        self.items.borrow_mut().entered.insert(block);
+    pub fn resolved_header(&self, def: DefId) -> Option<Rc<Header>> {
+        Some(self.headers.get(&def)?.nir)
     }
 
-    pub(crate) fn is_entered(&self, block: Place) -> bool {
-        self.items.borrow().entered.contains(&block)
+    pub fn resolved_body(&self, def: DefId) -> Option<Rc<Body>> {
+        Some(self.bodies.get(&def)?.nir)
     }
 
-    /// Reports the others of its name in a definition's scope. The checker does so for functions, by signature.
-    pub(crate) fn check_unique(&self, id: DefId) {
-        let def = self.def(id);
-        let namespace = Namespace::of(def.kind).filter(|namespace| *namespace != Namespace::Functions);
-        let (Some(namespace), Some((_, site)), Some(parent)) = (namespace, self.site(id), def.parent) else { return };
-        if site.scope != site.items {
-            return;
-        }
-        let place = match def.kind {
-            DefKind::Variant(_) => self.open(parent),
-            _ => Place { package: id.package, scope: site.items },
+    /// In no fixed order.
+    pub fn resolved(&self) -> Vec<DefId> {
+        self.headers.keys()
+    }
+
+    /// Of an item's header and of its body.
+    pub fn notes(&self, item: DefId) -> [Option<Rc<Notes>>; 2] {
+        [self.kept_header(item).notes, self.has_body(item).then(|| self.kept_body(item).notes).flatten()]
+    }
+
+    /// The scope that an item of a source package is in, and the blocks of its body that have items and are not dead.
+    pub fn places(&self, item: DefId) -> Vec<Place> {
+        let Some((file, site)) = self.defs.site(item) else { return Vec::new() };
+        let notes =
+            (!file.block_scopes.is_empty() && self.has_body(item)).then(|| self.kept_body(item).notes).flatten();
+        let around = Place { package: item.package, scope: site.items };
+        std::iter::once(around).chain(notes.iter().flat_map(|notes| notes.blocks.iter().copied())).collect()
+    }
+
+    fn kept_header(&self, def: DefId) -> Kept<Header> {
+        self.headers.get(&def).unwrap_or_else(|| {
+            let mut header = match self.compiled.get(&def.package) {
+                // The values of `prim` and `std` need not be worked out again.
+                Some(linked) if def.package.is_builtin() => decoded(linked.header(self.context(), def)),
+                linked if self.defs.def(def).kind == DefKind::Const => self.make_constant(def, linked),
+                Some(linked) => decoded(linked.header(self.context(), def)),
+                None => lower::header(self.context(), def, &()),
+            };
+            if let Err(error) = link_names::resolve(def, self.defs.def(def), &mut header.nir) {
+                self.errors.report_once(error);
+            }
+            let header = self.keep(&self.headers, def, header);
+            if def.package.is_builtin() && self.defs.origin(def.package) != Origin::Compiled {
+                check_contract(self, def, &header.nir).into_iter().for_each(|error| self.errors.report_once(error));
+            }
+            self.errors.check_unique(def);
+            header
+        })
+    }
+
+    fn kept_body(&self, def: DefId) -> Kept<Body> {
+        self.bodies.get(&def).unwrap_or_else(|| {
+            // A constant's body is made with its header.
+            let header = self.kept_header(def).nir;
+            self.bodies.get(&def).unwrap_or_else(|| {
+                let body = match self.compiled.get(&def.package) {
+                    Some(linked) => decoded(linked.body(self.context(), def, &header)),
+                    None => lower::body(self.context(), def, &()),
+                };
+                self.keep(&self.bodies, def, body)
+            })
+        })
+    }
+
+    fn keep<T: Clone>(&self, memo: &Memo<DefId, Kept<T>>, def: DefId, made: Lowered<T>) -> Kept<T> {
+        let Lowered { nir, assumptions, blocks } = made;
+        blocks.iter().for_each(|(block, parent)| self.defs.mark_live(*block, *parent));
+        let notes = Notes { assumptions, blocks: blocks.into_iter().map(|(block, _)| block).collect() };
+        let notes = (!notes.assumptions.is_empty() || !notes.blocks.is_empty()).then(|| Rc::new(notes));
+        memo.keep(def, Kept { nir: Rc::new(nir), notes })
+    }
+
+    fn make_constant(&self, def: DefId, linked: Option<Rc<Linked>>) -> Lowered<Header> {
+        let mut constants = self.constants.borrow_mut();
+        let position = constants.open.len();
+        constants.open.push(def);
+        constants.positions.insert(def, position);
+        drop(constants);
+        let (header, body) = match linked.map(|linked| linked.constant(self.context(), def)) {
+            Some((header, body)) => (decoded(header), decoded(body)),
+            None => lower::constant(self.context(), def),
         };
-        let first = self.with_items(place, |items| items.defined(namespace, def.name)[0]);
-        if first != id {
-            self.report_duplicate(first, id);
-        }
-    }
-
-    fn resolve_constant(&self, def: DefId) -> Header {
-        let mut items = self.items.borrow_mut();
-        let position = items.open_constants.len();
-        items.open_constants.push(def);
-        items.open_positions.insert(def, position);
-        drop(items);
-        let (header, body) = lower::constant(self, def);
-        let mut items = self.items.borrow_mut();
-        items.open_constants.pop();
-        items.open_positions.remove(&def);
-        items.bodies.insert(def, Rc::new(body));
+        let mut constants = self.constants.borrow_mut();
+        constants.open.pop();
+        constants.positions.remove(&def);
+        self.keep(&self.bodies, def, body);
         header
     }
 
     /// Reports the cycle of the open constants from `position` on, starting at the same one whichever was asked for.
     fn report_cycle(&self, position: usize) {
         const LABELS: usize = 8;
-        let mut items = self.items.borrow_mut();
-        if items.cyclic.contains(&items.open_constants[position]) {
+        let mut constants = self.constants.borrow_mut();
+        if constants.cyclic.contains(&constants.open[position]) {
             return;
         }
-        let mut cycle = items.open_constants[position..].to_vec();
-        items.cyclic.extend(&cycle);
-        drop(items);
-        let text_order = |def: DefId| (self.module_path(self.file_of(def)?.module), self.def(def).span.start).into();
+        let mut cycle = constants.open[position..].to_vec();
+        constants.cyclic.extend(&cycle);
+        drop(constants);
+        let text_order = |def: DefId| {
+            (self.defs.module_tree().path(self.defs.file_of(def)?.module), self.defs.def(def).span.start).into()
+        };
         let first = (0..cycle.len()).min_by_key::<Option<_>, _>(|at| text_order(cycle[*at])).unwrap_or(0);
         cycle.rotate_left(first);
-        let message = format!("the constant `{}` depends on itself", self.def(cycle[0]).name);
+        let message = format!("the constant `{}` depends on itself", self.defs.def(cycle[0]).name);
         let links = cycle.iter().zip(cycle.iter().cycle().skip(1)).take(LABELS);
         let diagnostic = links.fold(Diagnostic::error(Code::CyclicDefinition, message), |diagnostic, (def, next)| {
-            diagnostic.label(self.def(*def).span, format!("needs `{}`", self.def(*next).name))
+            diagnostic.label(self.defs.def(*def).span, format!("needs `{}`", self.defs.def(*next).name))
         });
-        self.report(diagnostic.help("give one of them a value that does not need the others"));
+        self.errors.report(diagnostic.help("give one of them a value that does not need the others"));
     }
+}
+
+impl OtherItems for Items {
+    fn is_available(&self, def: DefId) -> bool {
+        self.compiled.get(&def.package).is_none_or(|linked| linked.stores(def))
+    }
+
+    fn header(&self, def: DefId) -> Rc<Header> {
+        self.kept_header(def).nir
+    }
+
+    fn constant_value(&self, def: DefId) -> Result<Option<Constant>, Cycle> {
+        let position = self.constants.borrow().positions.get(&def).copied();
+        if let Some(position) = position {
+            self.report_cycle(position);
+            return Err(Cycle);
+        }
+        match &deep(|| self.kept_header(def)).nir.kind {
+            _ if self.constants.borrow().cyclic.contains(&def) => Err(Cycle),
+            HeaderKind::Const { value, .. } => Ok(value.clone()),
+            _ => Ok(None),
+        }
+    }
+
+    fn constant_body(&self, def: DefId) -> Option<Rc<Body>> {
+        self.resolved_body(def)
+    }
+
+    /// It does not lower the enum, which may be what is asking.
+    fn variant_shape(&self, variant: DefId) -> Option<VariantShape> {
+        let def = self.defs.def(variant);
+        let DefKind::Variant(position) = def.kind else { return None };
+        let Some((file, site)) = self.defs.site(variant) else {
+            let HeaderKind::Enum { variants } = &self.kept_header(def.parent?).nir.kind else { return None };
+            return Some(variants.get(position as usize)?.shape);
+        };
+        let ast::ItemKind::Enum(item) = &file.ast[site.item].kind else { return None };
+        Some(lower::shape_of(&item.variants.items[position as usize].payload))
+    }
+
+    fn extension_modules(&self, item: DefId) -> Rc<[DefId]> {
+        if !self.defs.has_header(item) {
+            return self.members.extensions_at(self.defs.open(self.defs.def(item).module));
+        }
+        self.extensions.get_or(item, || match self.compiled.get(&item.package) {
+            Some(linked) => linked.extension_modules(self.context(), item),
+            None => self.members.extensions_in(&self.places(item)),
+        })
+    }
+}
+
+impl StoredAliases for Items {
+    fn stored_target(&self, def: DefId) -> Option<DefId> {
+        self.compiled.get(&def.package)?.target(self.context(), def)
+    }
+}
+
+impl Names for Items {
+    fn def(&self, def: DefId) -> Def {
+        self.defs.def(def)
+    }
+
+    fn header(&self, def: DefId) -> Rc<Header> {
+        self.kept_header(def).nir
+    }
+
+    fn body(&self, def: DefId) -> Rc<Body> {
+        self.kept_body(def).nir
+    }
+
+    fn members(&self, module: DefId, name: Name) -> Vec<DefId> {
+        self.members.named(Some(module), name)
+    }
+
+    fn builtin_members(&self, name: Name) -> Vec<DefId> {
+        self.members.named(None, name)
+    }
+
+    fn member_names(&self, module: Option<DefId>) -> Vec<Name> {
+        self.members.names(module)
+    }
+
+    fn extension_modules(&self, item: DefId) -> Rc<[DefId]> {
+        OtherItems::extension_modules(self, item)
+    }
+
+    fn lang(&self, item: LangItem) -> Option<DefId> {
+        self.members.lang(item)
+    }
+
+    fn unique_path(&self, def: DefId) -> String {
+        self.compiled.get(&def.package).map_or_else(|| self.unique_paths.of(def), |linked| linked.unique_path(def))
+    }
+
+    fn location(&self, span: Span) -> (Name, LineColumn) {
+        let file = self.defs.sources().file(span.file);
+        (Name::from(&file.name), file.line_column(span.start))
+    }
+}
+
+fn decoded<T>(nir: T) -> Lowered<T> {
+    Lowered { nir, assumptions: Vec::new(), blocks: Vec::new() }
 }

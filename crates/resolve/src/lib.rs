@@ -1,72 +1,58 @@
 //! Name resolution: from the syntax tree to NIR, an item at a time.
 //!
-//! A file is read, and its items collected, when a name in it is first needed. An item is lowered when its header or
-//! body is first asked for. Look-ups report nothing: whoever needed the name reports its [`lookup::Miss`].
+//! The parts keep their state private, and each holds only those before it: [`definitions`], [`scopes`], [`members`]
+//! and [`errors`], then [`items`], which makes each item by [`lower`] or [`linking`]. The rest are clients of [`items`].
 
-mod advice;
 mod attributes;
-mod collect;
-mod compiled;
+mod constants;
+mod context;
+mod definitions;
+mod editor;
+mod errors;
 mod export;
-mod externals;
-mod imports;
 mod items;
-mod links;
+mod link_names;
+mod linking;
 mod lint;
-mod lookup;
 mod lower;
 mod members;
-mod mentions;
-mod missing;
-mod modules;
-mod outline;
+mod memo;
+mod paths;
 mod prompt;
 mod roots;
+mod scopes;
 mod sources;
 mod testing;
 #[cfg(test)]
 mod tests;
 mod unique_path;
-mod visible;
 mod walk;
 
-use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use dino_arena::{Arena, Name};
+use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, LineColumn, Span};
-use dino_nir::{Body, Def, DefId, Header, LangItem, Names, Packages, PkgId};
-use rustc_hash::FxHashMap;
+use dino_nir::{Body, Compiled, Def, DefId, Header, LangItem, Library, LocalId, Names, PkgId};
+use dino_syntax::ast;
 
-pub use mentions::{Meaning, Mention};
-pub use prompt::Draft;
-pub use sources::{MemorySources, Parsed, Sources};
+use definitions::{Definitions, Origin};
+use editor::{Listings, Outline, Visible};
+pub use editor::{Meaning, Mention};
+use items::Items;
+use lint::Lints;
+pub use prompt::{Draft, Prompt};
+use roots::Roots;
+pub use sources::{Layout, MemorySources, Parsed, Sources};
 pub use testing::TestFunction;
 
 /// Answers [`Names`] for the packages of one build. The first package added is `prim`, and the second `std`.
+///
+/// Each method hands its question to the part that answers it.
 pub struct Resolver {
-    sources: Rc<dyn Sources>,
-    packages: RefCell<Packages>,
-    origins: RefCell<Arena<PkgId, Origin>>,
-    modules: RefCell<modules::Modules>,
-    imports: RefCell<imports::Imports>,
-    members: RefCell<members::Members>,
-    items: RefCell<items::Items>,
-    misses: RefCell<missing::Misses>,
-    /// Each package of tests, and the program whose private items it sees, if it tests one.
-    test_packages: RefCell<FxHashMap<PkgId, Option<PkgId>>>,
-    prompt: RefCell<prompt::Prompt>,
-    visible: RefCell<visible::Visible>,
-    unique_paths: RefCell<FxHashMap<DefId, String>>,
-    diagnostics: RefCell<Vec<Diagnostic>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Every file under `src` belongs to it.
-    Package,
-    /// The files beside the root belong to it only if it uses them.
-    LoneFile,
+    defs: Rc<Definitions>,
+    items: Rc<Items>,
+    listings: Listings,
 }
 
 /// How much of a source package has been needed.
@@ -78,110 +64,216 @@ pub struct Counts {
     pub items_resolved: usize,
 }
 
-#[derive(Clone)]
-enum Origin {
-    Source(Layout),
-    Compiled(Rc<compiled::Linked>),
-}
-
+/// For a build.
 impl Resolver {
     pub fn new(sources: Rc<dyn Sources>) -> Self {
-        Self {
-            sources,
-            packages: RefCell::default(),
-            origins: RefCell::default(),
-            modules: RefCell::default(),
-            imports: RefCell::default(),
-            members: RefCell::default(),
-            items: RefCell::default(),
-            misses: RefCell::default(),
-            test_packages: RefCell::default(),
-            prompt: RefCell::default(),
-            visible: RefCell::default(),
-            unique_paths: RefCell::default(),
-            diagnostics: RefCell::default(),
-        }
+        let defs = Rc::new(Definitions::new(sources));
+        Self { items: Items::new(defs.clone()), defs, listings: Listings::default() }
     }
 
     /// Adds a package that is read through [`Sources`]. `dependencies` leaves out `prim` and `std`.
     pub fn add_source(&self, name: Name, dependencies: Vec<(Name, PkgId)>, layout: Layout) -> PkgId {
-        let package = self.packages.borrow_mut().add(name, dependencies);
-        self.origins.borrow_mut().alloc(Origin::Source(layout));
-        self.add_file_module(package, None, name);
-        package
+        self.defs.add_source(name, dependencies, Origin::Source(layout))
+    }
+
+    /// Adds a source package of tests. It sees its dependencies as any package does, but all of `program`, which has
+    /// no other dependents to hide anything from.
+    pub fn add_tests(&self, name: Name, dependencies: Vec<(Name, PkgId)>, program: Option<PkgId>) -> PkgId {
+        self.defs.add_source(name, dependencies, Origin::Tests(program))
+    }
+
+    /// Adds a compiled package. `dependencies` leaves out `prim` and `std`.
+    pub fn add_compiled(&self, compiled: Rc<dyn Compiled>, dependencies: Vec<(Name, PkgId)>) -> PkgId {
+        self.items.add_compiled(compiled, dependencies)
     }
 
     /// What has been reported since the last call, with the syntax errors of the files that were needed.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        self.diagnostics.take()
+        // Advice may read files.
+        let errors = self.items.context().errors.take();
+        [self.defs.take_syntax_errors(), errors].concat()
+    }
+
+    /// The `main` of the root module that takes no parameters. If there is none, that is reported.
+    pub fn main(&self, package: PkgId) -> Option<DefId> {
+        Roots::new(&self.items).main(package)
+    }
+
+    /// Resolves every item and import of a source package that is in no dead branch, and gives those that have a header.
+    /// Of a lone file, it does so for that file and the modules that it uses.
+    pub fn all_items(&self, package: PkgId) -> Vec<DefId> {
+        Roots::new(&self.items).all_items(package)
+    }
+
+    /// As [`Resolver::all_items`], for the one file that a definition is in, or is.
+    pub fn items_of_file(&self, def: DefId) -> Vec<DefId> {
+        self.defs.file_of(def).map(|file| Roots::new(&self.items).resolve_file(&file)).unwrap_or_default()
+    }
+
+    /// The public items of a source package, re-exports included, and the members that a dependent could call.
+    pub fn library_roots(&self, package: PkgId) -> Vec<DefId> {
+        Roots::new(&self.items).reach(package).roots
+    }
+
+    pub fn has_body(&self, def: DefId) -> bool {
+        self.items.has_body(def)
+    }
+
+    /// The test that a definition is. One that is marked as a test and could not be run is reported.
+    pub fn as_test(&self, def: DefId) -> Option<TestFunction> {
+        testing::as_test(self.items.context(), def)
+    }
+
+    /// Resolves the whole of a source package, as [`Resolver::all_items`] does, and gives its warnings.
+    /// Call it after checking: the generic code of a dependency counts as calling methods once it has been needed.
+    pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
+        Lints::new(&self.items).lint(package)
+    }
+
+    /// The warnings that need no other item. None if it has errors, which may hide the one use of anything.
+    pub fn lint_item(&self, item: DefId) -> Option<Vec<Diagnostic>> {
+        Lints::new(&self.items).lint_item(item)
+    }
+
+    /// Resolves what the roots of a source package reach by name; of `prim` and `std`, everything. This may report
+    /// errors, and then the library must not be stored.
+    pub fn export(&self, package: PkgId) -> Library {
+        export::export(&self.items, package)
+    }
+
+    /// Makes a REPL's module in a source package. Files of it that have not been asked for stay unknown from now on.
+    pub fn open_prompt(&self, package: PkgId) -> Prompt<'_> {
+        Prompt::open(&self.items, package)
     }
 
     pub fn counts(&self, package: PkgId) -> Counts {
-        let files = self.files_read(package);
-        let items = || files.iter().flat_map(|file| file.defs()).filter(|def| self.has_header(*def));
-        let items_resolved = items().filter(|def| self.resolved_header(*def).is_some()).count();
+        let files = self.defs.files_read(package);
+        let items = || files.iter().flat_map(|file| file.defs()).filter(|def| self.defs.has_header(*def));
+        let items_resolved = items().filter(|def| self.items.resolved_header(*def).is_some()).count();
         Counts { files_read: files.len(), items_read: items().count(), items_resolved }
     }
 
     /// The NIR of what has been resolved of a source package, as text.
     pub fn print(&self, package: PkgId) -> String {
         let print = |def| {
-            let header = self.resolved_header(def)?;
-            Some(dino_nir::print_item(self, def, &header, self.resolved_body(def).as_deref()) + "\n")
+            let header = self.items.resolved_header(def)?;
+            Some(dino_nir::print_item(self, def, &header, self.items.resolved_body(def).as_deref()) + "\n")
         };
-        self.files_read(package).iter().flat_map(|file| file.defs()).filter_map(print).collect()
+        self.defs.files_read(package).iter().flat_map(|file| file.defs()).filter_map(print).collect()
+    }
+}
+
+/// For editors and the documentation.
+impl Resolver {
+    pub fn is_source(&self, package: PkgId) -> bool {
+        self.defs.origin(package) != Origin::Compiled
     }
 
-    fn origin(&self, package: PkgId) -> Origin {
-        self.origins.borrow()[package].clone()
+    /// Each under the name by which the package's code calls it, without `prim` and `std`.
+    pub fn dependencies(&self, package: PkgId) -> Vec<(Name, PkgId)> {
+        self.defs.packages()[package].dependencies.clone()
     }
 
-    fn report(&self, diagnostic: Diagnostic) {
-        self.diagnostics.borrow_mut().push(diagnostic);
+    /// Every definition, modules included, in written order and each before those inside it.
+    pub fn definitions(&self, package: PkgId) -> Vec<DefId> {
+        self.defs.all_defs(package)
+    }
+
+    /// The named type that an `impl` block extends.
+    pub fn extended_type(&self, block: DefId) -> Option<DefId> {
+        self.items.context().lookups.behind_aliases(block)
+    }
+
+    /// The file that a definition is written in, and its item there unless it is that file. A variant gives its enum.
+    pub fn syntax(&self, def: DefId) -> Option<(Arc<ast::File>, Option<ast::ItemId>)> {
+        Outline::new(&self.items).syntax(def)
+    }
+
+    /// Its documentation comment, in Markdown.
+    pub fn docs(&self, def: DefId) -> String {
+        Outline::new(&self.items).docs(def)
+    }
+
+    /// The module that is the file at `path`, which is read.
+    pub fn file_module(&self, package: PkgId, path: &[Name]) -> Option<DefId> {
+        Outline::new(&self.items).file_module(package, path)
+    }
+
+    /// The modules that are the files of a source package; of a lone file, those that it uses.
+    pub fn file_modules(&self, package: PkgId) -> Vec<DefId> {
+        Outline::new(&self.items).file_modules(package)
+    }
+
+    /// What other packages can name in a module through its `pub use`, sorted by name.
+    pub fn re_exports(&self, module: DefId) -> Vec<(Name, DefId)> {
+        Outline::new(&self.items).re_exports(module)
+    }
+
+    /// What `path` would name if it were written in `module`: a type before a function, a value or a module.
+    pub fn look_up(&self, module: DefId, path: &[Name]) -> Option<DefId> {
+        Outline::new(&self.items).look_up(module, path)
+    }
+
+    /// The innermost item or inline module around an offset in the file that is `module`; or else that.
+    pub fn item_at(&self, module: DefId, offset: u32) -> DefId {
+        Visible::new(&self.items, &self.listings).item_at(module, offset)
+    }
+
+    /// The variables of an item that are in scope at an offset, the innermost of each name.
+    pub fn variables_at(&self, item: DefId, offset: u32) -> Vec<LocalId> {
+        Visible::new(&self.items, &self.listings).variables_at(item, offset)
+    }
+
+    /// What can follow `prefix::` at an offset in `item`; with no prefix, what a path can start with.
+    pub fn names_at(&self, item: DefId, offset: u32, prefix: &[Name]) -> Vec<(Name, DefId)> {
+        Visible::new(&self.items, &self.listings).names_at(item, offset, prefix)
+    }
+
+    /// What each name in the file that is `module` means, dead branches included, in no order and some twice. Fields
+    /// and the names after a `.` are not among them, since types decide what those mean.
+    pub fn mentions(&self, module: DefId) -> Vec<Mention> {
+        editor::mentions(&self.items, module)
     }
 }
 
 impl Names for Resolver {
     fn def(&self, def: DefId) -> Def {
-        self.packages.borrow()[def]
+        self.items.def(def)
     }
 
     fn header(&self, def: DefId) -> Rc<Header> {
-        self.resolved_header(def).unwrap_or_else(|| self.resolve_header(def))
+        self.items.header(def)
     }
 
     fn body(&self, def: DefId) -> Rc<Body> {
-        self.resolved_body(def).unwrap_or_else(|| self.resolve_body(def))
+        self.items.body(def)
     }
 
     fn members(&self, module: DefId, name: Name) -> Vec<DefId> {
-        self.with_members(Some(module), |members| members.get(&name).cloned().unwrap_or_default())
+        self.items.members(module, name)
     }
 
     fn builtin_members(&self, name: Name) -> Vec<DefId> {
-        self.with_members(None, |members| members.get(&name).cloned().unwrap_or_default())
+        self.items.builtin_members(name)
     }
 
     fn member_names(&self, module: Option<DefId>) -> Vec<Name> {
-        let mut names: Vec<Name> = self.with_members(module, |members| members.keys().copied().collect());
-        names.sort_unstable();
-        names
+        self.items.member_names(module)
     }
 
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]> {
-        self.extensions_of(item)
+        self.items.extension_modules(item)
     }
 
     fn lang(&self, item: LangItem) -> Option<DefId> {
-        self.builtins().lang.get(&item).copied()
+        self.items.lang(item)
     }
 
     fn unique_path(&self, def: DefId) -> String {
-        self.path_of(def)
+        self.items.unique_path(def)
     }
 
     fn location(&self, span: Span) -> (Name, LineColumn) {
-        let file = self.sources.file(span.file);
-        (Name::from(&file.name), file.line_column(span.start))
+        self.items.location(span)
     }
 }

@@ -5,19 +5,30 @@ use dino_diagnostics::{Code as Lint, Diagnostic};
 use dino_nir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lookup::{Place, View};
-use crate::{Layout, Origin, Resolver};
+use crate::context::Context;
+use crate::definitions::{Origin, Place};
+use crate::items::Items;
+use crate::roots::{Named, Roots};
+use crate::scopes::View;
+use crate::sources::Layout;
 
 /// The methods that the language calls without their name being written, besides those of binary operators.
 const PROTOCOLS: [&str; 8] = ["neg", "not", "index", "set_index", "next", "to_str", "hash", "_write_to"];
 
-impl Resolver {
-    /// Resolves the whole of a source package, as [`Resolver::all_items`] does, and gives its warnings.
-    /// Call it after checking: the generic code of a dependency counts as calling methods once it has been needed.
+pub(crate) struct Lints<'a> {
+    items: &'a Items,
+    cx: Context<'a>,
+}
+
+impl<'a> Lints<'a> {
+    pub fn new(items: &'a Items) -> Self {
+        Self { items, cx: items.context() }
+    }
+
     pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
-        let items = self.all_items(package);
+        let items = Roots::new(self.items).all_items(package);
         let mut warnings = Vec::new();
-        let mut is_whole = self.files_read(package).iter().all(|file| file.errors.is_empty());
+        let mut is_whole = self.cx.defs.files_read(package).iter().all(|file| file.errors.is_empty());
         for &item in &items {
             let own = self.lint_item(item);
             is_whole &= own.is_some();
@@ -30,30 +41,30 @@ impl Resolver {
         warnings
     }
 
-    /// The warnings that need no other item. None if it has errors, which may hide the one use of anything.
     pub fn lint_item(&self, item: DefId) -> Option<Vec<Diagnostic>> {
-        let header = Some(self.header(item)).filter(|header| !has_errors(&header.code))?;
-        if !self.has_body(item) {
+        let header = Some(self.items.header(item)).filter(|header| !has_errors(&header.code))?;
+        if !self.items.has_body(item) {
             return Some(Vec::new());
         }
-        let body = Some(self.body(item)).filter(|body| !has_errors(&body.code))?;
-        let unused = if self.def(item).allow_unused { Vec::new() } else { unused_variables(&header.code, &body.code) };
+        let body = Some(self.items.body(item)).filter(|body| !has_errors(&body.code))?;
+        let unused =
+            if self.cx.defs.def(item).allow_unused { Vec::new() } else { unused_variables(&header.code, &body.code) };
         Some([unused, unreachable_code(&body.code)].concat())
     }
 
     fn unused_items(&self, package: PkgId, items: &[DefId]) -> Vec<Diagnostic> {
         let used = self.used_items(package, items);
         let warning = |&id: &DefId| {
-            let def = self.def(id);
+            let def = self.cx.defs.def(id);
             let (lint, what) = match def.kind {
-                DefKind::Function if self.block_of(id).is_some() => (Lint::UnusedFunction, "method"),
+                DefKind::Function if self.cx.defs.block_of(id).is_some() => (Lint::UnusedFunction, "method"),
                 DefKind::Function => (Lint::UnusedFunction, "function"),
                 DefKind::Struct | DefKind::Enum | DefKind::Alias => (Lint::UnusedType, "type"),
                 _ => return None,
             };
             // One warning covers what is inside an unused function, and the methods of an unused type.
-            let is_unused = |def: DefId| def.package == package && self.has_header(def) && !used.contains(&def);
-            let outer = def.parent.and_then(|parent| self.behind_aliases(parent));
+            let is_unused = |def: DefId| def.package == package && self.cx.defs.has_header(def) && !used.contains(&def);
+            let outer = def.parent.and_then(|parent| self.cx.lookups.behind_aliases(parent));
             (is_unused(id) && !outer.is_some_and(is_unused)).then(|| {
                 Diagnostic::warning(lint, format!("the {what} `{}` is never used", def.name))
                     .label(def.span, "never used")
@@ -66,19 +77,31 @@ impl Resolver {
     /// What can be reached from the items that need no use. A member is reached by any mention of its name.
     fn used_items(&self, package: PkgId, items: &[DefId]) -> FxHashSet<DefId> {
         let (mut members, mut by_name) = (ByName::default(), ByName::default());
-        let main = self.in_scope(self.open(package.root()), "main".into(), Namespace::Functions, View::Everything);
-        let mut pending = main.unwrap_or_default().defs.into_vec();
+        let main = self.cx.lookups.imports().in_scope(
+            self.cx.defs.open(package.root()),
+            "main".into(),
+            Namespace::Functions,
+            View::Everything,
+        );
+        let mut pending = main.unwrap_or_default().defs.to_vec();
         // A dependent can call the methods of any value that it is given.
-        let is_library = pending.is_empty() && !matches!(self.origin(package), Origin::Source(Layout::LoneFile));
+        let is_library =
+            pending.is_empty() && !matches!(self.cx.defs.origin(package), Origin::Source(Layout::LoneFile));
         for &item in items {
-            let name = self.def(item).name;
+            let name = self.cx.defs.def(item).name;
             by_name.entry(name).or_default().push(item);
-            members.entry(name).or_default().extend(self.block_of(item).map(|_| item));
-            pending.extend((self.needs_no_use(item) || is_library && self.block_of(item).is_some()).then_some(item));
+            members.entry(name).or_default().extend(self.cx.defs.block_of(item).map(|_| item));
+            pending.extend(
+                (self.needs_no_use(item) || is_library && self.cx.defs.block_of(item).is_some()).then_some(item),
+            );
         }
+        let mut named = Named::default();
         // `std` may use what is private to `prim`.
-        if package == PkgId::PRIM && self.packages.borrow().contains(PkgId::STD) {
-            self.all_items(PkgId::STD).into_iter().for_each(|item| self.each_named(item, |named| pending.push(named)));
+        if package == PkgId::PRIM && self.cx.defs.packages().contains(PkgId::STD) {
+            Roots::new(self.items)
+                .all_items(PkgId::STD)
+                .into_iter()
+                .for_each(|item| named.by(self.items, item, |def| pending.push(def)));
         }
         for name in protocol_names().chain(self.called_by_dependencies(package)) {
             pending.extend(members.remove(&name).into_iter().flatten());
@@ -87,12 +110,12 @@ impl Resolver {
         let mut waiting: FxHashMap<DefId, Vec<DefId>> = FxHashMap::default();
         let mut used = FxHashSet::default();
         while let Some(def) = pending.pop() {
-            let ty = self.block_of(def).and_then(|block| self.behind_aliases(block));
+            let ty = self.cx.defs.block_of(def).and_then(|block| self.cx.lookups.behind_aliases(block));
             if let Some(ty) = ty.filter(|ty| ty.package == package && !used.contains(ty)) {
                 waiting.entry(ty).or_default().push(def);
             } else if def.package == package && used.insert(def) {
                 pending.extend(waiting.remove(&def).into_iter().flatten());
-                self.each_named(def, |named| pending.push(named));
+                named.by(self.items, def, |def| pending.push(def));
                 self.each_mention(def, |mention| {
                     let named = match mention {
                         Mention::Member(name) => members.remove(&name),
@@ -107,7 +130,7 @@ impl Resolver {
 
     fn called_by_dependencies(&self, package: PkgId) -> Vec<Name> {
         let mut names = Vec::new();
-        for item in self.resolved_items().into_iter().filter(|it| it.package != package && !it.package.is_builtin()) {
+        for item in self.items.resolved().into_iter().filter(|it| it.package != package && !it.package.is_builtin()) {
             self.each_mention(item, |mention| {
                 if let Mention::Member(name) = mention {
                     names.push(name);
@@ -118,29 +141,33 @@ impl Resolver {
     }
 
     fn needs_no_use(&self, item: DefId) -> bool {
-        let def = self.def(item);
-        let is_test = matches!(&self.header(item).kind, HeaderKind::Function(signature) if signature.hints.test);
+        let def = self.cx.defs.def(item);
+        let is_test = matches!(&self.items.header(item).kind, HeaderKind::Function(signature) if signature.hints.test);
         // A method is visible wherever its value is, so those of a public type are public.
-        let ty = self.block_of(item).and_then(|block| self.behind_aliases(block));
-        let is_public = def.public || ty.is_some_and(|ty| ty.package == item.package && self.def(ty).public);
+        let ty = self.cx.defs.block_of(item).and_then(|block| self.cx.lookups.behind_aliases(block));
+        let is_public = def.public || ty.is_some_and(|ty| ty.package == item.package && self.cx.defs.def(ty).public);
         let has_no_lint = matches!(def.kind, DefKind::Const | DefKind::Global | DefKind::Primitive);
         is_public || is_test || has_no_lint || def.allow_unused || def.lang.is_some() || def.name.starts_with('_')
     }
 
     fn unused_imports(&self, package: PkgId, items: &[DefId]) -> Vec<Diagnostic> {
-        let mut mentions: FxHashMap<_, FxHashSet<Mention>> = FxHashMap::default();
+        // What each file mentions, and whether any of that is in a dead branch.
+        let mut mentions: FxHashMap<_, (FxHashSet<Mention>, bool)> = FxHashMap::default();
         for &item in items {
-            let in_file = mentions.entry(self.def(item).span.file).or_default();
-            self.each_mention(item, |mention| in_file.extend([mention]));
+            let (in_file, has_dead) = mentions.entry(self.cx.defs.def(item).span.file).or_default();
+            self.each_mention(item, |mention| {
+                *has_dead |= matches!(mention, Mention::Dead(_));
+                in_file.insert(mention);
+            });
         }
-        let imports = self.files_read(package).into_iter().flat_map(|file| file.imports());
+        let imports = self.cx.defs.files_read(package).into_iter().flat_map(|file| file.imports());
         let warning = |id| {
-            let import = self.import(package, id);
+            let import = self.cx.defs.import(package, id);
             let is_silenced = import.public || import.allow_unused || import.name.is_some_and(|it| it.starts_with('_'));
             let mentions = mentions.entry(import.span.file).or_default();
             let is_needed = is_silenced
-                || !self.is_live(Place { package, scope: import.scope })
-                || self.is_used(package, id)
+                || !self.cx.defs.is_live(Place { package, scope: import.scope })
+                || self.cx.lookups.imports().is_used(package, id)
                 || self.may_supply(package, id, mentions);
             (!is_needed).then(|| {
                 let what = import
@@ -156,26 +183,29 @@ impl Resolver {
 
     /// Whether an import may be for a dead branch or for methods, neither of which is looked up here. One that is
     /// broken has its error already.
-    fn may_supply(&self, package: PkgId, id: ImportId, mentions: &FxHashSet<Mention>) -> bool {
-        let Ok(targets) = self.import_targets(package, id) else { return true };
-        if let Some(name) = self.import(package, id).name {
+    fn may_supply(&self, package: PkgId, id: ImportId, (mentions, has_dead): &(FxHashSet<Mention>, bool)) -> bool {
+        let Ok(targets) = self.cx.lookups.imports().targets(package, id) else { return true };
+        if let Some(name) = self.cx.defs.import(package, id).name {
             return mentions.contains(&Mention::Dead(name));
         }
-        let start = targets.iter().map(|target| (self.open(*target), self.view(target.package, package)));
+        let start = targets.iter().flat_map(|defs| defs.iter());
+        let start = start.map(|target| (self.cx.defs.open(*target), View::of(self.cx.defs, target.package, package)));
         let is_dead_name = |name| mentions.contains(&Mention::Dead(name));
         let has_dead_name = |(place, _): (Place, View)| {
-            self.with_items(place, |items| Namespace::ALL.into_iter().flat_map(|it| items.names(it)).any(is_dead_name))
+            self.cx
+                .defs
+                .with_items(place, |items| Namespace::ALL.into_iter().flat_map(|it| items.names(it)).any(is_dead_name))
         };
         let is_called = |name| {
             mentions.contains(&Mention::Member(name)) || is_dead_name(name) || protocol_names().any(|it| it == name)
         };
-        let has_method = |module| self.member_names(Some(module)).into_iter().any(is_called);
-        self.with_wildcard_targets(start.clone()).into_iter().any(has_dead_name)
-            || self.modules_through(start).into_iter().any(has_method)
+        let has_method = |module| self.items.member_names(Some(module)).into_iter().any(is_called);
+        *has_dead && self.cx.lookups.imports().with_wildcard_targets(start.clone()).into_iter().any(has_dead_name)
+            || start.flat_map(|start| self.cx.members.supplied_by(start).to_vec()).any(has_method)
     }
 
     fn each_mention(&self, item: DefId, mut visit: impl FnMut(Mention)) {
-        let (header, body) = (self.resolved_header(item), self.resolved_body(item));
+        let (header, body) = (self.items.resolved_header(item), self.items.resolved_body(item));
         let codes = header.iter().map(|header| &header.code).chain(body.iter().map(|body| &body.code));
         for expr in codes.flat_map(|code| code.exprs.values()) {
             match &expr.kind {

@@ -1,187 +1,164 @@
 //! The members of `impl` blocks, and the modules whose members a piece of code sees.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use dino_arena::{Name, deep};
-use dino_nir::{DefId, DefKind, ExprKind, HeaderKind, LangItem, Names, Namespace, PkgId, TypeKind};
-use dino_syntax::ast;
+use dino_arena::Name;
+use dino_nir::{DefId, DefKind, LangItem, PkgId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::collect::ident;
-use crate::lookup::{Place, View};
-use crate::walk::listed;
-use crate::{Origin, Resolver};
+use crate::definitions::{Definitions, MembersByName, Place, Revision};
+use crate::memo::Memo;
+use crate::scopes::{Lookups, Seen, View};
 
-#[derive(Default)]
 pub(crate) struct Members {
-    builtins: Option<Rc<Builtins>>,
+    defs: Rc<Definitions>,
+    lookups: Rc<Lookups>,
+    builtins: OnceCell<Rc<Builtins>>,
     /// By module (none for the built-in ones) and name.
-    pub by_target: FxHashMap<(Option<DefId>, Name), Rc<ByTarget>>,
-    /// The named type that an alias or an `impl` block stands for.
-    targets: FxHashMap<DefId, Option<DefId>>,
-    scope_extensions: FxHashMap<Place, Rc<[DefId]>>,
-    item_extensions: FxHashMap<DefId, Rc<[DefId]>>,
+    by_target: Memo<(Option<DefId>, Name, Revision), Rc<ByTarget>>,
+    extensions: Memo<(Place, Revision), Rc<[DefId]>>,
+    supplied: Memo<Seen, Rc<[DefId]>>,
 }
 
 /// What `prim` and `std` give to all code.
 #[derive(Default)]
-pub(crate) struct Builtins {
-    members: ByName,
-    pub lang: FxHashMap<LangItem, DefId>,
+struct Builtins {
+    members: MembersByName,
+    lang: FxHashMap<LangItem, DefId>,
 }
 
-type ByName = FxHashMap<Name, Vec<DefId>>;
-pub(crate) type ByTarget = FxHashMap<Option<DefId>, Vec<DefId>>;
+type ByTarget = FxHashMap<Option<DefId>, Vec<DefId>>;
 
-impl Resolver {
-    /// Reads the members of one module, or with no module those of `prim` and `std`.
-    pub(crate) fn with_members<R>(&self, module: Option<DefId>, read: impl FnOnce(&ByName) -> R) -> R {
-        let Some(module) = module else { return read(&self.builtins().members) };
-        self.open(module);
-        read(self.packages.borrow()[module.package].members.get(&module.index).unwrap_or(&ByName::default()))
+impl Members {
+    pub fn new(defs: Rc<Definitions>, lookups: Rc<Lookups>) -> Self {
+        let (builtins, by_target, extensions, supplied) = Default::default();
+        Self { defs, lookups, builtins, by_target, extensions, supplied }
     }
 
-    pub(crate) fn builtins(&self) -> Rc<Builtins> {
-        if let Some(known) = &self.members.borrow().builtins {
-            return known.clone();
-        }
-        let mut builtins = Builtins::default();
-        let has_std = self.packages.borrow().contains(PkgId::STD);
-        for id in [PkgId::PRIM].into_iter().chain(has_std.then_some(PkgId::STD)).flat_map(|id| self.all_defs(id)) {
-            let def = self.def(id);
-            builtins.lang.extend(def.lang.map(|item| (item, id)));
-            if def.kind == DefKind::Module {
-                self.with_members(Some(id), |members| {
-                    members.iter().for_each(|(name, defs)| builtins.members.entry(*name).or_default().extend(defs));
-                });
-            }
-        }
-        let builtins = Rc::new(builtins);
-        self.members.borrow_mut().builtins = has_std.then(|| builtins.clone());
-        builtins
+    pub fn lang(&self, item: LangItem) -> Option<DefId> {
+        self.builtins().lang.get(&item).copied()
+    }
+
+    /// Of one module, or with no module of `prim` and `std`.
+    pub fn named(&self, module: Option<DefId>, name: Name) -> Vec<DefId> {
+        self.with_members(module, |members| members.get(&name).cloned().unwrap_or_default())
+    }
+
+    /// Sorted.
+    pub fn names(&self, module: Option<DefId>) -> Vec<Name> {
+        let mut names: Vec<Name> = self.with_members(module, |members| members.keys().copied().collect());
+        names.sort_unstable();
+        names
     }
 
     /// The members called `name` that code at `place` sees in blocks for the named type `ty`. With no type, those in
     /// blocks for any other kind of type, such as a list or a type parameter.
-    pub(crate) fn members_of(&self, place: Place, ty: Option<DefId>, name: Name) -> Vec<DefId> {
-        let home = ty.filter(|ty| !ty.package.is_builtin()).map(|ty| self.def(ty).module);
+    pub fn of_type(&self, place: Place, ty: Option<DefId>, name: Name) -> Vec<DefId> {
+        self.among(&self.extensions_at(place), ty, name)
+    }
+
+    /// As [`Members::of_type`], for code that sees the `impl` blocks of `extensions`.
+    pub fn among(&self, extensions: &[DefId], ty: Option<DefId>, name: Name) -> Vec<DefId> {
+        let home = ty.filter(|ty| !ty.package.is_builtin()).map(|ty| self.defs.def(ty).module);
         let mut found = Vec::new();
-        for module in std::iter::once(home).chain(self.extensions_at(place).iter().copied().map(Some)) {
-            found.extend(self.members_by_target(module, name).get(&ty).into_iter().flatten());
+        for module in std::iter::once(home).chain(extensions.iter().copied().map(Some)) {
+            found.extend(self.by_target(module, name).get(&ty).into_iter().flatten());
         }
         without_repeats(found)
     }
 
-    /// What an alias or an `impl` block stands for, if that is a named type. Any other definition stands for itself.
-    pub(crate) fn behind_aliases(&self, def: DefId) -> Option<DefId> {
-        if !matches!(self.def(def).kind, DefKind::Alias | DefKind::Impl) {
-            return Some(def);
-        }
-        if let Some(known) = self.members.borrow().targets.get(&def) {
-            return *known;
-        }
-        // An alias that leads back to itself finds this entry.
-        self.members.borrow_mut().targets.insert(def, None);
-        let target = deep(|| self.written_target(def).and_then(|target| self.behind_aliases(target)));
-        match self.is_importing() && target.is_none() {
-            true => self.members.borrow_mut().targets.remove(&def),
-            false => self.members.borrow_mut().targets.insert(def, target),
-        };
-        target
-    }
-
-    pub(crate) fn extensions_of(&self, item: DefId) -> Rc<[DefId]> {
-        if let Some(known) = self.members.borrow().item_extensions.get(&item) {
-            return known.clone();
-        }
-        let modules = match (self.origin(item.package), self.site(item)) {
-            (Origin::Compiled(linked), _) => linked.extension_modules(self, item).into(),
-            (_, Some((_, site))) if self.has_header(item) => {
-                let around = self.extensions_at(Place { package: item.package, scope: site.items });
-                let blocks = self.blocks_with_items(item);
-                let inside = blocks.iter().flat_map(|block| self.extensions_at(*block).to_vec());
-                if blocks.is_empty() { around } else { without_repeats(around.iter().copied().chain(inside)).into() }
+    /// The module that `place` is in, and then the others whose `impl` blocks its code sees.
+    pub fn extensions_at(&self, place: Place) -> Rc<[DefId]> {
+        self.extensions.get_or((place, self.defs.revision()), || {
+            let own = self.defs.def(self.defs.owner(place)).module;
+            let mut modules = vec![own];
+            for scope in self.defs.enclosing(place) {
+                let owner = self.defs.owner(scope);
+                modules.extend(Some(owner).filter(|owner| self.defs.def(*owner).kind == DefKind::Module));
+                for target in self.lookups.imports().wildcard_targets((scope, View::Everything)) {
+                    modules.extend(&*self.supplied_by(target));
+                }
             }
-            _ => self.extensions_at(self.open(self.def(item).module)),
-        };
-        self.members.borrow_mut().item_extensions.insert(item, modules.clone());
-        modules
+            if let Some(prelude) = self.lookups.prelude(place.package) {
+                modules.extend(&*self.supplied_by((self.defs.open(prelude), View::Public)));
+            }
+            without_repeats(modules.into_iter().chain(self.defs.given_extensions(own))).into()
+        })
     }
 
-    /// The modules among `start` and what its wildcards lead to.
-    pub(crate) fn modules_through(&self, start: impl IntoIterator<Item = (Place, View)>) -> Vec<DefId> {
-        let owners = self.with_wildcard_targets(start).into_iter().map(|(place, _)| self.owner(place));
-        without_repeats(owners.filter(|owner| self.def(*owner).kind == DefKind::Module))
+    /// The extension modules of an item whose code is in all of `places`, of which there is one at least.
+    pub fn extensions_in(&self, places: &[Place]) -> Rc<[DefId]> {
+        match places {
+            [only] => self.extensions_at(*only),
+            _ => without_repeats(places.iter().flat_map(|place| self.extensions_at(*place).to_vec())).into(),
+        }
     }
 
-    fn extensions_at(&self, place: Place) -> Rc<[DefId]> {
-        if let Some(known) = self.members.borrow().scope_extensions.get(&place) {
-            return known.clone();
-        }
-        let own = self.open(self.def(self.owner(place)).module);
-        let scopes = std::iter::once(own).chain(self.enclosing(place)).map(|place| (place, View::Everything));
-        let prelude = self.prelude(place.package).map(|prelude| (self.open(prelude), View::Public));
-        let mut modules = self.modules_through(scopes.chain(prelude));
-        if self.prompt.borrow().module == Some(self.owner(own)) {
-            modules.extend(&self.prompt.borrow().extensions);
-        }
-        let modules: Rc<[DefId]> = modules.into();
-        self.members.borrow_mut().scope_extensions.insert(place, modules.clone());
-        modules
+    /// The modules that have members, among `start` and what its wildcards lead to.
+    pub fn supplied_by(&self, start: Seen) -> Rc<[DefId]> {
+        self.supplied.get_or(start, || {
+            let (mut reached, mut seen, mut next) = (vec![start], FxHashSet::from_iter([start]), 0);
+            while let Some(&from) = reached.get(next) {
+                if self.supplied.get(&from).is_none_or(|known| !known.is_empty()) {
+                    reached.extend(self.lookups.imports().wildcard_targets(from).filter(|to| seen.insert(*to)));
+                }
+                next += 1;
+            }
+            let has_members =
+                |owner: &DefId| self.defs.is_growing(*owner) || self.defs.with_members(*owner, |it| !it.is_empty());
+            let owners = reached.iter().map(|(place, _)| self.defs.owner(*place));
+            let modules: Rc<[DefId]> = without_repeats(owners.filter(has_members)).into();
+            // Where one scope leads to none, neither does any on the way.
+            if modules.is_empty() {
+                reached.into_iter().for_each(|passed| drop(self.supplied.keep(passed, modules.clone())));
+            }
+            modules
+        })
     }
 
-    /// The blocks of an item's body that have items or imports, and are not dead.
-    fn blocks_with_items(&self, item: DefId) -> Vec<Place> {
-        if self.file_of(item).is_none_or(|file| file.block_scopes.is_empty()) || !self.has_body(item) {
-            return Vec::new();
+    fn with_members<R>(&self, module: Option<DefId>, read: impl FnOnce(&MembersByName) -> R) -> R {
+        match module {
+            Some(module) => self.defs.with_members(module, read),
+            None => read(&self.builtins().members),
         }
-        let place = |expr: &dino_nir::Expr| match expr.kind {
-            ExprKind::Block { scope, .. } => Some(Place { package: item.package, scope }),
-            _ => None,
-        };
-        self.body(item).code.exprs.values().filter_map(place).filter(|block| self.is_entered(*block)).collect()
     }
 
-    fn members_by_target(&self, module: Option<DefId>, name: Name) -> Rc<ByTarget> {
-        if let Some(known) = self.members.borrow().by_target.get(&(module, name)) {
-            return known.clone();
+    fn builtins(&self) -> Rc<Builtins> {
+        let has_std = self.defs.packages().contains(PkgId::STD);
+        if !has_std {
+            return self.read_builtins(&[PkgId::PRIM]);
         }
-        let mut by_target = ByTarget::default();
-        for member in self.with_members(module, |members| members.get(&name).cloned().unwrap_or_default()) {
-            let target = self.def(member).parent.and_then(|block| self.behind_aliases(block));
-            by_target.entry(target).or_default().push(member);
-        }
-        self.members.borrow_mut().by_target.entry((module, name)).or_insert(Rc::new(by_target)).clone()
+        self.builtins.get_or_init(|| self.read_builtins(&[PkgId::PRIM, PkgId::STD])).clone()
     }
 
-    /// The type that an alias or `impl` block names. It is not lowered for this, so its mistakes are not reported.
-    fn written_target(&self, def: DefId) -> Option<DefId> {
-        let Some((file, site)) = self.site(def) else {
-            let header = self.header(def);
-            let (HeaderKind::Alias(ty) | HeaderKind::Impl { target: ty }) = header.kind else { return None };
-            let TypeKind::Named { def, .. } = header.code.types[ty].kind else { return None };
-            return Some(def);
-        };
-        let (generics, mut ty) = match &file.ast[site.item].kind {
-            ast::ItemKind::Alias(alias) => (&alias.generics, alias.ty),
-            ast::ItemKind::Impl(block) => (&block.generics, block.ty),
-            _ => return None,
-        };
-        while let ast::TypeKind::Parenthesized(inner) = file.ast[ty].kind {
-            ty = inner;
+    fn read_builtins(&self, packages: &[PkgId]) -> Rc<Builtins> {
+        let mut builtins = Builtins::default();
+        for id in packages.iter().flat_map(|package| self.defs.all_defs(*package)) {
+            let def = self.defs.def(id);
+            builtins.lang.extend(def.lang.map(|item| (item, id)));
+            if def.kind == DefKind::Module {
+                self.defs.with_members(id, |members| {
+                    members.iter().for_each(|(name, defs)| builtins.members.entry(*name).or_default().extend(defs));
+                });
+            }
         }
-        let ast::TypeKind::Path(path) = &file.ast[ty].kind else { return None };
-        let path: Vec<_> = path.segments.iter().map(|segment| ident(segment.name)).collect();
-        let place = Place { package: def.package, scope: site.items };
-        match path[..] {
-            [name] if listed(generics).iter().any(|param| param.name == name.name) => None,
-            [name] => self.lexical(place, name.name, Namespace::Types).ok()?.single(name).ok()?,
-            _ => self.qualified_type(place, &path).ok(),
-        }
+        Rc::new(builtins)
+    }
+
+    fn by_target(&self, module: Option<DefId>, name: Name) -> Rc<ByTarget> {
+        self.by_target.get_or((module, name, self.defs.revision()), || {
+            let mut by_target = ByTarget::default();
+            for member in self.named(module, name) {
+                let target = self.defs.def(member).parent.and_then(|block| self.lookups.behind_aliases(block));
+                by_target.entry(target).or_default().push(member);
+            }
+            Rc::new(by_target)
+        })
     }
 }
 
-fn without_repeats(defs: impl IntoIterator<Item = DefId>) -> Vec<DefId> {
+pub(crate) fn without_repeats(defs: impl IntoIterator<Item = DefId>) -> Vec<DefId> {
     let mut seen = FxHashSet::default();
     defs.into_iter().filter(|def| seen.insert(*def)).collect()
 }

@@ -7,9 +7,12 @@ use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::attributes::Attributes;
-use crate::lookup::{Found, Place, View};
-use crate::modules::LoadedFile;
-use crate::{Layout, Origin, Resolver};
+use crate::context::Context;
+use crate::definitions::{LoadedFile, Origin, Place};
+use crate::items::Items;
+use crate::scopes::{Defs, Found, View};
+use crate::sources::Layout;
+use crate::testing::as_test;
 
 /// What a dependent can reach of a library.
 pub(crate) struct Reach {
@@ -18,51 +21,57 @@ pub(crate) struct Reach {
     pub reached: FxHashSet<DefId>,
 }
 
-impl Resolver {
-    /// The `main` of the root module that takes no parameters. If there is none, that is reported.
+pub(crate) struct Roots<'a> {
+    items: &'a Items,
+    cx: Context<'a>,
+}
+
+impl<'a> Roots<'a> {
+    pub fn new(items: &'a Items) -> Self {
+        Self { items, cx: items.context() }
+    }
+
     pub fn main(&self, package: PkgId) -> Option<DefId> {
-        let root = self.open(package.root());
+        let root = self.cx.defs.open(package.root());
         let name = Name::from("main");
-        let set = match self.in_scope(root, name, Namespace::Functions, View::Everything) {
+        let set = match self.cx.lookups.imports().in_scope(root, name, Namespace::Functions, View::Everything) {
             Ok(found) => found.defs,
             Err(miss) => {
-                self.report_as_is(&miss, &mut std::iter::empty());
+                self.cx.errors.report_as_is(&miss);
                 return None;
             }
         };
-        let is_entry = |def: &DefId| match &self.header(*def).kind {
+        let is_entry = |def: &DefId| match &self.items.header(*def).kind {
             dino_nir::HeaderKind::Function(it) => it.params.is_empty() && it.link.is_none(),
             _ => false,
         };
         let mut entries = set.iter().copied().filter(is_entry);
         if let Some(main) = entries.next() {
-            entries.for_each(|other| self.report_duplicate(main, other));
+            entries.for_each(|other| self.cx.errors.report_duplicate(main, other));
             return Some(main);
         }
-        if self.file_of(package.root()).is_some_and(|file| self.may_have_lost(&file, name)) {
+        if self.cx.defs.file_of(package.root()).is_some_and(|file| self.cx.errors.may_have_lost(&file, name)) {
             return None;
         }
-        self.report(match set.first() {
+        self.cx.errors.report(match set.first() {
             Some(def) => Diagnostic::error(Code::NoMain, "the program has no `fn main()` without parameters")
-                .label(self.def(*def).span, "a program cannot start here")
+                .label(self.cx.defs.def(*def).span, "a program cannot start here")
                 .help("write `fn main() { … }`, and read the arguments with `std::env::args()`"),
             None => Diagnostic::error(Code::NoMain, "the program has no `main` function")
-                .label(self.def(package.root()).span, "expected in this file")
+                .label(self.cx.defs.def(package.root()).span, "expected in this file")
                 .help("add `fn main() { … }`"),
         });
         None
     }
 
-    /// Resolves every item and import of a source package that is in no dead branch, and gives those that have a header.
-    /// Of a lone file, it does so for that file and the modules that it uses.
     pub fn all_items(&self, package: PkgId) -> Vec<DefId> {
-        self.open(package.root());
-        if let Origin::Source(Layout::Package) = self.origin(package) {
-            self.read_all(package);
+        self.cx.defs.open(package.root());
+        if let Origin::Source(Layout::Package) | Origin::Tests(_) = self.cx.defs.origin(package) {
+            self.cx.defs.read_all(package);
         }
         let mut items: FxHashMap<DefId, Vec<DefId>> = FxHashMap::default();
         loop {
-            let files = self.files_read(package);
+            let files = self.cx.defs.files_read(package);
             if files.len() == items.len() {
                 return files.iter().flat_map(|file| &items[&file.module]).copied().collect();
             }
@@ -72,33 +81,23 @@ impl Resolver {
         }
     }
 
-    /// As [`Resolver::all_items`], for the one file that a definition is in, or is.
-    pub fn items_of_file(&self, def: DefId) -> Vec<DefId> {
-        self.file_of(def).map(|file| self.resolve_file(&file)).unwrap_or_default()
-    }
-
-    /// The public items of a source package, re-exports included, and the members that a dependent could call.
-    pub fn library_roots(&self, package: PkgId) -> Vec<DefId> {
-        self.reach(package).roots
-    }
-
-    pub(crate) fn reach(&self, package: PkgId) -> Reach {
+    pub fn reach(&self, package: PkgId) -> Reach {
         if package.is_builtin() {
             let roots = self.all_items(package);
             return Reach { reached: roots.iter().copied().collect(), roots };
         }
-        let all = self.all_defs(package);
+        let all = self.cx.defs.all_defs(package);
         let mut roots: FxHashSet<DefId> = self.public_items(package, &all);
         // No value of a type that nothing names can exist, so its members wait until the type is reached.
         let mut waiting: FxHashMap<DefId, Vec<DefId>> = FxHashMap::default();
-        for (member, block) in all.iter().filter_map(|def| Some((*def, self.block_of(*def)?))) {
-            match self.behind_aliases(block).filter(|ty| ty.package == package) {
+        for (member, block) in all.iter().filter_map(|def| Some((*def, self.cx.defs.block_of(*def)?))) {
+            match self.cx.lookups.behind_aliases(block).filter(|ty| ty.package == package) {
                 Some(ty) => waiting.entry(ty).or_default().push(member),
                 None => roots.extend([member]),
             }
         }
         let mut pending: Vec<DefId> = all.iter().copied().filter(|def| roots.contains(def)).collect();
-        let mut reached = FxHashSet::default();
+        let (mut reached, mut named) = (FxHashSet::default(), Named::default());
         while let Some(def) = pending.pop() {
             if def.package != package || !reached.insert(def) {
                 continue;
@@ -106,124 +105,149 @@ impl Resolver {
             let members = waiting.remove(&def).unwrap_or_default();
             roots.extend(&members);
             pending.extend(members);
-            self.each_named(def, |named| pending.push(named));
+            named.by(self.items, def, |named| pending.push(named));
         }
-        Reach { roots: all.into_iter().filter(|def| roots.contains(def) && self.has_header(*def)).collect(), reached }
-    }
-
-    /// The `impl` block or `extern` type that a definition is a member of.
-    pub(crate) fn block_of(&self, def: DefId) -> Option<DefId> {
-        self.site(def).filter(|(_, site)| site.scope != site.items).and(self.def(def).parent)
-    }
-
-    /// Resolves an item, and calls `visit` on each definition that it cannot do without.
-    pub(crate) fn each_named(&self, def: DefId, mut visit: impl FnMut(DefId)) {
-        if !self.has_header(def) {
-            return self.def(def).parent.into_iter().for_each(visit);
+        Reach {
+            roots: all.into_iter().filter(|def| roots.contains(def) && self.cx.defs.has_header(*def)).collect(),
+            reached,
         }
-        self.block_of(def).into_iter().for_each(&mut visit);
-        self.header(def).code.each_def(&mut visit);
-        if self.has_body(def) {
-            self.body(def).code.each_def(visit);
-        }
-    }
-
-    /// Whether a scope is outside every dead branch. The items around it must have been resolved.
-    pub(crate) fn is_live(&self, place: Place) -> bool {
-        if self.with_items(place, |items| items.outer.is_some()) {
-            return self.is_entered(place);
-        }
-        self.site(self.owner(place)).is_none_or(|(_, site)| self.is_live(Place { scope: site.items, ..place }))
     }
 
     fn public_items(&self, package: PkgId, all: &[DefId]) -> FxHashSet<DefId> {
         let mut contents: FxHashMap<DefId, Vec<DefId>> = FxHashMap::default();
-        for def in all.iter().filter(|def| self.def(**def).public) {
-            contents.entry(self.def(*def).parent.unwrap_or(*def)).or_default().push(*def);
+        for def in all.iter().filter(|def| self.cx.defs.def(**def).public) {
+            contents.entry(self.cx.defs.def(*def).parent.unwrap_or(*def)).or_default().push(*def);
         }
-        let mut public = FxHashSet::default();
+        let (mut public, mut named) = (FxHashSet::default(), Named::default());
         let mut pending = vec![package.root()];
         while let Some(def) = pending.pop() {
-            if def.package != package || !public.insert(def) || self.def(def).kind != DefKind::Module {
+            if def.package != package || !public.insert(def) || self.cx.defs.def(def).kind != DefKind::Module {
                 continue;
             }
             pending.extend(contents.remove(&def).into_iter().flatten());
-            let mut imports: Vec<ImportId> = self.with_items(self.open(def), |items| {
+            let mut imports: Vec<ImportId> = self.cx.defs.with_items(self.cx.defs.open(def), |items| {
                 items.named_imports.values().flatten().chain(&items.wildcards).copied().collect()
             });
             imports.sort_unstable();
-            for import in imports.into_iter().filter(|import| self.import(package, *import).public) {
-                pending.extend(self.checked_targets(package, import));
+            for import in imports.into_iter().filter(|import| self.cx.defs.import(package, *import).public) {
+                self.checked_targets(package, import)
+                    .iter()
+                    .for_each(|defs| named.among(defs, |def| pending.push(def)));
             }
         }
         public
     }
 
-    pub(crate) fn resolve_file(&self, file: &LoadedFile) -> Vec<DefId> {
+    pub fn resolve_file(&self, file: &LoadedFile) -> Vec<DefId> {
         let package = file.module.package;
         let mut items = Vec::new();
         for def in file.defs() {
-            let site = self.modules.borrow().sites[&def];
-            if !self.is_live(Place { package, scope: site.items }) {
+            let site = file.site(def);
+            if !self.cx.defs.is_live(Place { package, scope: site.items }) {
                 continue;
             }
-            self.as_test(def);
-            if self.has_header(def) {
-                self.each_named(def, |_| {});
+            as_test(self.cx, def);
+            if self.cx.defs.has_header(def) {
+                self.resolve(def);
                 items.push(def);
-            } else if self.def(def).kind == DefKind::Module {
+            } else if self.cx.defs.def(def).kind == DefKind::Module {
                 self.check_inline_module(def, &file.ast[site.item]);
             }
         }
+        let mut checked = FxHashSet::default();
         for id in file.imports() {
-            let import = self.import(package, id);
+            let import = self.cx.defs.import(package, id);
             let place = Place { package, scope: import.scope };
-            if self.is_live(place) {
+            if self.cx.defs.is_live(place) {
                 let targets = self.checked_targets(package, id);
-                for module in targets.iter().filter(|def| def.package == package && self.module_path(**def).is_some()) {
-                    self.open(*module);
+                for module in targets
+                    .iter()
+                    .filter_map(|defs| defs.first())
+                    .filter(|def| def.package == package && self.cx.defs.module_tree().path(**def).is_some())
+                {
+                    self.cx.defs.open(*module);
                 }
-                import
-                    .name
-                    .into_iter()
-                    .for_each(|name| self.check_imported_once(place, Ident { name, span: import.span }));
+                if let Some(name) = import.name.filter(|name| checked.insert((place, *name))) {
+                    self.check_imported_once(place, Ident { name, span: import.span });
+                }
             }
         }
         items
     }
 
-    fn checked_targets(&self, package: PkgId, import: ImportId) -> Vec<DefId> {
-        let targets = self.import_targets(package, import);
-        targets.inspect_err(|miss| self.report_as_is(miss, &mut std::iter::empty())).unwrap_or_default()
+    fn resolve(&self, item: DefId) {
+        self.items.header(item);
+        if self.items.has_body(item) {
+            self.items.body(item);
+        }
+    }
+
+    fn checked_targets(&self, package: PkgId, import: ImportId) -> Vec<Defs> {
+        let targets = self.cx.lookups.imports().targets(package, import);
+        targets.inspect_err(|miss| self.cx.errors.report_as_is(miss)).unwrap_or_default()
     }
 
     /// Reports a clash between the imports and definitions of one name, without counting as a use of them.
     fn check_imported_once(&self, place: Place, name: Ident) {
-        let imports = self.with_items(place, |items| items.named_imports[&name.name].clone());
+        let imports = self.cx.defs.with_items(place, |items| items.named_imports[&name.name].clone());
         for namespace in [Namespace::Modules, Namespace::Types, Namespace::Variables] {
-            let defs = self.with_items(place, |items| items.defined(namespace, name.name).into());
-            let mut found = Found { defs, ..Found::default() };
+            let defined =
+                self.cx.defs.with_items(place, |items| items.defined(namespace, name.name).iter().copied().collect());
+            let (mut parts, mut last_import) = (vec![defined], None);
             for id in &imports {
-                let imported = self.imported(place.package, *id, namespace).unwrap_or_default();
+                let imported =
+                    self.cx.lookups.imports().imported(place.package, *id, namespace).unwrap_or_default().defs;
                 if !imported.is_empty() {
-                    found.last_import = Some(self.import(place.package, *id).span);
-                    found.merge(imported);
+                    last_import = Some(self.cx.defs.import(place.package, *id).span);
+                    parts.push(imported);
                 }
             }
+            let found = Found { defs: Defs::union(&parts), by_wildcard: false, last_import };
             if let Err(miss) = found.single(name) {
-                self.report_as_is(&miss, &mut std::iter::empty());
+                self.cx.errors.report_as_is(&miss);
             }
         }
     }
 
     fn check_inline_module(&self, module: DefId, item: &ast::Item) {
-        Attributes::read(&item.attributes, module.package).errors.into_iter().for_each(|error| self.report_once(error));
-        self.check_unique(module);
-        let def = self.def(module);
-        if let Origin::Source(Layout::Package) = self.origin(module.package)
-            && let Some(file) = def.parent.and_then(|parent| self.child_module(parent, def.name))
+        Attributes::read(&item.attributes, module.package)
+            .errors
+            .into_iter()
+            .for_each(|error| self.cx.errors.report_once(error));
+        self.cx.errors.check_unique(module);
+        let def = self.cx.defs.def(module);
+        if let Origin::Source(Layout::Package) | Origin::Tests(_) = self.cx.defs.origin(module.package)
+            && let Some(file) = def.parent.and_then(|parent| self.cx.defs.child_module(parent, def.name))
         {
-            self.report_duplicate(file, module);
+            self.cx.errors.report_duplicate(file, module);
+        }
+    }
+}
+
+/// Follows what items name. An overload set is given only once, however many of them use it.
+#[derive(Default)]
+pub(crate) struct Named {
+    /// By address. The resolver keeps each set, so no two have the same.
+    sets: FxHashSet<*const DefId>,
+}
+
+impl Named {
+    /// Resolves an item, and calls `visit` on each definition that it cannot do without.
+    pub fn by(&mut self, items: &Items, def: DefId, mut visit: impl FnMut(DefId)) {
+        let defs = items.context().defs;
+        if !defs.has_header(def) {
+            return defs.def(def).parent.into_iter().for_each(visit);
+        }
+        defs.block_of(def).into_iter().for_each(&mut visit);
+        items.header(def).code.each_list(|list| self.among(list, &mut visit));
+        if items.has_body(def) {
+            items.body(def).code.each_list(|list| self.among(list, &mut visit));
+        }
+    }
+
+    fn among(&mut self, list: &[DefId], visit: impl FnMut(DefId)) {
+        if list.len() < 2 || self.sets.insert(list.as_ptr()) {
+            list.iter().copied().for_each(visit);
         }
     }
 }

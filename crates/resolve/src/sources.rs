@@ -14,6 +14,11 @@ pub trait Sources {
     /// Whether the module has a file, or a folder of modules.
     fn has_module(&self, package: PkgId, path: &[Name]) -> bool;
 
+    /// Whether there is a folder of modules below the module.
+    fn has_folder(&self, package: PkgId, path: &[Name]) -> bool {
+        self.modules(package).iter().any(|module| module.len() > path.len() && module.starts_with(path))
+    }
+
     /// The module's file, if it has one.
     fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed>;
 
@@ -25,6 +30,14 @@ pub trait Sources {
 
     /// Puts a file of a compiled package in the source map.
     fn add_file(&self, file: Arc<SourceFile>) -> FileId;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Every file under `src` belongs to it.
+    Package,
+    /// The files beside the root belong to it only if it uses them.
+    LoneFile,
 }
 
 #[derive(Clone, Debug)]

@@ -86,10 +86,10 @@ impl Fixture {
     }
 
     fn reach(&self, mut pending: Vec<DefId>) {
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut named) = (FxHashSet::default(), crate::roots::Named::default());
         while let Some(def) = pending.pop() {
             if !def.package.is_builtin() && seen.insert(def) {
-                self.resolver.each_named(def, |named| pending.push(named));
+                named.by(&self.resolver.items, def, |def| pending.push(def));
             }
         }
     }

@@ -1,37 +1,45 @@
 //! Names that tell definitions apart in symbols, whatever order they were needed in.
 
+use std::rc::Rc;
+
 use dino_arena::Name;
-use dino_nir::{DefId, DefKind, Names};
+use dino_nir::{DefId, DefKind};
 use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::modules::LoadedFile;
-use crate::{Origin, Resolver};
+use crate::definitions::{Definitions, LoadedFile};
+use crate::memo::Memo;
 
-impl Resolver {
-    pub(crate) fn path_of(&self, def: DefId) -> String {
-        if let Origin::Compiled(linked) = self.origin(def.package) {
-            return linked.unique_path(def);
-        }
-        let Some((file, _)) = self.site(def) else { return self.shown_path(def) };
-        if !self.unique_paths.borrow().contains_key(&def) {
+pub(crate) struct UniquePaths {
+    defs: Rc<Definitions>,
+    paths: Memo<DefId, String>,
+}
+
+impl UniquePaths {
+    pub fn new(defs: Rc<Definitions>) -> Self {
+        Self { defs, paths: Memo::default() }
+    }
+
+    /// For a definition of a source package.
+    pub fn of(&self, def: DefId) -> String {
+        let Some((file, _)) = self.defs.site(def) else { return self.defs.shown_path(def) };
+        self.paths.get(&def).unwrap_or_else(|| {
             self.name_definitions(&file);
-        }
-        self.unique_paths.borrow()[&def].clone()
+            self.of(def)
+        })
     }
 
     /// The second of a path in a file gets `#1`, and the third `#2`. A type or function that is named as a file below
     /// the module gets `#0` in the paths of what is inside it.
     fn name_definitions(&self, file: &LoadedFile) {
-        let mut paths = self.unique_paths.borrow_mut();
         let mut counts: FxHashMap<String, u32> = FxHashMap::default();
-        let parents: FxHashSet<DefId> = file.defs().filter_map(|def| self.def(def).parent).collect();
-        // The entries of a prompt share a module.
-        let entry = (self.prompt.borrow().module == Some(file.module)).then(|| format!("#{}", file.def_range.start));
+        let parents: FxHashSet<DefId> = file.defs().filter_map(|def| self.defs.def(def).parent).collect();
+        // The texts of a growing module are told apart by a number.
+        let entry = self.defs.is_growing(file.module).then(|| format!("#{}", file.first_def.0));
         let mut prefixes =
-            FxHashMap::from_iter([(file.module, self.shown_path(file.module) + &entry.unwrap_or_default())]);
+            FxHashMap::from_iter([(file.module, self.defs.shown_path(file.module) + &entry.unwrap_or_default())]);
         for id in file.defs() {
-            let def = self.def(id);
+            let def = self.defs.def(id);
             let parent = def.parent.expect("only a root module has no parent");
             let label = if def.kind == DefKind::Impl { self.target_label(file, id) } else { def.name };
             let labelled = format!("{}::{label}", prefixes[&parent]);
@@ -40,15 +48,15 @@ impl Resolver {
             let path = if earlier == 0 { plain } else { format!("{plain}#{earlier}") };
             if parents.contains(&id) {
                 let prefix = if def.kind == DefKind::Impl { &labelled } else { &path };
-                let is_shadow = parent == file.module && self.child_module(parent, label).is_some();
+                let is_shadow = parent == file.module && self.defs.child_module(parent, label).is_some();
                 prefixes.insert(id, format!("{prefix}{}", if is_shadow { "#0" } else { "" }));
             }
-            paths.insert(id, path);
+            self.paths.keep(id, path);
         }
     }
 
     fn target_label(&self, file: &LoadedFile, block: DefId) -> Name {
-        let ast::ItemKind::Impl(block) = &file.ast[self.modules.borrow().sites[&block].item].kind else {
+        let ast::ItemKind::Impl(block) = &file.ast[file.site(block).item].kind else {
             return Name::default();
         };
         match &file.ast[block.ty].kind {

@@ -76,6 +76,19 @@ pub(crate) fn lone_name(file: &File, expr: ExprId) -> Option<Ident> {
     }
 }
 
+/// The type parameters that an item declares.
+pub(crate) fn generics_of(item: &ItemKind) -> &[Ident] {
+    match item {
+        ItemKind::Function(Function { generics, .. })
+        | ItemKind::Struct(Struct { generics, .. })
+        | ItemKind::Enum(Enum { generics, .. })
+        | ItemKind::Impl(Impl { generics, .. })
+        | ItemKind::Alias(Alias { generics, .. })
+        | ItemKind::Extern(Extern { generics, .. }) => listed(generics),
+        _ => &[],
+    }
+}
+
 /// The elements of a list that may be left out.
 pub(crate) fn listed<T>(list: &Option<Delimited<T>>) -> &[T] {
     list.as_ref().map_or(&[], |list| &list.items)

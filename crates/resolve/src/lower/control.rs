@@ -8,7 +8,8 @@ use dino_nir::*;
 use dino_syntax::ast;
 
 use super::Lowerer;
-use crate::collect::ident;
+use crate::constants::Arms;
+use crate::definitions::ident;
 use crate::walk::Node;
 
 /// Where `break`, `continue` and `return` can go from here.
@@ -96,9 +97,8 @@ impl Lowerer<'_> {
 
     /// Opens a block whose scope was made, with its items, when the file was read.
     fn enter_block(&mut self, scope: ScId) -> ScId {
-        self.resolver.packages.borrow_mut()[self.def.package].tree.scopes[scope].parent = Some(self.scope);
         self.blocks.push(scope);
-        self.resolver.enter(self.place());
+        self.entered.push((self.place(), self.scope));
         self.scope = scope;
         scope
     }
@@ -138,12 +138,9 @@ impl Lowerer<'_> {
             let new = self.code.locals.next_id().0;
             (first_local.0..new).for_each(|local| self.code.locals[LocalId(local)].allow_unused = true);
         }
-        if let (PatKind::Bind(local), Some(value)) = (&self.code.pats[pattern].kind, value)
-            && !self.code.locals[*local].reassigned
-        {
-            self.variables.all[*local].fixed = Some((value, ty));
-        }
-        Statement::Let { scope, pattern, ty, value, otherwise }
+        let statement = Statement::Let { scope, pattern, ty, value, otherwise };
+        self.folder.note(&self.code, &statement);
+        statement
     }
 
     /// A condition and its value, if that is constant. The variables of `let` stay in scope.
@@ -151,7 +148,7 @@ impl Lowerer<'_> {
         match condition {
             ast::Condition::Expr(expr) => {
                 let condition = self.expr(expr);
-                (condition, self.truth_of(condition))
+                (condition, self.fold().truth_of(condition))
             }
             ast::Condition::Let { pattern, value } => {
                 let span = self.file[pattern].span.to(self.file[value].span);
@@ -172,18 +169,19 @@ impl Lowerer<'_> {
 
     fn match_expr(&mut self, subject: ast::ExprId, written: &ast::Delimited<ast::Arm>) -> ExprKind {
         let subject = self.expr(subject);
-        let constant = self.value_of(subject);
-        let mut is_decided = false;
-        let mut arms = Vec::new();
+        // The patterns may decide what type the subject is computed in.
+        let early = if self.fold().depends_on_type(subject) { &written.items[..] } else { &[] };
+        let early: Vec<_> = early.iter().map(|arm| self.unopened_pattern(arm.pattern)).collect();
+        let mut judge = Arms::new(self.fold().subject(subject, early.iter().map(|(pattern, _)| *pattern)));
+        let (mut early, mut arms) = (early.into_iter(), Vec::new());
         for arm in &written.items {
             arms.push(self.scoped(|this| {
-                let (pattern, scope) = this.binding_pattern(arm.pattern);
-                let matches = constant.as_ref().and_then(|constant| this.matches(pattern, constant));
-                let may_match = !is_decided && matches != Some(false);
+                let (pattern, bindings) = early.next().unwrap_or_else(|| this.unopened_pattern(arm.pattern));
+                let scope = this.open_bindings(bindings);
+                let may_match = judge.may_match(&this.fold(), pattern);
                 let guard = arm.guard.map(|guard| this.branch_expr(guard, may_match));
-                let passes = guard.map_or(Some(true), |guard| this.truth_of(guard));
-                is_decided |= matches == Some(true) && passes == Some(true);
-                Arm { scope, pattern, guard, value: this.branch_expr(arm.body, may_match && passes != Some(false)) }
+                let may_run = judge.may_run(&this.fold(), guard);
+                Arm { scope, pattern, guard, value: this.branch_expr(arm.body, may_run) }
             }));
         }
         // The arms that could not be read may cover anything.

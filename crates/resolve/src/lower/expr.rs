@@ -6,21 +6,20 @@ use dino_nir::*;
 use dino_syntax::ast;
 
 use super::Lowerer;
-use super::paths::Position;
-use crate::collect::ident;
-use crate::lookup::Wanted;
+use crate::definitions::ident;
+use crate::scopes::Wanted;
 use crate::walk::{self, Node};
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, id: ast::ExprId) -> ExprId {
-        self.expr_at(id, Position::Operand)
+        self.expr_at(id, Role::Operand)
     }
 
-    fn expr_at(&mut self, id: ast::ExprId, position: Position) -> ExprId {
+    fn expr_at(&mut self, id: ast::ExprId, role: Role) -> ExprId {
         let ast::Expr { kind, span } = &self.file[walk::unwrapped(self.file, id)];
         let kind = match kind {
             ast::ExprKind::Block(block) => return deep(|| self.block(*block)),
-            ast::ExprKind::Path(path) => self.value_path(path, position),
+            ast::ExprKind::Path(path) => self.value_path(path, role),
             _ => deep(|| self.expr_kind(kind, *span)),
         };
         self.add_expr(kind, *span)
@@ -107,7 +106,7 @@ impl Lowerer<'_> {
                 args: self.exprs(&args.items),
             },
             _ if self.is_builtin_declared(callee) => return self.declared(args),
-            _ => ExprKind::Call { callee: self.expr_at(callee, Position::Callee), args: self.exprs(&args.items) },
+            _ => ExprKind::Call { callee: self.expr_at(callee, Role::Callee), args: self.exprs(&args.items) },
         };
         if args.broken { ExprKind::Error } else { kind }
     }
@@ -115,7 +114,7 @@ impl Lowerer<'_> {
     /// `declared` is no keyword, so a program may have its own.
     fn is_builtin_declared(&self, callee: ast::ExprId) -> bool {
         walk::lone_name(self.file, callee).is_some_and(|name| {
-            name.name == "declared" && self.value(&[ident(name)], Position::Callee, Wanted::Value).is_err()
+            name.name == "declared" && self.value(&[ident(name)], Role::Callee, Wanted::Value).is_err()
         })
     }
 
@@ -156,7 +155,7 @@ impl Lowerer<'_> {
             (ast::BinaryOp::Or, _) => (LogicalOp::Or, true),
             _ => return ExprKind::Coalesce { value: left, fallback: self.expr(right) },
         };
-        let right = match self.truth_of(left) == Some(deciding) {
+        let right = match self.fold().truth_of(left) == Some(deciding) {
             true => self.dead(Node::Expr(right), self.file[right].span),
             false => self.expr(right),
         };

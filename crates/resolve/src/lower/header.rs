@@ -7,7 +7,7 @@ use dino_syntax::ast::{self, ItemKind};
 
 use super::Lowerer;
 use crate::attributes::Attributes;
-use crate::collect::ident;
+use crate::definitions::ident;
 
 pub(crate) fn shape_of(payload: &ast::Payload) -> VariantShape {
     match payload {
@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         // The variants were collected directly after their enum.
         for (index, variant) in (self.def.index.0 + 1..).zip(variants) {
             let def = DefId { index: DefIndex(index), ..self.def };
-            self.resolver.check_unique(def);
+            self.cx.errors.check_unique(def);
             self.attributes(&variant.attributes);
             let fields = match &variant.payload {
                 ast::Payload::Unit => Vec::new(),
@@ -109,7 +109,7 @@ impl Lowerer<'_> {
     }
 
     fn primitive(&self, attributes: &Attributes) -> HeaderKind {
-        let def = self.resolver.def(self.def);
+        let def = self.cx.defs.def(self.def);
         if !self.def.package.is_builtin() {
             self.report(
                 Diagnostic::error(Code::Private, "only the standard library can declare an `extern` type")

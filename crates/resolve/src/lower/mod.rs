@@ -1,15 +1,16 @@
 //! Lowers one header or body from the syntax tree to NIR.
 
 mod assignments;
-mod constants;
 mod control;
 mod expr;
 mod header;
-mod notes;
 mod paths;
 mod pattern;
 mod types;
 mod variables;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, Span};
@@ -17,56 +18,80 @@ use dino_nir::*;
 use dino_syntax::ast;
 use rustc_hash::FxHashMap;
 
-use crate::Resolver;
 use crate::attributes::Attributes;
-use crate::collect::ident;
-use crate::lookup::{Lookup, Place};
-use crate::missing::duplicate;
-use crate::modules::{LoadedFile, Site};
-use crate::walk::{Node, listed};
+use crate::constants::{Extensions, Fold, Folder, Setting};
+use crate::context::Context;
+use crate::definitions::{LoadedFile, Place, Site, ident};
+use crate::errors::{ERRORS_WITH_ADVICE, duplicate};
+use crate::paths::{Paths, TypeName, Value};
+use crate::scopes::Lookup;
+use crate::walk::{Node, generics_of};
 pub(crate) use header::shape_of;
-pub(crate) use notes::mentions;
 
-pub(crate) fn header(resolver: &Resolver, def: DefId) -> Header {
-    lowering(resolver, def, |mut lowerer| {
+/// A header or a body, and what was learned in making it.
+pub(crate) struct Lowered<T> {
+    pub nir: T,
+    pub assumptions: Vec<Assumed>,
+    /// The blocks with items that are in it, each with the scope around it.
+    pub blocks: Vec<(Place, ScId)>,
+}
+
+pub(crate) type Assumed = Assumption<Place, DefId, Rc<[DefId]>>;
+
+/// Is told what each path names, which NIR keeps only the end of.
+pub(crate) trait Observer {
+    fn value(&self, _at: Paths, _value: &Value, _path: &ast::Path) {}
+
+    fn ty(&self, _at: Paths, _ty: TypeName, _path: &[Ident]) {}
+
+    /// Whether the branches that a constant condition rules out are lowered too.
+    fn sees_dead_branches(&self) -> bool {
+        false
+    }
+}
+
+impl Observer for () {}
+
+pub(crate) fn header(cx: Context, def: DefId, observer: &dyn Observer) -> Lowered<Header> {
+    lowering(cx, def, observer, |lowerer| {
         let kind = lowerer.header();
-        Header { generics: lowerer.generics, kind, code: lowerer.code }
+        Header { generics: std::mem::take(&mut lowerer.generics), kind, code: std::mem::take(&mut lowerer.code) }
     })
 }
 
 /// Of a function or a global.
-pub(crate) fn body(resolver: &Resolver, def: DefId) -> Body {
-    lowering(resolver, def, |mut lowerer| {
+pub(crate) fn body(cx: Context, def: DefId, observer: &dyn Observer) -> Lowered<Body> {
+    lowering(cx, def, observer, |lowerer| {
         let (params, value) = lowerer.body();
-        Body { params, value, code: lowerer.code }
+        Body { params, value, code: std::mem::take(&mut lowerer.code) }
     })
 }
 
 /// A constant's header holds its value, so the two halves are made together.
-pub(crate) fn constant(resolver: &Resolver, def: DefId) -> (Header, Body) {
-    let mut header = header(resolver, def);
-    let body = lowering(resolver, def, |mut lowerer| {
-        let (params, value) = lowerer.body();
-        if !lowerer.check_constant_expression(value) {
+pub(crate) fn constant(cx: Context, def: DefId) -> (Lowered<Header>, Lowered<Body>) {
+    let mut header = header(cx, def, &());
+    let body = lowering(cx, def, &(), |lowerer| {
+        let (params, mut value) = lowerer.body();
+        if let Err(error) = lowerer.fold().check(value, cx.defs.def(def).name) {
+            error.into_iter().for_each(|error| cx.errors.report(error));
             lowerer.code = Code::default();
-            let value = lowerer.add_expr(ExprKind::Error, resolver.def(def).span);
-            return Body { params, value, code: lowerer.code };
+            value = lowerer.add_expr(ExprKind::Error, cx.defs.def(def).span);
+        } else if let HeaderKind::Const { ty, value: known } = &mut header.nir.kind {
+            *known = lowerer.fold().value_as(value, ty.map(|ty| &header.nir.code.types[ty].kind));
         }
-        if let HeaderKind::Const { ty, value: known } = &mut header.kind {
-            let annotation = ty.map(|ty| &header.code.types[ty].kind);
-            *known = lowerer.value_of(value).filter(|value| constants::has_type(resolver, value, annotation));
-        }
-        Body { params, value, code: lowerer.code }
+        Body { params, value, code: std::mem::take(&mut lowerer.code) }
     });
     (header, body)
 }
 
 struct Lowerer<'a> {
-    resolver: &'a Resolver,
+    cx: Context<'a>,
+    observer: &'a dyn Observer,
     loaded: &'a LoadedFile,
     file: &'a ast::File,
     def: DefId,
     site: Site,
+    self_type: Option<DefId>,
     generics: Vec<Generic>,
     code: Code,
     /// The innermost scope.
@@ -75,17 +100,20 @@ struct Lowerer<'a> {
     blocks: Vec<ScId>,
     variables: variables::Variables,
     control: control::Control,
-    values: FxHashMap<constants::Valued, Option<Constant>>,
-    /// What each name means, if that is what the item is lowered for.
-    notes: Option<Vec<crate::Mention>>,
+    folder: Folder,
+    entered: Vec<(Place, ScId)>,
+    assumptions: RefCell<Vec<Assumed>>,
+    misses: Cell<usize>,
 }
 
-fn lowering<R>(resolver: &Resolver, def: DefId, lower: impl FnOnce(Lowerer) -> R) -> R {
-    let (loaded, site) = resolver.site(def).expect("an item of a source package has been collected");
-    let inherited = resolver.block_of(def).and_then(|block| resolver.site(block)).map(|(_, block)| block.item);
+fn lowering<T>(cx: Context, def: DefId, observer: &dyn Observer, lower: impl FnOnce(&mut Lowerer) -> T) -> Lowered<T> {
+    let (loaded, site) = cx.defs.site(def).expect("an item of a source package has been collected");
+    let inherited = cx.defs.block_of(def).map(|block| loaded.site(block).item);
     let generics = inherited.into_iter().chain([site.item]).flat_map(|item| generics_of(&loaded.ast[item].kind));
-    lower(Lowerer {
-        resolver,
+    let mut lowerer = Lowerer {
+        cx,
+        observer,
+        self_type: cx.defs.self_type(def),
         loaded: &loaded,
         file: &loaded.ast,
         def,
@@ -96,9 +124,13 @@ fn lowering<R>(resolver: &Resolver, def: DefId, lower: impl FnOnce(Lowerer) -> R
         blocks: Vec::new(),
         variables: variables::Variables::default(),
         control: control::Control::default(),
-        values: FxHashMap::default(),
-        notes: None,
-    })
+        folder: Folder::default(),
+        entered: Vec::new(),
+        assumptions: RefCell::default(),
+        misses: Cell::new(0),
+    };
+    let nir = lower(&mut lowerer);
+    Lowered { nir, assumptions: lowerer.assumptions.take(), blocks: lowerer.entered }
 }
 
 impl Lowerer<'_> {
@@ -129,9 +161,18 @@ impl Lowerer<'_> {
         Place { package: self.def.package, scope: self.blocks.last().copied().unwrap_or(self.site.items) }
     }
 
+    fn paths(&self) -> Paths<'_> {
+        Paths { generics: &self.generics, blocks: self.blocks.len(), ..self.cx.paths(self.place(), self.self_type) }
+    }
+
+    fn fold(&self) -> Fold<'_> {
+        let setting = Setting { cx: self.cx, self_type: self.self_type, extensions: Extensions::At(self.place()) };
+        self.folder.on(&self.code, setting)
+    }
+
     /// Opens a scope inside the current one. Whoever opened the scope around it restores `self.scope`.
     fn open_scope(&mut self, kind: ScopeKind) -> ScId {
-        self.scope = self.resolver.packages.borrow_mut()[self.def.package].tree.add(kind, Some(self.scope), self.def);
+        self.scope = self.cx.defs.add_scope(kind, self.scope, self.def);
         self.scope
     }
 
@@ -141,13 +182,17 @@ impl Lowerer<'_> {
 
     /// Stands for a branch that is not resolved.
     fn dead(&mut self, branch: Node, span: Span) -> ExprId {
-        self.note_dead(branch);
+        match branch {
+            Node::Block(block) if self.observer.sees_dead_branches() => _ = self.block(block),
+            Node::Expr(expr) if self.observer.sees_dead_branches() => _ = self.expr(expr),
+            _ => {}
+        }
         let names = assignments::names_in(self.file, branch);
         self.add_expr(ExprKind::Dead(names), span)
     }
 
     fn report(&self, diagnostic: Diagnostic) {
-        self.resolver.report(diagnostic);
+        self.cx.errors.report(diagnostic);
     }
 
     /// The answer of a look-up, or `None` once its miss has been reported.
@@ -156,16 +201,19 @@ impl Lowerer<'_> {
             Ok(found) => return Some(found),
             Err(miss) => miss,
         };
-        match self.misplaced(&miss) {
+        match self.cx.errors.misplaced(self.def, &miss) {
             Some(diagnostic) => self.report(diagnostic),
-            None => self.resolver.report_miss(&miss, &mut self.nearby_names(&miss)),
+            None if self.misses.replace(self.misses.get() + 1) < ERRORS_WITH_ADVICE => {
+                self.cx.errors.report_miss(&miss, self.nearby_names(&miss).collect());
+            }
+            None => self.cx.errors.report_miss(&miss, Vec::new()),
         }
         None
     }
 
     fn attributes(&self, written: &[ast::Attribute]) -> Attributes {
         let mut attributes = Attributes::read(written, self.def.package);
-        attributes.errors.drain(..).for_each(|error| self.resolver.report_once(error));
+        attributes.errors.drain(..).for_each(|error| self.cx.errors.report_once(error));
         attributes
     }
 
@@ -176,25 +224,13 @@ impl Lowerer<'_> {
             entries.retain(|(name, _)| {
                 let earlier = first.get(&name.name).copied();
                 first.entry(name.name).or_insert(name.span);
-                earlier.inspect(|earlier| self.resolver.report_once(duplicate(*name, *earlier, verb))).is_none()
+                earlier.inspect(|earlier| self.cx.errors.report_once(duplicate(*name, *earlier, verb))).is_none()
             });
         }
         entries
     }
 }
 
-fn generics_of(item: &ast::ItemKind) -> &[ast::Ident] {
-    match item {
-        ast::ItemKind::Function(ast::Function { generics, .. })
-        | ast::ItemKind::Struct(ast::Struct { generics, .. })
-        | ast::ItemKind::Enum(ast::Enum { generics, .. })
-        | ast::ItemKind::Impl(ast::Impl { generics, .. })
-        | ast::ItemKind::Alias(ast::Alias { generics, .. })
-        | ast::ItemKind::Extern(ast::Extern { generics, .. }) => listed(generics),
-        _ => &[],
-    }
-}
-
-fn idents(path: &ast::Path) -> smallvec::SmallVec<[Ident; 3]> {
+pub(crate) fn idents(path: &ast::Path) -> smallvec::SmallVec<[Ident; 3]> {
     path.segments.iter().map(|segment| ident(segment.name)).collect()
 }

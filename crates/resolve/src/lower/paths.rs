@@ -1,45 +1,24 @@
-//! What a path means as a value, as a type or as a constructor.
+//! Paths that are values, types or constructors.
+
+use std::rc::Rc;
 
 use dino_diagnostics::{Code, Diagnostic};
 use dino_nir::*;
 use dino_syntax::ast;
 
 use super::{Lowerer, idents};
-use crate::lookup::{Found, Lookup, Miss, Place, Searched, View, Wanted, Within};
+use crate::definitions::ident;
+use crate::paths::{TypeName, Value};
+use crate::scopes::{Defs, Lookup, Miss, Wanted, Within};
 use crate::walk::listed;
 
-/// What a path in an expression or pattern names.
-pub(super) enum Value {
-    Local(LocalId),
-    Functions(Found),
-    /// A constant, a global, or a variant that is not named through a type.
-    Item(DefId),
-    Variant(TypeName, DefId),
-    Member(TypeName),
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum TypeName {
-    SelfType,
-    Param(u32),
-    Never,
-    Def(DefId),
-}
-
-/// Decides between a function and a variable of one scope.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Position {
-    Callee,
-    Operand,
-}
-
 impl Lowerer<'_> {
-    pub(super) fn value_path(&mut self, path: &ast::Path, position: Position) -> ExprKind {
-        let value = self.found(self.value(&idents(path), position, Wanted::Value));
+    pub(super) fn value_path(&mut self, path: &ast::Path, role: Role) -> ExprKind {
+        let value = self.found(self.value(&idents(path), role, Wanted::Value));
         let kind = value.map_or(ExprKind::Error, |value| self.value_expr(value, path));
         match kind {
-            ExprKind::Variant(variant) if self.resolver.variant_shape(variant.def) == Some(VariantShape::Named) => {
-                let name = self.resolver.def(variant.def).name;
+            ExprKind::Variant(variant) if self.cx.items.variant_shape(variant.def) == Some(VariantShape::Named) => {
+                let name = self.cx.defs.def(variant.def).name;
                 self.report(
                     Diagnostic::error(Code::TypeMismatch, format!("the variant `{name}` has named fields"))
                         .label(path.span, "its fields are missing")
@@ -52,7 +31,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn value_expr(&mut self, value: Value, path: &ast::Path) -> ExprKind {
-        self.note_value(&value, path);
+        self.observer.value(self.paths(), &value, path);
         let last = &path.segments[path.segments.len() - 1];
         let variant = |lowerer: &mut Self, ty, def| lowerer.variant_path(ty, def, path).map(ExprKind::Variant);
         let kind = match value {
@@ -60,11 +39,10 @@ impl Lowerer<'_> {
                 self.capture(local);
                 self.type_args_only(path, 0).then_some(ExprKind::Local(local))
             }
-            Value::Functions(found) => self.type_args_only(path, 1).then(|| ExprKind::Functions {
-                set: found.defs.into_vec(),
-                type_args: self.types(listed(&last.type_args)),
-            }),
-            Value::Item(def) => match self.resolver.def(def).kind {
+            Value::Functions(set) => self
+                .type_args_only(path, 1)
+                .then(|| ExprKind::Functions { set: set.shared(), type_args: self.types(listed(&last.type_args)) }),
+            Value::Item(def) => match self.cx.defs.def(def).kind {
                 DefKind::Const => self.type_args_only(path, 0).then_some(ExprKind::Const(def)),
                 DefKind::Global => self.type_args_only(path, 0).then_some(ExprKind::Global(def)),
                 _ => variant(self, None, def),
@@ -72,7 +50,7 @@ impl Lowerer<'_> {
             Value::Variant(ty, def) => variant(self, Some(ty), def),
             Value::Member(ty) => self.type_args_only(path, 2).then(|| ExprKind::Member {
                 ty: self.qualifier(ty, path),
-                name: crate::collect::ident(last.name),
+                name: ident(last.name),
                 type_args: self.types(listed(&last.type_args)),
             }),
         };
@@ -80,7 +58,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn type_path(&mut self, path: &ast::Path) -> TypeKind {
-        match self.found(self.type_name(&idents(path))).inspect(|ty| self.note_type(*ty, &idents(path))) {
+        match self.found(self.type_name(&idents(path))).inspect(|ty| self.observer.ty(self.paths(), *ty, &idents(path)))
+        {
             Some(ty) if self.type_args_only(path, 1) => self.applied(ty, &path.segments[path.segments.len() - 1]),
             _ => TypeKind::Error,
         }
@@ -96,13 +75,13 @@ impl Lowerer<'_> {
             }
             Err(miss) => miss,
         };
-        match self.value(&names, Position::Operand, Wanted::Variant) {
+        match self.value(&names, Role::Operand, Wanted::Variant) {
             Ok(value) if self.is_variant(&value) => match self.value_expr(value, path) {
                 ExprKind::Variant(variant) => Some(Constructor::Variant(variant)),
                 _ => None,
             },
             Err(in_enum @ Miss::NotFound { within: Within::Def(owner), .. })
-                if self.resolver.def(owner).kind != DefKind::Module =>
+                if self.cx.defs.def(owner).kind != DefKind::Module =>
             {
                 self.found(Err(in_enum))
             }
@@ -113,171 +92,80 @@ impl Lowerer<'_> {
 
     pub(super) fn is_variant(&self, value: &Value) -> bool {
         match value {
-            Value::Item(def) => matches!(self.resolver.def(*def).kind, DefKind::Variant(_)),
+            Value::Item(def) => matches!(self.cx.defs.def(*def).kind, DefKind::Variant(_)),
             value => matches!(value, Value::Variant(..)),
         }
     }
 
-    /// Whether the path names anything here.
-    pub(super) fn is_declared(&mut self, path: &ast::Path) -> bool {
-        let names = idents(path);
-        let (place, resolver) = (self.place(), self.resolver);
-        let (&name, prefix) = names.split_last().expect("a path has a segment");
-        let is_value = match self.value(&names, Position::Operand, Wanted::Value) {
-            Ok(Value::Member(ty)) => self.named_type(ty).is_some_and(|ty| self.has_member(ty, name)),
-            Ok(_) | Err(Miss::Clash { .. }) => true,
-            Err(_) => false,
+    /// What a path names, variables included.
+    pub(super) fn value(&self, path: &[Ident], role: Role, wanted: Wanted) -> Lookup<Value> {
+        let value = match self.variable_named(path) {
+            Some(local) => {
+                let inner_blocks = self.blocks.len() - self.variables.all[local].blocks;
+                self.paths().lone_value(path[0], role, inner_blocks)?.unwrap_or(Value::Local(local))
+            }
+            None => self.paths().value(path, role, wanted)?,
         };
-        let is_module = || match prefix {
-            [] => matches!(resolver.module_at(place, Within::Scope(place), name), Ok(Some(_))),
-            _ => {
-                let look = |owner| resolver.module_at(place, Within::Def(owner), name);
-                matches!(resolver.search(place, prefix, look), Ok(Searched::Found(_)))
-            }
+        self.assume_names(path, role, value.defs());
+        Ok(value)
+    }
+
+    /// The answer to `declared(path)`, for the next expression that is added.
+    pub(super) fn is_declared(&self, path: &ast::Path) -> bool {
+        let (path, paths) = (idents(path), self.paths());
+        if self.variable_named(&path).is_some() {
+            return true;
+        }
+        // Only this package can give members to its own types, and a compiled one does not keep them all.
+        let is_own_member = || match paths.value(&path, Role::Operand, Wanted::Value) {
+            Ok(Value::Member(ty)) => paths.named_type(ty).is_some_and(|ty| ty.package == self.def.package),
+            _ => false,
         };
-        is_value || matches!(self.type_name(&names), Ok(_) | Err(Miss::Clash { .. })) || is_module()
+        if self.generics.iter().all(|param| param.name != path[0].name) && !is_own_member() {
+            self.assume(&path, Claim::Declared { node: self.code.exprs.next_id(), self_type: paths.self_type });
+        }
+        paths.is_declared(&path)
     }
 
-    pub(super) fn value(&self, path: &[Ident], position: Position, wanted: Wanted) -> Lookup<Value> {
-        let (&name, prefix) = path.split_last().expect("a path has a segment");
-        let place = self.place();
-        match prefix {
-            [] => {
-                let missing = Miss::NotFound { within: Within::Scope(place), name, wanted };
-                return self.lone_value(name, position)?.ok_or(missing);
-            }
-            [first] => {
-                if let Some(ty) = self.own_type(*first)? {
-                    return self.inside_type(ty, name, wanted);
-                }
-            }
-            _ => {}
+    /// Notes what a path names, if another package had a say in that.
+    pub(super) fn assume_names(&self, path: &[Ident], role: Role, defs: Defs) {
+        let (own, first) = (self.def.package, path[0].name);
+        if self.cx.defs.packages()[own].dependencies.is_empty() || first == "Self" {
+            return;
         }
-        let look = |owner: DefId| {
-            if self.resolver.def(owner).kind == DefKind::Module {
-                let view = self.resolver.view(owner.package, place.package);
-                return self.value_in(self.resolver.open(owner), view, name, position);
-            }
-            let value = self.inside_type(TypeName::Def(owner), name, wanted);
-            match value {
-                Ok(Value::Member(ty)) if !self.named_type(ty).is_some_and(|ty| self.has_member(ty, name)) => Ok(None),
-                Err(Miss::NotFound { .. }) => Ok(None),
-                value => value.map(Some),
-            }
-        };
-        match self.resolver.search(place, prefix, look)? {
-            Searched::Absent { ty: Some(ty), .. } => self.inside_type(TypeName::Def(ty), name, wanted),
-            searched => searched.or_missing(name, wanted),
+        // A dependency may pass on what `std` has, and later put its own in its place.
+        let may_be_passed_on = |def: DefId| def.package == PkgId::STD && first != "std";
+        let is_foreign = |def: DefId| def.package != own && (!def.package.is_builtin() || may_be_passed_on(def));
+        // An overload set is not searched at each use: `Resolver::export` drops one that is all the package's own.
+        if defs.len() > 1 || defs.first().copied().is_some_and(is_foreign) {
+            self.assume(path, Claim::Names(role, defs.shared()));
         }
     }
 
-    /// The struct, enum or primitive behind a type's name.
-    pub(super) fn named_type(&self, ty: TypeName) -> Option<DefId> {
-        match ty {
-            TypeName::SelfType => self.resolver.behind_aliases(self.self_type()?),
-            TypeName::Def(def) => self.resolver.behind_aliases(def),
-            TypeName::Param(_) | TypeName::Never => None,
-        }
+    fn assume(&self, path: &[Ident], claim: Claim<DefId, Rc<[DefId]>>) {
+        let path = path.iter().map(|segment| segment.name).collect();
+        self.assumptions.borrow_mut().push(Assumption { scope: self.place(), path, claim });
     }
 
-    /// The innermost variable, function, constant, global or variant of a name.
-    fn lone_value(&self, name: Ident, position: Position) -> Lookup<Option<Value>> {
-        let local = self.variables.visible.get(&name.name).copied();
-        let inner_blocks = local.map_or(usize::MAX, |local| self.blocks.len() - self.variables.all[local].blocks);
-        for (place, view) in self.resolver.scope_chain(self.place()).take(inner_blocks) {
-            if let Some(value) = self.value_in(place, view, name, position)? {
-                return Ok(Some(value));
-            }
-        }
-        Ok(local.map(Value::Local))
-    }
-
-    fn value_in(&self, place: Place, view: View, name: Ident, position: Position) -> Lookup<Option<Value>> {
-        let mut namespaces = [Namespace::Variables, Namespace::Functions];
-        if position == Position::Callee {
-            namespaces.reverse();
-        }
-        for look in [crate::Resolver::explicit, crate::Resolver::through_wildcards] {
-            for namespace in namespaces {
-                let found = look(self.resolver, place, name.name, namespace, view)?;
-                match namespace {
-                    _ if found.is_empty() => {}
-                    Namespace::Functions => return Ok(Some(Value::Functions(found))),
-                    _ => return Ok(found.single(name)?.map(Value::Item)),
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// `ty::name`: a variant, or else a member, which the checker finds.
-    fn inside_type(&self, ty: TypeName, name: Ident, wanted: Wanted) -> Lookup<Value> {
-        let Some(def) = self.named_type(ty) else { return Ok(Value::Member(ty)) };
-        let variant = self.resolver.inside(def, name.name, Namespace::Variables, View::Public)?.single(name)?;
-        if let Some(variant) = variant {
-            return Ok(Value::Variant(ty, variant));
-        }
-        // Methods that the compiler derives are in no `impl`, but none of them is written like a variant.
-        let is_missing_variant = || {
-            self.resolver.def(def).kind == DefKind::Enum
-                && name.name.starts_with(char::is_uppercase)
-                && !self.has_member(def, name)
-                && self.resolver.members_of(self.place(), None, name.name).is_empty()
-        };
-        if wanted == Wanted::Variant || is_missing_variant() {
-            return Err(Miss::NotFound { within: Within::Def(def), name, wanted: Wanted::Variant });
-        }
-        Ok(Value::Member(ty))
-    }
-
-    fn has_member(&self, ty: DefId, name: Ident) -> bool {
-        let is_visible =
-            !name.name.starts_with('_') || self.resolver.view(ty.package, self.def.package) != View::Public;
-        is_visible && !self.resolver.members_of(self.place(), Some(ty), name.name).is_empty()
+    fn variable_named(&self, path: &[Ident]) -> Option<LocalId> {
+        self.variables.visible.get(&path[0].name).copied().filter(|_| path.len() == 1)
     }
 
     fn type_name(&self, path: &[Ident]) -> Lookup<TypeName> {
-        let &[name] = path else { return self.resolver.qualified_type(self.place(), path).map(TypeName::Def) };
-        if let Some(ty) = self.own_type(name)? {
-            return Ok(ty);
+        let ty = self.paths().type_name(path)?;
+        if let TypeName::Def(def) = ty {
+            self.assume_names(path, Role::Type, Defs::One(def));
         }
-        match self.resolver.lexical(self.place(), name.name, Namespace::Types)?.single(name)? {
-            Some(def) => Ok(TypeName::Def(def)),
-            None if name.name == "never" => Ok(TypeName::Never),
-            None => Err(Miss::NotFound { within: Within::Scope(self.place()), name, wanted: Wanted::Type }),
-        }
+        Ok(ty)
     }
 
-    /// `Self`, or a type parameter that no type in a block hides.
-    fn own_type(&self, name: Ident) -> Lookup<Option<TypeName>> {
-        if name.name == "Self" {
-            let missing = || {
-                Diagnostic::error(Code::UnresolvedName, "there is no `Self` here")
-                    .label(name.span, "not in a struct, an enum or a member of an `impl` block")
-                    .help("write the type's name")
-            };
-            return Ok(Some(self.self_type().map(|_| TypeName::SelfType).ok_or_else(missing)?));
-        }
-        let Some(index) = self.generics.iter().rposition(|param| param.name == name.name) else { return Ok(None) };
-        for (place, view) in self.resolver.scope_chain(self.place()).take(self.blocks.len()) {
-            if !self.resolver.in_scope(place, name.name, Namespace::Types, view)?.is_empty() {
-                return Ok(None);
-            }
-        }
-        Ok(Some(TypeName::Param(index as u32)))
-    }
-
-    /// The `impl` block or type that `Self` stands for.
-    fn self_type(&self) -> Option<DefId> {
-        match self.resolver.def(self.def).kind {
-            DefKind::Struct | DefKind::Enum => Some(self.def),
-            _ => self.resolver.block_of(self.def),
-        }
+    fn is_damaged(&self, def: DefId) -> bool {
+        self.cx.defs.site(def).is_some_and(|(file, _)| file.is_damaged(def, self.cx.defs.def(def).kind))
     }
 
     fn variant_path(&mut self, through: Option<TypeName>, def: DefId, path: &ast::Path) -> Option<VariantPath> {
-        let parent = self.resolver.def(def).parent?;
-        let is_damaged = self.resolver.is_damaged(def) || self.resolver.is_damaged(parent);
+        let parent = self.cx.defs.def(def).parent?;
+        let is_damaged = self.is_damaged(def) || self.is_damaged(parent);
         if is_damaged || !self.type_args_only(path, if through.is_some() { 2 } else { 1 }) {
             return None;
         }
@@ -300,7 +188,7 @@ impl Lowerer<'_> {
     fn applied(&mut self, ty: TypeName, segment: &ast::PathSegment) -> TypeKind {
         match (ty, &segment.type_args) {
             (_, Some(args)) if args.broken => TypeKind::Error,
-            (TypeName::Def(def), _) if self.resolver.is_damaged(def) => TypeKind::Error,
+            (TypeName::Def(def), _) if self.is_damaged(def) => TypeKind::Error,
             (TypeName::Def(def), args) => TypeKind::Named { def, args: self.types(listed(args)) },
             (_, Some(args)) => {
                 self.report(unwanted_type_args(segment.name, args));

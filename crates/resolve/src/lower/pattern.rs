@@ -7,15 +7,15 @@ use dino_syntax::ast::{self, PatternKind};
 use smallvec::SmallVec;
 
 use super::expr::literal;
-use super::paths::{Position, Value};
 use super::{Lowerer, idents};
-use crate::collect::ident;
-use crate::lookup::{Miss, Wanted};
-use crate::missing::duplicate;
+use crate::definitions::ident;
+use crate::errors::duplicate;
+use crate::paths::Value;
+use crate::scopes::{Miss, Wanted};
 
 /// The variables of one pattern, or of one list of parameters.
 #[derive(Default)]
-struct Bindings {
+pub(super) struct Bindings {
     /// The alternatives of `p | q` share these.
     locals: SmallVec<[(Name, LocalId); 4]>,
     /// What has been bound so far, leaving out earlier alternatives.
@@ -25,10 +25,19 @@ struct Bindings {
 impl Lowerer<'_> {
     /// Lowers a pattern, and opens a scope with its variables.
     pub(super) fn binding_pattern(&mut self, pattern: ast::PatternId) -> (PatId, ScId) {
+        let (pattern, bindings) = self.unopened_pattern(pattern);
+        (pattern, self.open_bindings(bindings))
+    }
+
+    /// Lowers a pattern whose variables are not visible yet.
+    pub(super) fn unopened_pattern(&mut self, pattern: ast::PatternId) -> (PatId, Bindings) {
         let mut bindings = Bindings::default();
-        let pattern = self.pattern(pattern, &mut bindings);
+        (self.pattern(pattern, &mut bindings), bindings)
+    }
+
+    pub(super) fn open_bindings(&mut self, bindings: Bindings) -> ScId {
         let locals = self.declare(bindings);
-        (pattern, self.open_scope(ScopeKind::BlockVars(locals)))
+        self.open_scope(ScopeKind::BlockVars(locals))
     }
 
     /// The name of `let name;`, which binds whatever else it may mean.
@@ -83,7 +92,7 @@ impl Lowerer<'_> {
                 None => self.bind(ident(*name), bindings),
             },
             PatternKind::Path(path) => {
-                let value = self.found(self.value(&idents(path), Position::Operand, Wanted::Constant))?;
+                let value = self.found(self.value(&idents(path), Role::Operand, Wanted::Constant))?;
                 self.named_pattern(value, path)?
             }
             PatternKind::Literal(pattern) => match literal(&pattern.literal, pattern.negative) {
@@ -125,7 +134,7 @@ impl Lowerer<'_> {
 
     fn bind(&mut self, name: Ident, bindings: &mut Bindings) -> PatKind {
         if let Some((first, _)) = bindings.bound.iter().find(|(bound, _)| bound.name == name.name) {
-            self.resolver.report_once(duplicate(name, first.span, "bound"));
+            self.cx.errors.report_once(duplicate(name, first.span, "bound"));
             return PatKind::Error(Vec::new());
         }
         let shared = bindings.locals.iter().find(|(known, _)| *known == name.name).map(|(_, local)| *local);
@@ -166,9 +175,12 @@ impl Lowerer<'_> {
 
     /// What a lone name matches; `Some(None)` if it binds.
     fn constant_or_variant(&self, name: Ident) -> Option<Option<DefId>> {
-        let is_matched = |def: &DefId| self.resolver.def(*def).kind != DefKind::Global;
-        match self.resolver.lexical(self.place(), name.name, Namespace::Variables) {
-            Ok(found) if found.defs.iter().any(is_matched) => self.found(found.single(name)),
+        let is_matched = |def: &DefId| self.cx.defs.def(*def).kind != DefKind::Global;
+        match self.cx.lookups.lexical(self.place(), name.name, Namespace::Variables) {
+            Ok(found) if found.defs.iter().any(is_matched) => {
+                self.assume_names(&[name], Role::Pattern, found.defs.clone());
+                self.found(found.single(name))
+            }
             // A broken import is needed only by a name that is written like a constant.
             Err(miss) if name.name.starts_with(char::is_uppercase) => self.found(Err(miss)),
             _ => Some(None),
@@ -185,7 +197,7 @@ impl Lowerer<'_> {
     fn range_end(&mut self, end: ast::PatternId) -> ExprId {
         let ast::Pattern { kind, span } = &self.file[end];
         let mut named = |path: &ast::Path| {
-            let value = self.found(self.value(&idents(path), Position::Operand, Wanted::Constant))?;
+            let value = self.found(self.value(&idents(path), Role::Operand, Wanted::Constant))?;
             let kind = self.value_expr(value, path);
             self.pattern_constant(kind, *span)
         };
@@ -217,10 +229,10 @@ impl Lowerer<'_> {
         let names = idents(path);
         let value = match names[..] {
             [name] => self.constant_or_variant(name)?.map(Value::Item),
-            _ => Some(self.found(self.value(&names, Position::Operand, Wanted::Variant))?),
+            _ => Some(self.found(self.value(&names, Role::Operand, Wanted::Variant))?),
         };
         let Some(value) = value.filter(|value| self.is_variant(value)) else {
-            let within = crate::lookup::Within::Scope(self.place());
+            let within = crate::scopes::Within::Scope(self.place());
             return self.found(Err(Miss::NotFound { within, name: names[names.len() - 1], wanted: Wanted::Variant }));
         };
         match self.value_expr(value, path) {

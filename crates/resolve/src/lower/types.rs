@@ -6,7 +6,7 @@ use dino_nir::{Type, TypeId, TypeKind};
 use dino_syntax::ast;
 
 use super::Lowerer;
-use crate::collect::ident;
+use crate::definitions::ident;
 
 impl Lowerer<'_> {
     pub(super) fn ty(&mut self, id: ast::TypeId) -> TypeId {

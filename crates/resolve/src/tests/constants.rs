@@ -98,6 +98,19 @@ fn a_constant_subject_leaves_the_arms_that_may_match() {
 }
 
 #[test]
+fn arithmetic_on_literals_rules_out_arms_only_if_the_patterns_leave_it_an_int() {
+    check("const TWO = 2; fn main() { match 1 + 1 { 0..2 => a, TWO => 0, n => b } }");
+    check(
+        "const BYTE: u8 = 1;
+        fn main() {
+            match 128 << 1 { 0 => a, BYTE => 1, _ => 2 };    //~ unresolved-name
+            match !0 { 255 => c, byte => 1 };                //~ unresolved-name
+            match 7 / 2 { 3 => 0, 3.5 => b, _ => 2 };        //~ unresolved-name
+        }",
+    );
+}
+
+#[test]
 fn a_const_takes_a_constant_expression() {
     check(
         "let g = 1; fn f() { 1 }

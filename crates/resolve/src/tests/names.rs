@@ -147,6 +147,65 @@ fn modules_that_all_import_each_other_are_resolved() {
 }
 
 #[test]
+fn a_long_chain_of_wildcards_supplies_its_last_names_as_it_does_its_first() {
+    let link = |at| format!("mod m{at} {{ pub use m{}::*; fn f{at}() {{}} const HIDDEN = {at}; }}", at + 1);
+    let chain: String = (0..40).map(link).collect();
+    let calls: String = (0..40).rev().map(|at| format!("f{at}(); ")).collect();
+    let expected: String = (0..40).rev().map(|at| format!("(call m{at}::f{at}); ")).collect();
+    check_main(
+        &format!("{chain} mod m40 {{ pub use m0::*; fn f0(x) {{}} }} use m0::*; fn main() {{ {calls} f0; HIDDEN }}"),
+        &format!("{expected}m0::f0; m0::HIDDEN"),
+    );
+}
+
+#[test]
+fn a_wildcard_supplies_the_files_below_its_module() {
+    check_main("use a::*; use other::*; fn main() { b::f }\n//- a/b\nfn f() {}\n//- other\n", "a::b::f");
+}
+
+#[test]
+fn the_uses_of_an_overload_set_share_it() {
+    let Fixture { resolver, .. } = build(
+        "mod a { fn f(x: int) {} fn g(x: int) {} } mod b { fn f(x: str) {} fn g(x: str) {} }
+        use a::*; use b::*; use a::g; use b::g; fn h(x: int) {} fn h(x: str) {}
+        fn main() { f; f; g; g; h; h }",
+    );
+    let address = |expr: &dino_nir::Expr| match &expr.kind {
+        dino_nir::ExprKind::Functions { set, .. } if set.len() == 2 => Some(set.as_ptr()),
+        _ => None,
+    };
+    let body = resolver.body(resolver.main(APP).unwrap());
+    assert_eq!(body.code.exprs.values().filter_map(address).collect::<FxHashSet<_>>().len(), 3);
+}
+
+#[test]
+fn the_same_errors_get_advice_in_any_order() {
+    let text: String = (0..300).map(|at| format!("fn f{at}() {{ prnt() }}\n")).collect();
+    let advised = |is_reversed: bool| {
+        let Fixture { resolver, .. } = Fixture::new(&text);
+        let mut functions = resolver.definitions(APP).split_off(1);
+        functions.sort_by_key(|def| if is_reversed { u32::MAX - def.index.0 } else { 0 });
+        functions.into_iter().for_each(|def| drop(resolver.body(def)));
+        let errors = resolver.take_diagnostics().into_iter().filter(|error| error.help.is_some());
+        errors.map(|error| error.labels[0].span.start).collect::<FxHashSet<_>>()
+    };
+    assert_eq!(advised(false).len(), 200);
+    assert_eq!(advised(false), advised(true));
+}
+
+#[test]
+fn a_cycle_of_imports_means_the_same_whichever_link_is_needed_first() {
+    for calls in ["a::K; b::K; c::L; d::L", "b::K; a::K; d::L; c::L"] {
+        build(&format!(
+            "mod a {{ use b::K; }} mod b {{ use a::K; use e::K; }} mod e {{ const K = 1; }}
+            mod c {{ use d::L; }}    //~ unresolved-name
+            mod d {{ use c::L; }}    //~ unresolved-name
+            fn main() {{ {calls} }}"
+        ));
+    }
+}
+
+#[test]
 fn a_wildcard_passes_a_plain_import_only_inwards() {
     check(
         "mod a { fn f() {} }
@@ -239,7 +298,8 @@ fn members_and_extension_modules() {
     let Fixture { resolver, .. } = build(
         "use a::*; fn main() { use c::*; if false { use d::*; } }
         fn other() { impl int { fn twice(self) {} } }
-        mod a { pub use b::*; use d::*; } mod b {} mod c {} mod d {}",
+        mod a { pub use b::*; use d::*; pub use empty::*; impl int { fn a() {} } } mod empty {}
+        mod b { impl int { fn b() {} } } mod c { impl int { fn c() {} } } mod d { impl int { fn d() {} } }",
     );
     let paths = |defs: &[DefId]| defs.iter().map(|def| resolver.unique_path(*def)).collect::<Vec<_>>();
     assert_eq!(paths(&resolver.members(APP.root(), "twice".into())), ["app::other::int::twice"]);

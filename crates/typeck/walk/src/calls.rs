@@ -86,7 +86,7 @@ pub fn function_value(walker: &mut Walker, expr: ExprId) -> Term {
 fn named_callee(walker: &mut Walker, callee: ExprId) -> Option<(Callee, Terms, usize)> {
     match &walker.code.exprs[callee].kind {
         ExprKind::Functions { set, type_args } => {
-            Some((Callee::Items(set[..].into()), written::lower_all(walker, type_args), type_args.len()))
+            Some((Callee::Items(set.clone()), written::lower_all(walker, type_args), type_args.len()))
         }
         ExprKind::Member { ty, name, type_args } => {
             let mut inputs = written::lower_all(walker, type_args);

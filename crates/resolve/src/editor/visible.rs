@@ -1,34 +1,47 @@
 //! The names that can be written at a place in a file, for completion.
 
+use std::rc::Rc;
+
 use dino_arena::Name;
 use dino_diagnostics::Span;
 use dino_nir::{Body, DefId, DefKind, ExprKind, Ident, LocalId, Names, Namespace, Node, PatId, PatKind, Statement};
-use rustc_hash::FxHashMap;
 
-use crate::Resolver;
-use crate::lookup::{Place, Within};
+use crate::context::Context;
+use crate::definitions::{Place, Revision};
+use crate::items::Items;
+use crate::memo::Memo;
+use crate::scopes::Within;
 
 /// What code in a scope can name inside a module or a type, or with none, by a name alone.
-pub(crate) type Visible = FxHashMap<(Place, Option<DefId>), Vec<(Name, DefId)>>;
+#[derive(Default)]
+pub(crate) struct Listings(Memo<(Place, Option<DefId>, Revision), Rc<[(Name, DefId)]>>);
 
-impl Resolver {
-    /// The innermost item or inline module around an offset in the file that is `module`; or else that.
+pub(crate) struct Visible<'a> {
+    items: &'a Items,
+    cx: Context<'a>,
+    listings: &'a Listings,
+}
+
+impl<'a> Visible<'a> {
+    pub fn new(items: &'a Items, listings: &'a Listings) -> Self {
+        Self { items, cx: items.context(), listings }
+    }
+
     pub fn item_at(&self, module: DefId, offset: u32) -> DefId {
-        let Some(file) = self.file_of(module) else { return module };
+        let Some(file) = self.cx.defs.file_of(module) else { return module };
         let is_around = |def: &DefId| {
-            let is_variant = matches!(self.def(*def).kind, DefKind::Variant(_));
-            !is_variant && self.site(*def).is_some_and(|(_, site)| holds(file.ast[site.item].span, offset))
+            let is_variant = matches!(self.cx.defs.def(*def).kind, DefKind::Variant(_));
+            !is_variant && self.cx.defs.site(*def).is_some_and(|(_, site)| holds(file.ast[site.item].span, offset))
         };
         file.defs().filter(is_around).last().unwrap_or(module)
     }
 
-    /// The variables of an item that are in scope at an offset, the innermost of each name.
     pub fn variables_at(&self, item: DefId, offset: u32) -> Vec<LocalId> {
-        if !self.has_body(item) {
+        if !self.items.has_body(item) {
             return Vec::new();
         }
-        let body = self.body(item);
-        let file = self.sources.file(self.def(item).span.file);
+        let body = self.items.body(item);
+        let file = self.cx.defs.sources().file(self.cx.defs.def(item).span.file);
         let before = file.text.as_deref().and_then(|text| text.get(..offset as usize)).unwrap_or_default();
         let mut pending = patterns_in_scope(&body, offset, before.trim_end().len() as u32);
         let mut locals = Vec::new();
@@ -49,16 +62,15 @@ impl Resolver {
         locals
     }
 
-    /// What can follow `prefix::` at an offset in `item`; with no prefix, what a path can start with.
     pub fn names_at(&self, item: DefId, offset: u32, prefix: &[Name]) -> Vec<(Name, DefId)> {
-        let (place, span) = (self.place_at(item, offset), self.def(item).span);
+        let (place, span) = (self.place_at(item, offset), self.cx.defs.def(item).span);
         let prefix: Vec<Ident> = prefix.iter().map(|&name| Ident { name, span }).collect();
         let mut owners = Vec::new();
         match prefix[..] {
             [] => owners.push(None),
-            [only] if only.name == "Self" => owners.extend(self.block_of(item).map(Some)),
+            [only] if only.name == "Self" => owners.extend(self.cx.defs.block_of(item).map(Some)),
             // Finding nothing makes it try the type as well as the module.
-            _ => drop(self.search(place, &prefix, |owner| {
+            _ => drop(self.cx.lookups.search(place, &prefix, |owner| {
                 owners.push(Some(owner));
                 Ok(None::<()>)
             })),
@@ -71,14 +83,15 @@ impl Resolver {
                     |name| self.meanings(place, within, Ident { name, span }).into_iter().map(move |def| (name, def));
                 self.names_within(place, within).into_iter().flat_map(meanings).collect()
             };
-            found.extend_from_slice(self.visible.borrow_mut().entry((place, owner)).or_insert_with(list));
+            found.extend_from_slice(&self.listings.0.get_or((place, owner, self.cx.defs.revision()), list));
         }
         found
     }
 
     fn place_at(&self, item: DefId, offset: u32) -> Place {
-        let Some((file, site)) = self.site(item).filter(|_| self.def(item).kind != DefKind::Module) else {
-            return self.open(item);
+        let Some((file, site)) = self.cx.defs.site(item).filter(|_| self.cx.defs.def(item).kind != DefKind::Module)
+        else {
+            return self.cx.defs.open(item);
         };
         let blocks = file.block_scopes.iter().map(|(block, scope)| (file.ast[*block].span, *scope));
         let own = blocks.filter(|(span, _)| holds(*span, offset) && span.start > file.ast[site.item].span.start);
@@ -88,21 +101,25 @@ impl Resolver {
     /// Every name that may mean something there, sorted.
     fn names_within(&self, place: Place, within: Within) -> Vec<Name> {
         let mut names = Vec::new();
-        for (scope, _) in self.searched_scopes(within) {
-            self.with_items(scope, |items| names.extend(Namespace::ALL.into_iter().flat_map(|it| items.names(it))));
+        for (scope, _) in self.cx.lookups.searched_scopes(within) {
+            self.cx
+                .defs
+                .with_items(scope, |items| names.extend(Namespace::ALL.into_iter().flat_map(|it| items.names(it))));
         }
         match within {
             Within::Scope(_) => {
-                names.extend(self.packages.borrow()[place.package].dependencies.iter().map(|(key, _)| *key));
+                names.extend(self.cx.defs.packages()[place.package].dependencies.iter().map(|(key, _)| *key));
                 names.push(Name::from("std"));
-                names.extend(self.child_names(place.package.root()));
+                names.extend(self.cx.defs.module_tree().child_names(place.package.root()));
             }
-            Within::Def(owner) if self.def(owner).kind == DefKind::Module => names.extend(self.child_names(owner)),
+            Within::Def(owner) if self.cx.defs.def(owner).kind == DefKind::Module => {
+                names.extend(self.cx.defs.module_tree().child_names(owner))
+            }
             Within::Def(owner) => {
-                let home = self.behind_aliases(owner).map(|ty| self.def(ty).module);
-                let extensions = self.extension_modules(self.def(self.owner(place)).module);
+                let home = self.cx.lookups.behind_aliases(owner).map(|ty| self.cx.defs.def(ty).module);
+                let extensions = self.items.extension_modules(self.cx.defs.def(self.cx.defs.owner(place)).module);
                 let modules = [None, home].into_iter().chain(extensions.iter().copied().map(Some));
-                names.extend(modules.flat_map(|module| self.member_names(module)));
+                names.extend(modules.flat_map(|module| self.items.member_names(module)));
             }
         }
         names.sort_unstable();
@@ -113,15 +130,16 @@ impl Resolver {
     fn meanings(&self, place: Place, within: Within, name: Ident) -> Vec<DefId> {
         let mut defs = Vec::new();
         for namespace in [Namespace::Types, Namespace::Functions, Namespace::Variables] {
-            defs.extend(self.find(place, within, name.name, namespace).unwrap_or_default().defs);
+            defs.extend(self.cx.lookups.find(place, within, name.name, namespace).unwrap_or_default().defs.iter());
         }
         match within {
-            Within::Def(owner) if self.def(owner).kind != DefKind::Module => {
-                let members = self.behind_aliases(owner).map(|ty| self.members_of(place, Some(ty), name.name));
+            Within::Def(owner) if self.cx.defs.def(owner).kind != DefKind::Module => {
+                let members =
+                    self.cx.lookups.behind_aliases(owner).map(|ty| self.cx.members.of_type(place, Some(ty), name.name));
                 let is_visible = |member: &DefId| !name.name.starts_with('_') || member.package == place.package;
                 defs.extend(members.into_iter().flatten().filter(is_visible));
             }
-            _ => defs.extend(self.module_at(place, within, name).ok().flatten()),
+            _ => defs.extend(self.cx.lookups.module_at(place, within, name).ok().flatten()),
         }
         defs
     }

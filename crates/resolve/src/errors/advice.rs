@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, closest};
-use dino_nir::{DefId, DefKind, Ident, Names, Namespace, PkgId};
+use dino_nir::{DefId, DefKind, Ident, Namespace, PkgId};
 use dino_syntax::ast;
 use rustc_hash::FxHashMap;
 
-use crate::lookup::{Place, View, Wanted, Within};
-use crate::{Layout, Origin, Resolver};
+use crate::definitions::{Definitions, Origin, Place};
+use crate::memo::Memo;
+use crate::scopes::{Lookups, View, Wanted, Within};
+use crate::sources::Layout;
 
 /// Names from other languages, and the name that Dino has for the same thing.
 const RENAMED: &[(&[&str], &str)] = &[
@@ -54,15 +56,27 @@ const REPLACED: &[(&[&str], &str)] = &[
 /// A package of more files is not searched for a name that could be imported.
 const FILES_SEARCHED: usize = 500;
 
-impl Resolver {
-    pub(crate) fn advise(
-        &self,
-        diagnostic: Diagnostic,
-        within: Within,
-        name: Ident,
-        wanted: Wanted,
-        nearby: &mut dyn Iterator<Item = Name>,
-    ) -> Diagnostic {
+pub(super) struct Adviser {
+    defs: Rc<Definitions>,
+    lookups: Rc<Lookups>,
+    /// The names at the top of each file of a package, and the path of each.
+    top_level_names: Memo<PkgId, Rc<FxHashMap<Name, String>>>,
+}
+
+pub(super) struct Missing {
+    pub within: Within,
+    pub name: Ident,
+    pub wanted: Wanted,
+    /// The variables or type parameters that it may be a misspelling of.
+    pub nearby: Vec<Name>,
+}
+
+impl Adviser {
+    pub fn new(defs: Rc<Definitions>, lookups: Rc<Lookups>) -> Self {
+        Self { defs, lookups, top_level_names: Memo::default() }
+    }
+
+    pub fn advise(&self, diagnostic: Diagnostic, Missing { within, name, wanted, nearby }: Missing) -> Diagnostic {
         let written = name.name.as_str();
         if let Some(help) = self.other_kind(within, name.name, wanted) {
             return diagnostic.help(help);
@@ -89,7 +103,7 @@ impl Resolver {
             (Some(near), _) => diagnostic.help(format!("did you mean `{near}`?")).fix(name.span, near),
             (None, Within::Scope(_)) if wanted == Wanted::Qualifier => diagnostic
                 .help(format!("a module is a file `{written}.dino`, or a dependency that is listed in `dino.toml`")),
-            (None, Within::Def(owner)) if self.def(owner).kind != DefKind::Module => {
+            (None, Within::Def(owner)) if self.defs.def(owner).kind != DefKind::Module => {
                 diagnostic.help("only the variants of an enum can be named here")
             }
             _ => diagnostic,
@@ -100,12 +114,12 @@ impl Resolver {
     fn other_kind(&self, within: Within, name: Name, wanted: Wanted) -> Option<String> {
         let def = Namespace::ALL.into_iter().find_map(|namespace| {
             let found = match within {
-                Within::Scope(place) => self.lexical(place, name, namespace),
-                Within::Def(owner) => self.inside(owner, name, namespace, View::Definitions),
+                Within::Scope(place) => self.lookups.lexical(place, name, namespace),
+                Within::Def(owner) => self.lookups.inside(owner, name, namespace, View::Definitions),
             };
             found.ok()?.defs.first().copied()
         })?;
-        Some(match (self.def(def).kind, wanted) {
+        Some(match (self.defs.def(def).kind, wanted) {
             (DefKind::Struct, Wanted::Value | Wanted::Variant) if def.package != PkgId::PRIM => {
                 format!("`{name}` is a struct: write `{name} {{field: …}}`")
             }
@@ -126,8 +140,10 @@ impl Resolver {
         types.sort_unstable();
         let has_variant = |ty: &Name| {
             // Only what is defined here: following an import could read a file that nothing needs.
-            let defined = |scope| self.with_items(scope, |items| items.defined(Namespace::Types, *ty).first().copied());
-            let def = self.enclosing(place).find_map(defined).filter(|def| self.def(*def).kind == DefKind::Enum);
+            let defined =
+                |scope| self.defs.with_items(scope, |items| items.defined(Namespace::Types, *ty).first().copied());
+            let def =
+                self.defs.enclosing(place).find_map(defined).filter(|def| self.defs.def(*def).kind == DefKind::Enum);
             def.is_some_and(|def| self.defines(def, name, Wanted::Variant))
         };
         types.into_iter().find(has_variant).map(|ty| format!("write `{ty}::{name}`, or import it: `use {ty}::*;`"))
@@ -135,57 +151,64 @@ impl Resolver {
 
     /// Where else in the user's package the name is defined.
     fn own_import(&self, place: Place, name: Name) -> Option<String> {
-        let module = self.def(self.owner(place)).module;
-        let file = self.file_of(module)?;
+        let module = self.defs.def(self.defs.owner(place)).module;
+        let file = self.defs.file_of(module)?;
         let is_importable = |def: &DefId| {
-            let def = self.def(*def);
+            let def = self.defs.def(*def);
             def.name == name && def.parent == Some(def.module)
         };
         let path = match file.defs().find(is_importable) {
-            Some(def) => self.shown_path(def).split_once("::")?.1.to_owned(),
-            None => self.top_level_names(place.package).get(&name)?.clone(),
+            Some(def) => self.defs.shown_path(def).split_once("::")?.1.to_owned(),
+            None => self
+                .top_level_names
+                .get_or(place.package, || self.read_top_level_names(place.package))
+                .get(&name)?
+                .clone(),
         };
         Some(format!("import it: `use package::{path};`"))
     }
 
     /// Parses the files without using them, so that their errors stay unreported.
-    fn top_level_names(&self, package: PkgId) -> Rc<FxHashMap<Name, String>> {
-        if let Some(known) = self.misses.borrow().top_level_names.get(&package) {
-            return known.clone();
-        }
-        let is_package = matches!(self.origin(package), Origin::Source(Layout::Package));
-        let mut paths = if is_package { self.sources.modules(package) } else { vec![Vec::new()] };
+    fn read_top_level_names(&self, package: PkgId) -> Rc<FxHashMap<Name, String>> {
+        let is_package = matches!(self.defs.origin(package), Origin::Source(Layout::Package) | Origin::Tests(_));
+        let mut paths = if is_package { self.defs.sources().modules(package) } else { vec![Vec::new()] };
         paths.sort_unstable();
         let mut names = FxHashMap::default();
         for path in paths.iter().take(FILES_SEARCHED) {
-            let Some(parsed) = self.sources.parse(package, path) else { continue };
+            let Some(parsed) = self.defs.sources().parse(package, path) else { continue };
             for ast::Ident { name, .. } in parsed.ast.root.items.iter().filter_map(|id| parsed.ast[*id].kind.name()) {
                 let full = || path.iter().chain([&name]).map(Name::as_str).collect::<Vec<_>>().join("::");
                 names.entry(name).or_insert_with(full);
             }
         }
-        self.misses.borrow_mut().top_level_names.entry(package).or_insert(Rc::new(names)).clone()
+        Rc::new(names)
     }
 
     fn in_standard_library(&self, user: PkgId, name: Name, wanted: Wanted) -> Option<String> {
-        let root = self.standard_library(user)?;
-        if wanted == Wanted::Qualifier && self.child_module(root, name).is_some() {
+        let root = self.lookups.standard_library(user)?;
+        if wanted == Wanted::Qualifier && self.defs.child_module(root, name).is_some() {
             return Some(format!("std::{name}"));
         }
         let has_name =
-            |module: &Name| self.child_module(root, *module).is_some_and(|it| self.defines(it, name, wanted));
-        self.child_names(root).into_iter().find(has_name).map(|module| format!("std::{module}::{name}"))
+            |module: &Name| self.defs.child_module(root, *module).is_some_and(|it| self.defines(it, name, wanted));
+        self.defs
+            .module_tree()
+            .child_names(root)
+            .into_iter()
+            .find(has_name)
+            .map(|module| format!("std::{module}::{name}"))
     }
 
     fn defines(&self, owner: DefId, name: Name, wanted: Wanted) -> bool {
-        let has = |namespace| self.inside(owner, name, namespace, View::Public).is_ok_and(|found| !found.is_empty());
+        let has =
+            |namespace| self.lookups.inside(owner, name, namespace, View::Public).is_ok_and(|found| !found.is_empty());
         wanted.namespaces().iter().copied().any(has)
     }
 
     fn visible_names(&self, within: Within, wanted: Wanted) -> Vec<Name> {
         let mut names = Vec::new();
-        for (place, view) in self.searched_scopes(within) {
-            let packages = self.packages.borrow();
+        for (place, view) in self.lookups.searched_scopes(within) {
+            let packages = self.defs.packages();
             let tree = &packages[place.package].tree;
             let items = tree.items(place.scope);
             let is_hidden = view == View::Public || place.package.is_builtin();
@@ -199,10 +222,10 @@ impl Resolver {
         }
         if wanted.namespaces().contains(&Namespace::Modules) {
             match within {
-                Within::Def(module) => names.extend(self.child_names(module)),
+                Within::Def(module) => names.extend(self.defs.module_tree().child_names(module)),
                 Within::Scope(Place { package, .. }) => {
-                    names.extend(self.child_names(package.root()));
-                    names.extend(self.packages.borrow()[package].dependencies.iter().map(|(name, _)| *name));
+                    names.extend(self.defs.module_tree().child_names(package.root()));
+                    names.extend(self.defs.packages()[package].dependencies.iter().map(|(name, _)| *name));
                     names.push(Name::from("std"));
                 }
             }

@@ -1,52 +1,104 @@
 //! Gives each item of a file its definition and puts it in its scope. No name is looked up.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dino_arena::{Name, deep};
 use dino_diagnostics::Span;
-use dino_nir::{Def, DefId, DefKind, Ident, Import, Items, Namespace, Package, Packages, ScId, ScopeKind};
+use dino_nir::{
+    Def, DefId, DefIndex, DefKind, Ident, Import, ImportId, Items, Namespace, Package, Packages, ScId, ScopeKind,
+};
 use dino_syntax::ast::{self, ItemKind};
 use rustc_hash::FxHashMap;
 
-use crate::Resolver;
 use crate::attributes::Attributes;
-use crate::modules::{LoadedFile, Site};
 use crate::walk::{self, Node, listed};
 
-impl Resolver {
-    pub(crate) fn collect(&self, module: DefId, ast: Arc<ast::File>, errors: Vec<Span>) -> LoadedFile {
-        let scope = self.packages.borrow()[module.package].scopes[&module.index];
-        self.collect_in(module, scope, ast.clone(), &ast.root.items, errors)
+/// A text whose items have been collected.
+pub(crate) struct LoadedFile {
+    pub ast: Arc<ast::File>,
+    pub module: DefId,
+    /// Where its syntax errors are.
+    pub errors: Vec<Span>,
+    /// The scope of each block that has items.
+    pub block_scopes: FxHashMap<ast::BlockId, ScId>,
+    pub first_def: DefIndex,
+    /// One for each definition.
+    sites: Vec<Site>,
+    imports: Range<u32>,
+}
+
+/// Where a definition is written. A variant has the site of its enum.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub item: ast::ItemId,
+    /// The innermost scope around it that holds items.
+    pub items: ScId,
+    /// The scope directly around it.
+    pub scope: ScId,
+    pub extern_block: Option<ast::ItemId>,
+}
+
+impl LoadedFile {
+    /// In written order, each before those inside it.
+    pub fn defs(&self) -> impl Iterator<Item = DefId> + use<> {
+        let package = self.module.package;
+        (self.first_def.0..).take(self.sites.len()).map(move |index| DefId { package, index: DefIndex(index) })
     }
 
-    pub(crate) fn collect_in(
-        &self,
-        module: DefId,
-        scope: ScId,
-        ast: Arc<ast::File>,
-        items: &[ast::ItemId],
-        errors: Vec<Span>,
-    ) -> LoadedFile {
-        let (mut packages, mut modules) = (self.packages.borrow_mut(), self.modules.borrow_mut());
-        let counts = |package: &Package| (package.defs.len() as u32, package.tree.imports.len() as u32);
-        let before = counts(&packages[module.package]);
-        let mut collector = Collector {
-            file: &ast,
-            packages: &mut packages,
-            sites: &mut modules.sites,
-            block_scopes: FxHashMap::default(),
-            has_block_items: ast.nodes.blocks.values().any(|block| items_of(block).next().is_some()),
-        };
-        let around = Around { items: scope, scope, parent: module, module, allow_unused: false, extern_block: None };
-        collector.items(items, around);
-        let block_scopes = collector.block_scopes;
-        let after = counts(&packages[module.package]);
-        LoadedFile { ast, module, errors, def_range: before.0..after.0, import_range: before.1..after.1, block_scopes }
+    pub fn imports(&self) -> impl Iterator<Item = ImportId> + use<> {
+        self.imports.clone().map(ImportId)
+    }
+
+    /// Of one of its definitions.
+    pub fn site(&self, def: DefId) -> Site {
+        self.sites[(def.index.0 - self.first_def.0) as usize]
+    }
+
+    /// Whether a syntax error has taken fields or type parameters from one of its types or variants.
+    pub fn is_damaged(&self, def: DefId, kind: DefKind) -> bool {
+        let is_broken = |generics: &Option<ast::Delimited<_>>| generics.as_ref().is_some_and(|list| list.broken);
+        match (&self.ast[self.site(def).item].kind, kind) {
+            _ if self.errors.is_empty() => false,
+            (ItemKind::Struct(item), _) => item.fields.broken || is_broken(&item.generics),
+            (ItemKind::Alias(item), _) => is_broken(&item.generics),
+            (ItemKind::Enum(item), DefKind::Variant(position)) => match &item.variants.items[position as usize].payload
+            {
+                ast::Payload::Unit => false,
+                ast::Payload::Tuple(types) => types.broken,
+                ast::Payload::Fields(fields) => fields.broken,
+            },
+            (ItemKind::Enum(item), _) => is_broken(&item.generics),
+            _ => false,
+        }
     }
 }
 
+pub(super) fn collect(
+    packages: &mut Packages,
+    module: DefId,
+    scope: ScId,
+    ast: Arc<ast::File>,
+    items: &[ast::ItemId],
+    errors: Vec<Span>,
+) -> LoadedFile {
+    let next_import = |packages: &Packages| packages[module.package].tree.imports.next_id().0;
+    let (first_def, first_import) = (packages.next_def(module.package).index, next_import(packages));
+    let mut collector = Collector {
+        file: &ast,
+        packages,
+        sites: Vec::new(),
+        block_scopes: FxHashMap::default(),
+        has_block_items: ast.nodes.blocks.values().any(|block| items_of(block).next().is_some()),
+    };
+    let around = Around { items: scope, scope, parent: module, module, allow_unused: false, extern_block: None };
+    collector.items(items, around);
+    let Collector { sites, block_scopes, .. } = collector;
+    LoadedFile { ast, module, errors, block_scopes, first_def, sites, imports: first_import..next_import(packages) }
+}
+
 /// Makes a definition findable by its name: as a member of its module, or else in `scope`.
-pub(crate) fn declare(packages: &mut Packages, id: DefId, scope: Option<ScId>) {
+pub(super) fn declare(packages: &mut Packages, id: DefId, scope: Option<ScId>) {
     let def = packages[id];
     let is_member =
         def.parent.is_some_and(|parent| matches!(packages[parent].kind, DefKind::Impl | DefKind::Primitive));
@@ -74,7 +126,7 @@ pub(crate) fn ident(written: ast::Ident) -> Ident {
 struct Collector<'a> {
     file: &'a ast::File,
     packages: &'a mut Packages,
-    sites: &'a mut FxHashMap<DefId, Site>,
+    sites: Vec<Site>,
     block_scopes: FxHashMap<ast::BlockId, ScId>,
     /// Most files have none, and then no body is walked.
     has_block_items: bool,
@@ -208,7 +260,7 @@ impl Collector<'_> {
         let id = self.packages.next_def(parent.package);
         let module = if kind == DefKind::Module { id } else { around.module };
         let ast::Ident { name, span } = name;
-        self.sites.insert(id, Site { item, items, scope, extern_block });
+        self.sites.push(Site { item, items, scope, extern_block });
         let def = Def { name, kind, parent: Some(parent), module, span, public, allow_unused, lang: None };
         self.packages.define(id.package, def)
     }

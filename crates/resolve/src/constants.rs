@@ -1,0 +1,378 @@
+//! Constant expressions: which ones are, and the values of those that are a `bool`, an `int` or a `str`.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+
+use dino_arena::{Name, deep};
+use dino_diagnostics::Diagnostic;
+use dino_nir::*;
+use rustc_hash::FxHashMap;
+
+use crate::context::{Context, Cycle};
+use crate::definitions::Place;
+
+/// A `+` that gives more bytes is left for run time, since a few doublings would fill the memory.
+const LONGEST_JOINED: usize = 64 << 10;
+
+/// What is known of the variables of one header or body, which may still be growing.
+#[derive(Default)]
+pub(crate) struct Folder {
+    /// The value and annotation of each variable that a plain `let` makes and nothing reassigns.
+    fixed: FxHashMap<LocalId, (ExprId, Option<TypeId>)>,
+    values: RefCell<FxHashMap<Valued, Option<Constant>>>,
+}
+
+/// What the names in some code stand for.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub cx: Context<'a>,
+    pub self_type: Option<DefId>,
+    pub extensions: Extensions,
+}
+
+/// Whose `impl` blocks `Type::NAME` looks in.
+#[derive(Clone, Copy)]
+pub(crate) enum Extensions {
+    At(Place),
+    OfItem(DefId),
+}
+
+/// Works out the values of expressions.
+pub(crate) struct Fold<'a> {
+    folder: &'a Folder,
+    code: &'a Code,
+    setting: Setting<'a>,
+}
+
+/// Tells which arms of a `match` are dead. Ask it both questions of each arm in turn.
+pub(crate) struct Arms {
+    subject: Option<Constant>,
+    /// Whether the present arm matches, if that is certain either way.
+    matches: Option<bool>,
+    is_decided: bool,
+}
+
+impl Folder {
+    /// For code that is complete.
+    pub fn of(code: &Code) -> Self {
+        let mut folder = Self::default();
+        for expr in code.exprs.values() {
+            if let ExprKind::Block { statements, .. } = &expr.kind {
+                statements.iter().for_each(|statement| folder.note(code, statement));
+            }
+        }
+        folder
+    }
+
+    pub fn note(&mut self, code: &Code, statement: &Statement) {
+        if let Statement::Let { pattern, ty, value: Some(value), .. } = *statement
+            && let PatKind::Bind(local) = code.pats[pattern].kind
+            && !code.locals[local].reassigned
+        {
+            self.fixed.insert(local, (value, ty));
+        }
+    }
+
+    pub fn fixed(&self, local: LocalId) -> Option<(ExprId, Option<TypeId>)> {
+        self.fixed.get(&local).copied()
+    }
+
+    pub fn on<'a>(&'a self, code: &'a Code, setting: Setting<'a>) -> Fold<'a> {
+        Fold { folder: self, code, setting }
+    }
+}
+
+impl Fold<'_> {
+    pub fn truth_of(&self, expr: ExprId) -> Option<bool> {
+        match self.value_of(expr)? {
+            Constant::Bool(truth) => Some(truth),
+            _ => None,
+        }
+    }
+
+    /// The value, if it keeps its own type under the annotation.
+    pub fn value_as(&self, expr: ExprId, annotation: Option<&TypeKind>) -> Option<Constant> {
+        self.value_of(expr).filter(|value| self.has_type(value, annotation))
+    }
+
+    pub fn value_of(&self, expr: ExprId) -> Option<Constant> {
+        deep(|| match self.code.exprs[expr].kind {
+            ExprKind::Literal(Literal::Bool(value)) => Some(Constant::Bool(value)),
+            ExprKind::Literal(Literal::Int(value, None | Some(Number::Int))) => {
+                value.try_into().ok().map(Constant::Int)
+            }
+            ExprKind::Literal(Literal::Str(ref text)) => Some(Constant::Str(text.clone())),
+            ExprKind::Const(_) | ExprKind::Member { .. } => {
+                self.setting.cx.items.constant_value(self.constant_named(expr)?).ok()?
+            }
+            ExprKind::Local(local) => {
+                let (value, ty) = self.folder.fixed(local)?;
+                self.remembered(Valued::Variable(local), || {
+                    self.value_as(value, ty.map(|ty| &self.code.types[ty].kind))
+                })
+            }
+            ExprKind::Unary { op, operand } => unary(op, self.value_of(operand)?),
+            ExprKind::Binary { op, left, right } => binary(op, self.value_of(left)?, self.value_of(right)?),
+            ExprKind::Logical { op, left, right } => self.remembered(Valued::Logical(expr), || {
+                let first = self.truth_of(left)?;
+                if first == (op == LogicalOp::Or) { Some(first) } else { self.truth_of(right) }.map(Constant::Bool)
+            }),
+            ExprKind::Cast { value, ty } => {
+                let value = match self.value_of(value)? {
+                    Constant::Bool(truth) => Constant::Int(truth.into()),
+                    value @ Constant::Int(_) => value,
+                    Constant::Str(_) => return None,
+                };
+                self.has_type(&value, Some(&self.code.types[ty].kind)).then_some(value)
+            }
+            _ => None,
+        })
+    }
+
+    /// The value of what a `match` looks at. Arithmetic on literals is computed in the type that the patterns give
+    /// it, so `128 << 1` is 0 beside a `u8`, and is known only if they all leave it an `int`.
+    pub fn subject(&self, subject: ExprId, mut patterns: impl Iterator<Item = PatId>) -> Option<Constant> {
+        let value = self.value_of(subject)?;
+        // The uses of a variable can give it a type too.
+        let may_bind = self.is_alike_in_all_types(subject);
+        (!self.depends_on_type(subject) || patterns.all(|pattern| self.takes_int(pattern, may_bind))).then_some(value)
+    }
+
+    /// Whether it is an operation whose type is still open, as a literal's is.
+    pub fn depends_on_type(&self, expr: ExprId) -> bool {
+        !matches!(self.code.exprs[expr].kind, ExprKind::Literal(_)) && self.has_open_type(expr)
+    }
+
+    /// The constant that an expression is the name of.
+    pub fn constant_named(&self, expr: ExprId) -> Option<DefId> {
+        match self.code.exprs[expr].kind {
+            ExprKind::Const(def) => Some(def),
+            ExprKind::Member { ty, name, .. } => match self.member_candidates(ty, name)[..] {
+                [def] if self.setting.cx.defs.def(def).kind == DefKind::Const => Some(def),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Checks that the value of the constant `name` is a constant expression. An error with no diagnostic is a
+    /// cycle, which has been reported.
+    pub fn check(&self, expr: ExprId, name: Name) -> Result<(), Option<Diagnostic>> {
+        let (Expr { kind, span }, cx) = (&self.code.exprs[expr], self.setting.cx);
+        let acyclic = |def: DefId| cx.items.constant_value(def).map(drop).map_err(|Cycle| None);
+        let is_allowed = match kind {
+            ExprKind::Const(def) => return acyclic(*def),
+            ExprKind::Member { ty, name, .. } => match &self.member_candidates(*ty, *name)[..] {
+                candidates if candidates.iter().any(|def| cx.defs.def(*def).kind != DefKind::Const) => false,
+                [only] => return acyclic(*only),
+                // Among several, the checker chooses by type, and one may well be defined by another.
+                _ => return Ok(()),
+            },
+            ExprKind::Variant(path) => cx.items.variant_shape(path.def) == Some(VariantShape::Unit),
+            ExprKind::Error | ExprKind::Dead(_) | ExprKind::Literal(_) | ExprKind::Interpolation(_) => true,
+            ExprKind::Unary { .. } | ExprKind::Binary { .. } | ExprKind::Logical { .. } | ExprKind::Cast { .. } => true,
+            ExprKind::Coalesce { .. } | ExprKind::Tuple(_) | ExprKind::Range { .. } => true,
+            _ => false,
+        };
+        if !is_allowed {
+            let message = format!("the value of `const {name}` is not a constant expression");
+            return Err(Some(
+                Diagnostic::error(dino_diagnostics::Code::TypeMismatch, message)
+                    .label(*span, "this is computed when the program runs")
+                    .help(format!(
+                        "write `let {name} = …;`; a `const` takes literals, constants and operators on them"
+                    )),
+            ));
+        }
+        let mut operands = Vec::new();
+        self.code.each_child(Node::Expr(expr), |child| operands.push(child));
+        operands.into_iter().try_for_each(|operand| match operand {
+            Node::Expr(operand) => deep(|| self.check(operand, name)),
+            _ => Ok(()),
+        })
+    }
+
+    /// Whether a constant matches a pattern, if that is certain either way.
+    fn matches(&self, pattern: PatId, subject: &Constant) -> Option<bool> {
+        match self.code.pats[pattern].kind.clone() {
+            PatKind::Wildcard | PatKind::Bind(_) => Some(true),
+            PatKind::Value(value) => Some(compare(subject, &self.value_of(value)?)?.is_eq()),
+            PatKind::Range { start, end, inclusive } => {
+                let against = |bound: Option<ExprId>, open| match bound {
+                    Some(bound) => compare(subject, &self.value_of(bound)?),
+                    None => Some(open),
+                };
+                let (start, end) = (against(start, Ordering::Greater)?, against(end, Ordering::Less)?);
+                Some(start.is_ge() && (end.is_lt() || inclusive && end.is_eq()))
+            }
+            PatKind::Or(alternatives) => {
+                let verdicts: Vec<_> = alternatives.iter().map(|it| deep(|| self.matches(*it, subject))).collect();
+                if verdicts.contains(&Some(true)) { Some(true) } else { (!verdicts.contains(&None)).then_some(false) }
+            }
+            _ => None,
+        }
+    }
+
+    fn has_open_type(&self, expr: ExprId) -> bool {
+        use BinaryOp::*;
+        deep(|| match self.code.exprs[expr].kind {
+            ExprKind::Literal(Literal::Int(_, None)) => true,
+            ExprKind::Unary { operand, .. } | ExprKind::Binary { op: Shl | Shr, left: operand, .. } => {
+                self.has_open_type(operand)
+            }
+            ExprKind::Binary { op: Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor, left, right } => {
+                self.has_open_type(right) && self.has_open_type(left)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether arithmetic on literals gives one value in every type in which it does not overflow.
+    fn is_alike_in_all_types(&self, expr: ExprId) -> bool {
+        deep(|| match self.code.exprs[expr].kind {
+            ExprKind::Unary { op: UnaryOp::Not, .. } | ExprKind::Binary { op: BinaryOp::Div | BinaryOp::Shl, .. } => {
+                false
+            }
+            ExprKind::Unary { operand, .. } => self.is_alike_in_all_types(operand),
+            ExprKind::Binary { left, right, .. } => {
+                self.is_alike_in_all_types(right) && self.is_alike_in_all_types(left)
+            }
+            _ => true,
+        })
+    }
+
+    fn takes_int(&self, pattern: PatId, may_bind: bool) -> bool {
+        let is_int = |expr: &ExprId| matches!(self.value_of(*expr), Some(Constant::Int(_)));
+        match &self.code.pats[pattern].kind {
+            PatKind::Wildcard => true,
+            PatKind::Bind(_) => may_bind,
+            PatKind::Value(value) => is_int(value),
+            PatKind::Range { start, end, .. } => start.iter().chain(end).all(is_int),
+            PatKind::Or(alternatives) => alternatives.iter().all(|it| deep(|| self.takes_int(*it, may_bind))),
+            _ => false,
+        }
+    }
+
+    fn has_type(&self, value: &Constant, annotation: Option<&TypeKind>) -> bool {
+        let Context { defs, lookups, .. } = self.setting.cx;
+        let item = match value {
+            Constant::Bool(_) => LangItem::Bool,
+            Constant::Int(_) => LangItem::Int,
+            Constant::Str(_) => LangItem::Str,
+        };
+        match annotation {
+            None | Some(TypeKind::Infer) => true,
+            Some(TypeKind::Named { def, .. }) => {
+                lookups.behind_aliases(*def).and_then(|ty| defs.def(ty).lang) == Some(item)
+            }
+            _ => false,
+        }
+    }
+
+    fn member_candidates(&self, ty: TypeId, name: Ident) -> Vec<DefId> {
+        let Setting { cx, self_type, extensions } = self.setting;
+        let written = match self.code.types[ty].kind {
+            TypeKind::SelfType => self_type,
+            TypeKind::Named { def, .. } => Some(def),
+            _ => None,
+        };
+        let Some(ty) = written.and_then(|ty| cx.lookups.behind_aliases(ty)) else { return Vec::new() };
+        match extensions {
+            Extensions::At(place) => cx.members.of_type(place, Some(ty), name.name),
+            Extensions::OfItem(item) => cx.members.among(&cx.items.extension_modules(item), Some(ty), name.name),
+        }
+    }
+
+    fn remembered(&self, key: Valued, evaluate: impl FnOnce() -> Option<Constant>) -> Option<Constant> {
+        if let Some(known) = self.folder.values.borrow().get(&key) {
+            return known.clone();
+        }
+        // In a damaged package a variable may be its own value.
+        self.folder.values.borrow_mut().insert(key, None);
+        let value = evaluate();
+        self.folder.values.borrow_mut().insert(key, value.clone());
+        value
+    }
+}
+
+impl Arms {
+    pub fn new(subject: Option<Constant>) -> Self {
+        Self { subject, matches: None, is_decided: false }
+    }
+
+    /// Whether the next arm's guard is live.
+    pub fn may_match(&mut self, fold: &Fold, pattern: PatId) -> bool {
+        self.matches = self.subject.as_ref().and_then(|subject| fold.matches(pattern, subject));
+        !self.is_decided && self.matches != Some(false)
+    }
+
+    /// Whether its value is live.
+    pub fn may_run(&mut self, fold: &Fold, guard: Option<ExprId>) -> bool {
+        let passes = guard.map_or(Some(true), |guard| fold.truth_of(guard));
+        let may_run = !self.is_decided && self.matches != Some(false) && passes != Some(false);
+        self.is_decided |= self.matches == Some(true) && passes == Some(true);
+        may_run
+    }
+}
+
+/// What is asked for its value more than once: a variable at each use, and `a && b` by each longer chain.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Valued {
+    Variable(LocalId),
+    Logical(ExprId),
+}
+
+fn unary(op: UnaryOp, operand: Constant) -> Option<Constant> {
+    match (op, operand) {
+        (UnaryOp::Not, Constant::Bool(value)) => Some(Constant::Bool(!value)),
+        (UnaryOp::Not, Constant::Int(value)) => Some(Constant::Int(!value)),
+        (UnaryOp::Neg, Constant::Int(value)) => value.checked_neg().map(Constant::Int),
+        (UnaryOp::Plus, value @ Constant::Int(_)) => Some(value),
+        _ => None,
+    }
+}
+
+fn binary(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
+    use BinaryOp::*;
+    let holds = match op {
+        Eq => Ordering::is_eq,
+        Ne => Ordering::is_ne,
+        Lt => Ordering::is_lt,
+        Lte => Ordering::is_le,
+        Gt => Ordering::is_gt,
+        Gte => Ordering::is_ge,
+        _ => return arithmetic(op, left, right),
+    };
+    Some(Constant::Bool(holds(compare(&left, &right)?)))
+}
+
+fn arithmetic(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
+    use BinaryOp::*;
+    use Constant::{Bool, Int, Str};
+    match (op, left, right) {
+        (Add, Int(a), Int(b)) => a.checked_add(b).map(Int),
+        (Sub, Int(a), Int(b)) => a.checked_sub(b).map(Int),
+        (Mul, Int(a), Int(b)) => a.checked_mul(b).map(Int),
+        (Div, Int(a), Int(b)) => a.checked_div(b).map(Int),
+        (Rem, Int(a), Int(b)) => a.checked_rem(b).map(Int),
+        (Shl, Int(a), Int(b)) => a.checked_shl(b.try_into().ok()?).map(Int),
+        (Shr, Int(a), Int(b)) => a.checked_shr(b.try_into().ok()?).map(Int),
+        (BitAnd, Int(a), Int(b)) => Some(Int(a & b)),
+        (BitOr, Int(a), Int(b)) => Some(Int(a | b)),
+        (BitXor, Int(a), Int(b)) => Some(Int(a ^ b)),
+        (BitAnd, Bool(a), Bool(b)) => Some(Bool(a & b)),
+        (BitOr, Bool(a), Bool(b)) => Some(Bool(a | b)),
+        (BitXor, Bool(a), Bool(b)) => Some(Bool(a ^ b)),
+        (Add, Str(a), Str(b)) if a.len() + b.len() <= LONGEST_JOINED => Some(Str(a + &b)),
+        _ => None,
+    }
+}
+
+fn compare(left: &Constant, right: &Constant) -> Option<Ordering> {
+    match (left, right) {
+        (Constant::Bool(left), Constant::Bool(right)) => Some(left.cmp(right)),
+        (Constant::Int(left), Constant::Int(right)) => Some(left.cmp(right)),
+        (Constant::Str(left), Constant::Str(right)) => Some(left.cmp(right)),
+        _ => None,
+    }
+}

@@ -1,0 +1,330 @@
+//! What the packages define, and where. Files are read on demand, and no name is looked up.
+
+mod collect;
+mod stored;
+mod tree;
+
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use dino_arena::{Arena, Name};
+use dino_diagnostics::{Diagnostic, FileId, Span};
+use dino_nir::{Def, DefId, DefKind, Import, ImportId, Items, Namespace, Outline, Packages, PkgId, ScId, ScopeKind};
+use dino_syntax::ast;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::sources::{Layout, Sources};
+pub(crate) use collect::{LoadedFile, Site, ident};
+pub(crate) use stored::Numbers;
+use tree::ModuleTree;
+
+pub(crate) struct Definitions {
+    sources: Rc<dyn Sources>,
+    packages: RefCell<Packages>,
+    origins: RefCell<Arena<PkgId, Origin>>,
+    tree: ModuleTree,
+    files: RefCell<FxHashMap<FileId, Rc<LoadedFile>>>,
+    /// The text that each definition of a source package is written in.
+    written_in: RefCell<FxHashMap<DefId, Rc<LoadedFile>>>,
+    /// The blocks with items that are known to be in no dead branch.
+    live: RefCell<FxHashSet<Place>>,
+    /// Each module that can be appended to, and the modules whose `impl` blocks it has been given.
+    growing: RefCell<FxHashMap<DefId, Vec<DefId>>>,
+    revision: Cell<Revision>,
+    syntax_errors: RefCell<Vec<Diagnostic>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Source(Layout),
+    /// The tests of another package, and that one if it is a program, whose private items they see.
+    Tests(Option<PkgId>),
+    Compiled,
+}
+
+/// A scope that holds items.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub package: PkgId,
+    pub scope: ScId,
+}
+
+/// Counts the changes to growing modules. Reading a file is no change, since a file is read before it is looked in.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Revision(u32);
+
+/// What can be done to a growing module.
+pub(crate) enum Change {
+    /// Replaces what one of its scopes has under a name.
+    Define(Place, Namespace, Name, Vec<DefId>),
+    /// Replaces its members of a name.
+    SetMembers(DefId, Name, Vec<DefId>),
+    Rename(DefId, Name),
+    /// Shows it the `impl` blocks of other modules, but not their names.
+    Extend(DefId, Vec<DefId>),
+}
+
+pub(crate) type MembersByName = FxHashMap<Name, Vec<DefId>>;
+
+impl Definitions {
+    pub fn new(sources: Rc<dyn Sources>) -> Self {
+        Self {
+            tree: ModuleTree::new(sources.clone()),
+            sources,
+            packages: RefCell::default(),
+            origins: RefCell::default(),
+            files: RefCell::default(),
+            written_in: RefCell::default(),
+            live: RefCell::default(),
+            growing: RefCell::default(),
+            revision: Cell::default(),
+            syntax_errors: RefCell::default(),
+        }
+    }
+
+    pub fn add_source(&self, name: Name, dependencies: Vec<(Name, PkgId)>, origin: Origin) -> PkgId {
+        let package = self.packages.borrow_mut().add(name, dependencies);
+        self.tree.add_root(&self.packages, package, name);
+        self.origins.borrow_mut().alloc(origin)
+    }
+
+    pub fn add_compiled(&self, outline: &Outline, dependencies: Vec<(Name, PkgId)>) -> Numbers {
+        self.origins.borrow_mut().alloc(Origin::Compiled);
+        stored::load(&mut self.packages.borrow_mut(), &self.tree, &*self.sources, outline, dependencies)
+    }
+
+    pub fn sources(&self) -> &dyn Sources {
+        &*self.sources
+    }
+
+    /// Of the files that have been read since the last call.
+    pub fn take_syntax_errors(&self) -> Vec<Diagnostic> {
+        self.syntax_errors.take()
+    }
+
+    /// No file can be read while this is held.
+    pub fn packages(&self) -> Ref<'_, Packages> {
+        self.packages.borrow()
+    }
+
+    pub fn origin(&self, package: PkgId) -> Origin {
+        self.origins.borrow()[package]
+    }
+
+    pub fn def(&self, def: DefId) -> Def {
+        self.packages.borrow()[def]
+    }
+
+    pub fn has_header(&self, def: DefId) -> bool {
+        !matches!(self.def(def).kind, DefKind::Module | DefKind::Variant(_))
+    }
+
+    /// `def`, and then each definition that it is written in.
+    pub fn ancestry(&self, def: DefId) -> impl Iterator<Item = DefId> {
+        std::iter::successors(Some(def), |def| self.def(*def).parent)
+    }
+
+    /// A definition as a user would write it from anywhere.
+    pub fn shown_path(&self, def: DefId) -> String {
+        let names = self.ancestry(def).map(|def| self.def(def).name.as_str());
+        let mut names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+        names.reverse();
+        names.join("::")
+    }
+
+    /// The `impl` block or `extern` type that a definition is a member of.
+    pub fn block_of(&self, def: DefId) -> Option<DefId> {
+        let parent = self.def(def).parent?;
+        let is_block = matches!(self.def(parent).kind, DefKind::Impl | DefKind::Primitive);
+        (is_block && self.site(def).is_none_or(|(_, site)| site.scope != site.items)).then_some(parent)
+    }
+
+    /// The `impl` block or type that `Self` stands for in an item.
+    pub fn self_type(&self, item: DefId) -> Option<DefId> {
+        match self.def(item).kind {
+            DefKind::Struct | DefKind::Enum => Some(item),
+            _ => self.block_of(item),
+        }
+    }
+
+    /// The file or folder called `name` below `module`. Neither is read.
+    pub fn child_module(&self, module: DefId, name: Name) -> Option<DefId> {
+        self.tree.child(&self.packages, module, name)
+    }
+
+    pub fn module_tree(&self) -> &ModuleTree {
+        &self.tree
+    }
+
+    /// The scope of a module or an enum, with its items in it.
+    pub fn open(&self, def: DefId) -> Place {
+        self.read(def);
+        Place { package: def.package, scope: self.packages.borrow()[def.package].scopes[&def.index] }
+    }
+
+    /// Reads every file of a source package. Gives the modules that are files or folders, sorted by path.
+    pub fn read_all(&self, package: PkgId) -> Vec<DefId> {
+        let all = self.tree.all(&self.packages, package);
+        all.iter().for_each(|module| self.read(*module));
+        all
+    }
+
+    /// Every definition of a package, in an order that depends on its text alone, each before those inside it.
+    pub fn all_defs(&self, package: PkgId) -> Vec<DefId> {
+        if self.origin(package) == Origin::Compiled {
+            return self.packages.borrow()[package].defs.ids().map(|index| DefId { package, index }).collect();
+        }
+        let contents = |module| self.file_of(module).into_iter().flat_map(|file| file.defs());
+        self.read_all(package).into_iter().flat_map(|module| std::iter::once(module).chain(contents(module))).collect()
+    }
+
+    /// Sorted by module path.
+    pub fn files_read(&self, package: PkgId) -> Vec<Rc<LoadedFile>> {
+        let mut files: Vec<_> =
+            self.files.borrow().values().filter(|it| it.module.package == package).cloned().collect();
+        files.sort_by_cached_key(|file| self.tree.path(file.module));
+        files
+    }
+
+    /// The file that a definition is written in, or that it is, if that has been read from source.
+    pub fn file_of(&self, def: DefId) -> Option<Rc<LoadedFile>> {
+        let written_in = self.written_in.borrow().get(&def).cloned();
+        written_in.or_else(|| self.files.borrow().get(&self.def(def).span.file).cloned())
+    }
+
+    /// Absent in a compiled package, and for a module that is a file.
+    pub fn site(&self, def: DefId) -> Option<(Rc<LoadedFile>, Site)> {
+        self.written_in.borrow().get(&def).map(|file| (file.clone(), file.site(def)))
+    }
+
+    pub fn with_items<R>(&self, place: Place, read: impl FnOnce(&Items) -> R) -> R {
+        read(self.packages.borrow()[place.package].tree.items(place.scope))
+    }
+
+    /// Reads the functions and constants of a module's `impl` blocks and `extern` types.
+    pub fn with_members<R>(&self, module: DefId, read: impl FnOnce(&MembersByName) -> R) -> R {
+        self.read(module);
+        read(self.packages.borrow()[module.package].members.get(&module.index).unwrap_or(&MembersByName::default()))
+    }
+
+    pub fn import(&self, package: PkgId, import: ImportId) -> Import {
+        self.packages.borrow()[package].tree.imports[import].clone()
+    }
+
+    /// The module or item that a scope is, or is written in.
+    pub fn owner(&self, place: Place) -> DefId {
+        self.packages.borrow()[place.package].tree.scopes[place.scope].owner
+    }
+
+    /// `place` and the scopes around it, out to its module.
+    pub fn enclosing(&self, place: Place) -> impl Iterator<Item = Place> {
+        std::iter::successors(Some(place), |place| {
+            self.with_items(*place, |items| items.outer).map(|scope| Place { scope, ..*place })
+        })
+    }
+
+    /// A scope in an item that holds no items: one for variables, or a plain block.
+    pub fn add_scope(&self, kind: ScopeKind, parent: ScId, item: DefId) -> ScId {
+        self.packages.borrow_mut()[item.package].tree.add(kind, Some(parent), item)
+    }
+
+    /// Notes that a block with items is in no dead branch, and which scope of variables is around it.
+    pub fn mark_live(&self, block: Place, parent: ScId) {
+        self.packages.borrow_mut()[block.package].tree.scopes[block.scope].parent = Some(parent);
+        self.live.borrow_mut().insert(block);
+    }
+
+    pub fn is_live_block(&self, place: Place) -> bool {
+        self.live.borrow().contains(&place)
+    }
+
+    /// Whether a scope is outside every dead branch. The items around it must have been resolved.
+    pub fn is_live(&self, place: Place) -> bool {
+        if self.with_items(place, |items| items.outer.is_some()) {
+            return self.is_live_block(place);
+        }
+        self.site(self.owner(place)).is_none_or(|(_, site)| self.is_live(Place { scope: site.items, ..place }))
+    }
+
+    /// A module with no file, which sees the names of the module `parent` and can be appended to.
+    pub fn add_growing_module(&self, parent: DefId, name: Name) -> DefId {
+        let (outer, package) = (self.open(parent).scope, parent.package);
+        let mut packages = self.packages.borrow_mut();
+        let (module, kind, span) = (packages.next_def(package), DefKind::Module, packages[parent].span);
+        let def = Def { name, kind, parent: Some(parent), module, span, public: false, allow_unused: true, lang: None };
+        packages.define(package, def);
+        let scope = packages[package].tree.add(ScopeKind::Module(Box::new(Items::inside(outer))), None, module);
+        packages[package].scopes.insert(module.index, scope);
+        self.live.borrow_mut().insert(Place { package, scope });
+        self.growing.borrow_mut().insert(module, Vec::new());
+        module
+    }
+
+    /// Collects `items` of a tree with no syntax errors, in a scope of their own inside a growing module.
+    pub fn append(&self, module: DefId, ast: Arc<ast::File>, items: &[ast::ItemId]) -> (Place, Rc<LoadedFile>) {
+        let around = self.open(module);
+        let kind = ScopeKind::Block(Some(Box::new(Items::inside(around.scope))));
+        let place = Place { scope: self.add_scope(kind, around.scope, module), ..around };
+        self.live.borrow_mut().insert(place);
+        self.revision.update(|Revision(count)| Revision(count + 1));
+        (place, self.collect(module, place.scope, ast, items, Vec::new()))
+    }
+
+    pub fn change(&self, change: Change) {
+        self.revision.update(|Revision(count)| Revision(count + 1));
+        let mut packages = self.packages.borrow_mut();
+        match change {
+            Change::Define(place, namespace, name, defs) => {
+                packages[place.package].tree.redefine(place.scope, namespace, name, defs);
+            }
+            Change::SetMembers(module, name, members) => {
+                packages[module.package].members.entry(module.index).or_default().insert(name, members);
+            }
+            Change::Rename(def, name) => packages[def].name = name,
+            Change::Extend(module, mut more) => {
+                let mut growing = self.growing.borrow_mut();
+                let extensions = growing.entry(module).or_default();
+                more.retain(|other| *other != module && !extensions.contains(other));
+                extensions.extend(more);
+            }
+        }
+    }
+
+    pub fn is_growing(&self, module: DefId) -> bool {
+        self.growing.borrow().contains_key(&module)
+    }
+
+    /// What [`Change::Extend`] has given a module.
+    pub fn given_extensions(&self, module: DefId) -> Vec<DefId> {
+        self.growing.borrow().get(&module).cloned().unwrap_or_default()
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision.get()
+    }
+
+    fn read(&self, module: DefId) {
+        let Some(parsed) = self.tree.parse_once(module) else { return };
+        let start = Span { end: parsed.ast.span.start, ..parsed.ast.span };
+        self.packages.borrow_mut()[module].span = start;
+        let errors = parsed.errors.iter().filter(|diagnostic| diagnostic.is_error());
+        let errors = errors.map(|error| error.labels.first().map_or(start, |label| label.span)).collect();
+        self.syntax_errors.borrow_mut().extend(parsed.errors);
+        let file = self.collect(module, self.open(module).scope, parsed.ast.clone(), &parsed.ast.root.items, errors);
+        self.files.borrow_mut().insert(start.file, file);
+    }
+
+    fn collect(
+        &self,
+        module: DefId,
+        scope: ScId,
+        ast: Arc<ast::File>,
+        items: &[ast::ItemId],
+        errors: Vec<Span>,
+    ) -> Rc<LoadedFile> {
+        let file = Rc::new(collect::collect(&mut self.packages.borrow_mut(), module, scope, ast, items, errors));
+        self.written_in.borrow_mut().extend(file.defs().map(|def| (def, file.clone())));
+        file
+    }
+}
