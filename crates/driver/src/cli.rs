@@ -208,7 +208,7 @@ pub struct SourceArgs {
     #[arg(long, value_name = "N")]
     pub max_passes: Option<u32>,
 
-    /// Check in a shuffled order, which must change nothing
+    /// Take files, items and constraints in a shuffled order, which must change nothing
     #[arg(long, value_name = "N", hide = true)]
     pub shuffle_seed: Option<u64>,
 }

@@ -7,7 +7,7 @@ use dino_diagnostics::Diagnostic;
 use dino_hir::{Entry, InstanceId};
 use dino_nir::{Compiled, Def, DefId, Names, PkgId};
 use dino_package::Archive;
-use dino_resolve::{Layout, Resolver};
+use dino_resolve::{Layout, Resolver, Sources};
 use dino_typeck::Checker;
 use rustc_hash::FxHashMap;
 
@@ -96,6 +96,26 @@ impl Session {
             modules.parse_ahead(&[PkgId::PRIM, PkgId::STD]);
         }
         Self { resolver, modules, package: PkgId::STD, kind: Kind::Library, layout: Layout::Package }
+    }
+
+    /// Reads the files of `prim`, `std` and the package in a shuffled order, and gives the modules of the package's.
+    ///
+    /// Reading a file reports its syntax errors. So unless the command is for the `whole` package, a program's files
+    /// are only parsed, and are read when they are needed, as those beside a lone file are.
+    pub fn shuffle_files(&self, seed: u64, whole: bool) -> Vec<DefId> {
+        let own = (self.layout == Layout::Package).then_some(self.package);
+        let packages = [PkgId::PRIM, PkgId::STD].into_iter().chain(own).filter(|it| self.resolver.is_source(*it));
+        let paths = |package| self.modules.modules(package).into_iter().map(move |path| (package, path));
+        let mut files: Vec<_> = packages.flat_map(paths).collect();
+        fastrand::Rng::with_seed(seed).shuffle(&mut files);
+        let read = |(package, path): (PkgId, Vec<Name>)| {
+            if package == self.package && self.kind == Kind::Program && !whole {
+                self.modules.parse(package, &path);
+                return None;
+            }
+            self.resolver.file_module(package, &path).filter(|_| package == self.package)
+        };
+        files.into_iter().filter_map(read).collect()
     }
 
     /// Checks what a build needs: all that `main` reaches, or all that a dependent could.

@@ -130,7 +130,11 @@ impl<'a> Builder<'a> {
             builtins: self.builtins.as_ref().map(|builtins| builtins.archives.clone()),
             packages: self.libraries.iter().map(|(&id, library)| (id, library.archive.clone())).collect(),
         };
-        self.timings.time("load", || Session::new(self.project, id, &archives))
+        let session = self.timings.time("load", || Session::new(self.project, id, &archives));
+        if let Some(seed) = self.settings.shuffle_seed {
+            session.shuffle_files(seed, false);
+        }
+        session
     }
 
     fn check(&self, id: PackageId, session: &Session, checker: &Checker) -> Result<Checked> {

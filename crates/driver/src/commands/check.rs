@@ -63,6 +63,9 @@ impl Context {
     }
 
     fn check_all(&self, session: &Session, checker: &Checker, shuffle_seed: Option<u64>) -> Vec<DefId> {
+        for module in shuffle_seed.map(|seed| session.shuffle_files(seed, true)).unwrap_or_default() {
+            session.resolver.items_of_file(module);
+        }
         let mut items = self.timings.time("resolve", || session.all_items());
         if let Some(seed) = shuffle_seed {
             fastrand::Rng::with_seed(seed).shuffle(&mut items);

@@ -48,10 +48,14 @@ fn findings(sources: &Rc<KeptSources>, packages: &[Package], seed: Option<u64>) 
     };
     let ids: Vec<PkgId> = packages.iter().map(add).collect();
     let mut random = seed.map(fastrand::Rng::with_seed);
-    let mut files: Vec<_> = ids.iter().flat_map(|id| sources.modules(*id).into_iter().map(|_| *id)).collect();
+    let paths = |id: PkgId| sources.modules(id).into_iter().map(move |path| (id, path));
+    let mut files: Vec<_> = [PkgId::PRIM, PkgId::STD].into_iter().chain(ids.iter().copied()).flat_map(paths).collect();
     random.iter_mut().for_each(|random| random.shuffle(&mut files));
-    let mut items: Vec<_> =
-        files.iter().flat_map(|id| resolver.all_items(*id)).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+    // Reading a file numbers its definitions, and resolving it settles the imports that it needs.
+    let mut modules: Vec<_> = files.iter().filter_map(|(id, path)| resolver.file_module(*id, path)).collect();
+    modules.retain(|module| !module.package.is_builtin());
+    random.iter_mut().for_each(|random| random.shuffle(&mut modules));
+    let mut items: Vec<_> = modules.into_iter().flat_map(|module| resolver.items_of_file(module)).collect();
     random.iter_mut().for_each(|random| random.shuffle(&mut items));
 
     let checker = Checker::new(&resolver, Options { shuffle_seed: seed, ..Options::default() });
@@ -60,7 +64,8 @@ fn findings(sources: &Rc<KeptSources>, packages: &[Package], seed: Option<u64>) 
     let signatures = items.iter().map(|item| format!("{}: {}", resolver.unique_path(*item), checker.signature(*item)));
     let mut findings: BTreeSet<String> = signatures.collect();
     findings.extend(checker.dump_hir().split("\n\n").map(|instance| instance.trim_end().to_owned()));
-    findings.extend(checker.take_diagnostics().iter().map(|diagnostic| format!("{diagnostic:?}")));
+    let diagnostics = [resolver.take_diagnostics(), checker.take_diagnostics()].concat();
+    findings.extend(diagnostics.iter().map(|diagnostic| format!("{diagnostic:?}")));
     findings
 }
 
