@@ -241,6 +241,9 @@ impl<'ctx> Generator<'ctx> {
                 }
             }
         }
+        if is_c && signature.results.iter().any(|result| result.is_float()) {
+            self.keep_exact(value);
+        }
         if is_c {
             // RISC-V passes a 32-bit integer with its sign repeated through the register.
             for (index, _) in signature.params.iter().enumerate().filter(|(_, param)| **param == Scalar::I32) {

@@ -8,6 +8,7 @@ mod foreign;
 mod homes;
 mod jit;
 mod machine;
+mod maths;
 mod memory;
 mod operation;
 mod support;

@@ -82,11 +82,11 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             UnaryOp::Ceil => "llvm.ceil",
             UnaryOp::Round => "llvm.round",
             UnaryOp::Trunc => "llvm.trunc",
-            UnaryOp::Sin => "llvm.sin",
-            UnaryOp::Cos => "llvm.cos",
-            UnaryOp::Tan => "llvm.tan",
-            UnaryOp::Exp => "llvm.exp",
-            UnaryOp::Ln => "llvm.log",
+            UnaryOp::Sin => return self.maths("sin", &[operand]),
+            UnaryOp::Cos => return self.maths("cos", &[operand]),
+            UnaryOp::Tan => return self.maths("tan", &[operand]),
+            UnaryOp::Exp => return self.maths("exp", &[operand]),
+            UnaryOp::Ln => return self.maths("log", &[operand]),
         };
         self.intrinsic(name, &[self.read(operand)?])
     }
@@ -120,8 +120,8 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 return self.intrinsic("llvm.fshl", &[value, value, self.read(right)?]);
             }
             BinaryOp::MulHigh => return self.mul_high(left, right),
-            BinaryOp::Pow => return self.intrinsic("llvm.pow", &[self.read(left)?, self.read(right)?]),
-            BinaryOp::Atan2 => return self.intrinsic("llvm.atan2", &[self.read(left)?, self.read(right)?]),
+            BinaryOp::Pow => return self.maths("pow", &[left, right]),
+            BinaryOp::Atan2 => return self.maths("atan2", &[left, right]),
         };
         Ok(self.builder().build_binop(opcode, self.read(left)?, self.read(right)?, "")?)
     }
@@ -182,6 +182,11 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             Conversion::Bits => Opcode::BitCast,
         };
         Ok(self.builder().build_cast(opcode, value, ty, "")?)
+    }
+
+    fn maths(&self, name: &str, operands: &[Operand]) -> Result<Value<'ctx>> {
+        let args = operands.iter().map(|&operand| self.read(operand)).collect::<Result<Vec<_>>>()?;
+        returned(self.unit.call_maths(name, self.body.scalar(operands[0]), &args)?)
     }
 
     /// Calls an intrinsic that is overloaded on the type of its first argument.

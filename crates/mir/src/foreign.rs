@@ -30,6 +30,13 @@ pub enum CType {
 }
 
 impl CType {
+    pub fn has_float(&self) -> bool {
+        match self {
+            Self::Scalar { scalar, .. } => scalar.is_float(),
+            Self::Struct { fields, .. } => fields.iter().any(|field| field.1.is_float()),
+        }
+    }
+
     /// How many scalars MIR passes for it.
     pub fn scalar_count(&self) -> usize {
         match self {

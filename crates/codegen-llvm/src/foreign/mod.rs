@@ -10,8 +10,8 @@ use inkwell::types::{AnyType, BasicMetadataTypeEnum, BasicType, BasicTypeEnum, F
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, PointerValue};
 
 use self::abi::{Passing, Piece, Plan};
-use crate::Result;
 use crate::declare::Generator;
+use crate::{Result, maths};
 
 type Values<'ctx> = Vec<BasicValueEnum<'ctx>>;
 
@@ -67,6 +67,10 @@ impl<'a, 'ctx> Bridge<'a, 'ctx> {
             attributes.iter().filter(|it| is_declared(it.0)).for_each(|it| declared.add_attribute(it.0, it.1));
             declared
         });
+        maths::allow_effects(declared);
+        if callee.signature.result.as_ref().is_some_and(CType::has_float) {
+            unit.keep_exact(declared);
+        }
         let args: Vec<BasicMetadataValueEnum> = args.into_iter().map(Into::into).collect();
         let call = unit.builder.build_indirect_call(ty, declared.as_global_value().as_pointer_value(), &args, "")?;
         attributes.iter().for_each(|&(place, attribute)| call.add_attribute(place, attribute));
