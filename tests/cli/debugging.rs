@@ -146,6 +146,31 @@ fn gdb_steps_by_line_and_sees_the_variables_in_scope() {
 }
 
 #[test]
+fn finish_shows_the_result() {
+    let results = [
+        ("-42", "-42"),
+        ("2.5", "2.5"),
+        ("n > 0", "true"),
+        ("\"text\"", "\"text\""),
+        ("(1u8, 2u8)", "(1, 2)"),
+        ("(0.5f32, n)", "(0.5, 1)"),
+        ("[n].first()", "1"),
+        ("\"x\".parse_real()", "nil"),
+        ("[n, 2]", "[1, 2]"),
+    ];
+    let functions = results.iter().enumerate().map(|(index, it)| format!("fn f{index}(n: int) {{ {} }}\n", it.0));
+    let calls: String = (0..results.len()).map(|index| format!("f{index}(1);")).collect();
+    let sandbox = Sandbox::with("a.dino", format!("{}fn main() {{ {calls} }}", functions.collect::<String>()));
+    sandbox.dinoc("build a.dino").succeeds();
+    let mut commands: Vec<_> = (0..results.len()).map(|index| format!("break a.dino:{}", index + 1)).collect();
+    commands.push("run".to_owned());
+    commands.extend(results.iter().flat_map(|_| ["finish", "continue"].map(str::to_owned)));
+    let output = gdb(&sandbox, "a", Script::Allowed, &commands.iter().map(String::as_str).collect::<Vec<_>>());
+    let shown = output.lines().filter_map(|line| line.strip_prefix("Value returned is ")?.split_once(" = "));
+    assert_eq!(shown.map(|it| it.1).collect::<Vec<_>>(), results.map(|it| it.1), "{output}");
+}
+
+#[test]
 fn gdb_finds_the_source_and_variables_of_a_dependency_from_any_folder() {
     let sandbox = Sandbox::new();
     let library = "pub fn fixed(count: int) -> int {\n    count + 1\n}\npub fn twice(thing) {\n    thing + thing\n}";

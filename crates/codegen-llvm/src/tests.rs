@@ -48,7 +48,7 @@ fn function(params: &[Scalar], others: &[Scalar], insts: Vec<Inst>, results: &[O
             terminator: Terminator::Return(results.into()),
             position,
         }],
-        source: Some(Source { name: Symbol::new("f"), file: Symbol::new("f.dino"), line: 7 }),
+        source: Some(Source { name: Symbol::new("f"), file: Symbol::new("f.dino"), line: 7, result: None }),
         ..Body::default()
     };
     let results = results.iter().map(|&result| body.scalar(result)).collect();

@@ -23,6 +23,8 @@ pub struct Source {
     pub name: Symbol,
     pub file: Symbol,
     pub line: u32,
+    /// The id of the [`Type`] of its result, if a debugger finds that where C would leave it.
+    pub result: Option<Symbol>,
 }
 
 /// The code in which a variable can be seen, or the code of a function that was inlined.

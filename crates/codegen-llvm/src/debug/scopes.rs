@@ -7,6 +7,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::debug_info::{AsDIScope, DIFile, DIFlags, DIFlagsConstants, DILocation, DIScope, DISubprogram};
 use inkwell::llvm_sys::debuginfo::{
     LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderInsertDeclareRecordAtEnd,
+    LLVMMetadataReplaceAllUsesWith,
 };
 use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 use inkwell::values::{AsValueRef, FunctionValue, PointerValue};
@@ -34,7 +35,10 @@ impl<'ctx> DebugInfo<'ctx> {
             Some(source) => self.subprogram(source, DIFlags::ZERO),
             None if self.optimized => {
                 let name = Symbol::new(&function.get_name().to_string_lossy());
-                self.subprogram(Source { name, file: Symbol::new("<built-in>"), line: 0 }, DIFlags::ARTIFICIAL)
+                self.subprogram(
+                    Source { name, file: Symbol::new("<built-in>"), line: 0, result: None },
+                    DIFlags::ARTIFICIAL,
+                )
             }
             None => return None,
         };
@@ -43,7 +47,7 @@ impl<'ctx> DebugInfo<'ctx> {
             Scopes(vec![Scope { node: subprogram.as_debug_info_scope(), file, inlined_at: None, parameters: 0 }]);
         for &dino_mir::Scope { start, inlined } in &body.scopes {
             let outer = scopes.0[start.scope.0 as usize];
-            let scope = match inlined.map(|source| self.subprogram(source, DIFlags::ZERO)) {
+            let scope = match inlined.map(|source| self.subprogram(Source { result: None, ..source }, DIFlags::ZERO)) {
                 Some((callee, file)) => {
                     let inlined_at = Some(self.location(&scopes, start));
                     Scope { node: callee.as_debug_info_scope(), file, inlined_at, parameters: 0 }
@@ -120,10 +124,20 @@ impl<'ctx> DebugInfo<'ctx> {
         }
     }
 
-    fn subprogram(&self, Source { name, file, line }: Source, flags: DIFlags) -> (DISubprogram<'ctx>, DIFile<'ctx>) {
+    fn subprogram(&self, source: Source, flags: DIFlags) -> (DISubprogram<'ctx>, DIFile<'ctx>) {
+        let Source { name, file, line, result } = source;
         let file = self.file(file);
-        let ty = self.builder.create_subroutine_type(file, None, &[], DIFlags::ZERO);
+        // inkwell cannot name a type that it has not made, so the result starts as a placeholder.
+        // SAFETY: it is replaced below.
+        let result = result.map(|id| (unsafe { self.builder.create_placeholder_derived_type(self.context) }, id));
+        let ty = self.builder.create_subroutine_type(file, result.map(|it| it.0.as_type()), &[], DIFlags::ZERO);
         let (scope, name, optimized) = (self.unit.as_debug_info_scope(), name.as_str(), self.optimized);
-        (self.builder.create_function(scope, name, Some(""), file, line, ty, false, true, line, flags, optimized), file)
+        let function =
+            self.builder.create_function(scope, name, Some(""), file, line, ty, false, true, line, flags, optimized);
+        if let Some((placeholder, id)) = result {
+            // SAFETY: both belong to this context, and neither the placeholder nor `ty` is used again.
+            unsafe { LLVMMetadataReplaceAllUsesWith(placeholder.as_mut_ptr(), self.types.get(id)) };
+        }
+        (function, file)
     }
 }

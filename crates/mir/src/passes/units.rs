@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::ir::*;
 use crate::lower::GDB_SCRIPT;
 use crate::module::Module;
-use crate::{Exports, Linking, Request, Roots};
+use crate::{Exports, Linking, Request, Roots, symbols};
 
 pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
     let (whole, by_module) = match (request.roots, request.linking) {
@@ -95,8 +95,9 @@ fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<S
 fn descriptions(module: &Module, unit: &Unit) -> Descriptions {
     let globals: Vec<_> =
         unit.statics.iter().filter_map(|it| Some((it.symbol, *module.globals.get(&it.symbol)?))).collect();
-    let variables = unit.functions.iter().flat_map(|function| &function.body).flat_map(|body| &body.variables);
-    let mut pending: Vec<_> = variables.map(|it| it.label.ty).chain(globals.iter().map(|it| it.1.ty)).collect();
+    let bodies = || unit.functions.iter().flat_map(|function| &function.body);
+    let labels = bodies().flat_map(|body| &body.variables).map(|it| it.label).chain(globals.iter().map(|it| it.1));
+    let mut pending: Vec<_> = labels.map(|it| it.ty).chain(bodies().filter_map(|body| body.source?.result)).collect();
     let (mut types, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(id) = pending.pop() {
         if seen.insert(id) {
@@ -104,7 +105,8 @@ fn descriptions(module: &Module, unit: &Unit) -> Descriptions {
             types.push(module.types[&id].clone());
         }
     }
-    let has_entry = unit.functions.iter().any(|function| function.symbol.as_str() == "main" && function.body.is_some());
+    let has_entry =
+        unit.functions.iter().any(|function| function.symbol.as_str() == symbols::MAIN && function.body.is_some());
     Descriptions { types, globals, gdb_script: has_entry.then_some(GDB_SCRIPT) }
 }
 

@@ -31,7 +31,8 @@ impl Lowerer<'_, '_> {
         // gdb finds a function only by its whole name.
         let name = Symbol::new(&format!("{}{role}", path.strip_prefix("package::").unwrap_or(&path)));
         let (file, line) = (Symbol(sources.path(span.file)), self.emit.code.position.line);
-        self.emit.code.body.source = Some(Source { name, file, line });
+        let result = self.emit.cx.result_type(self.result);
+        self.emit.code.body.source = Some(Source { name, file, line, result });
     }
 
     /// Follows the variable's first assignment.

@@ -54,6 +54,23 @@ impl Context<'_> {
         Label { name: Symbol(name), ty, indirections: is_object.into() }
     }
 
+    /// A debugger reads a result by C's rules. They name the registers that Dino uses for one or two scalars, if each is
+    /// described as a word of its own; but only on x86-64 for a pair with a float in it.
+    pub(super) fn result_type(&mut self, ty: Ty) -> Option<Symbol> {
+        let (oversized, target) = (self.layouts.oversized, self.request.target);
+        let offsets = match self.layouts.scalars(ty)[..] {
+            [_] => Some(vec![0]),
+            [a, b] if target.is("x86_64") || !a.is_float() && !b.is_float() => Some(vec![0, 8]),
+            _ => None,
+        };
+        let described = offsets.map(|offsets| {
+            let arrangement = self.arrangement(ty, offsets, Reading::AsPart);
+            self.value_type(ty, arrangement)
+        });
+        self.layouts.oversized = oversized;
+        described
+    }
+
     fn storage_type(&mut self, ty: Ty, slots: Option<&[Slot]>) -> Symbol {
         let offsets = slots.map_or_else(|| lay_out_parts(self.layouts.scalars(ty), self.request.target), offsets_of);
         let reading = if slots.is_none() && self.request.optimize { Reading::AsPart } else { Reading::ByAddress };
