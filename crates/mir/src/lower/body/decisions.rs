@@ -24,10 +24,12 @@ struct Row {
     pending: Vec<Demand>,
     bindings: Vec<(VariableId, PartId)>,
     guard: Option<ExprId>,
+    /// In place of `pending`, if the guard can tell apart the ways in which the pattern matches.
+    retried: Vec<Demand>,
     matched: BlockId,
 }
 
-struct Subject {
+pub struct Subject {
     parts: Parts,
     /// The parts that have been read on every path to the current block, oldest first.
     values: IndexMap<PartId, Value, FxBuildHasher>,
@@ -67,7 +69,9 @@ impl Lowerer<'_, '_> {
         let mut rows = Vec::new();
         for &(pattern, guard) in arms {
             let demands = self.demands(&mut subject.parts, pattern, SUBJECT)?;
-            rows.push(Row::new(guard, self.emit.code.block()).with(&demands));
+            let row = Row::new(guard, self.emit.code.block());
+            let is_retried = guard.is_some() && demands.iter().any(|demand| demand.choices() > 0);
+            rows.push(if is_retried { Row { retried: demands, ..row } } else { row.with(&demands) });
         }
         if arms.iter().any(|arm| arm.1.is_some()) {
             self.read_mutable_parts(&mut subject)?;
@@ -121,6 +125,13 @@ impl Lowerer<'_, '_> {
         };
         subject.values.insert(part, value.clone());
         value
+    }
+
+    /// Goes on, with their variables bound, if `demands` hold.
+    pub(super) fn require(&mut self, subject: &mut Subject, demands: &[Demand], failed: BlockId) -> Option<()> {
+        let matched = self.emit.code.block();
+        self.try_rows(subject, vec![Row::new(None, matched).with(demands)], failed);
+        self.emit.code.enter(matched)
     }
 
     /// Ends the block.
@@ -180,6 +191,9 @@ impl Lowerer<'_, '_> {
             self.initialize(variable, value)?;
         }
         match row.guard {
+            Some(guard) if !row.retried.is_empty() => {
+                self.try_each_way(subject, &row.retried, guard, row.matched, next)?
+            }
             Some(guard) => self.branch(guard, None, row.matched, next),
             None => self.emit.code.jump(row.matched),
         }
@@ -254,7 +268,7 @@ fn take_row(rows: &mut VecDeque<Row>) -> Option<Row> {
 
 impl Row {
     fn new(guard: Option<ExprId>, matched: BlockId) -> Self {
-        Self { pending: Vec::new(), bindings: Vec::new(), guard, matched }
+        Self { pending: Vec::new(), bindings: Vec::new(), guard, retried: Vec::new(), matched }
     }
 
     fn with(mut self, demands: &[Demand]) -> Self {
@@ -267,13 +281,11 @@ impl Row {
         self
     }
 
-    /// Splitting is free when nothing else is left to test. It is needed when a guard can tell the alternatives
-    /// apart, since each must then have its turn.
+    /// Splitting is free when nothing else is left to test, and no guard would be copied.
     fn split_position(&self) -> Option<usize> {
         self.pending.iter().position(|demand| match demand {
             Demand::Any(alternatives) if alternatives.is_empty() => true,
-            Demand::Any(_) if self.guard.is_some() => demand.binds(),
-            Demand::Any(_) => self.pending.len() == 1,
+            Demand::Any(_) => self.pending.len() == 1 && self.guard.is_none(),
             _ => false,
         })
     }

@@ -12,6 +12,7 @@ mod loops;
 mod mutation;
 mod patterns;
 mod places;
+mod retries;
 mod rows;
 mod variables;
 

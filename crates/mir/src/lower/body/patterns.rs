@@ -82,11 +82,22 @@ impl Demand {
         })
     }
 
+    /// How many or-patterns that bind a variable it has.
+    pub fn choices(&self) -> usize {
+        deep(|| match self {
+            Self::Bind(..) => 0,
+            Self::Test { then, .. } => then.iter().map(Self::choices).sum(),
+            Self::Any(alternatives) => {
+                usize::from(self.binds()) + alternatives.iter().flatten().map(Self::choices).sum::<usize>()
+            }
+        })
+    }
+
     fn any(mut alternatives: Vec<Vec<Demand>>) -> Vec<Demand> {
         if alternatives.len() == 1 { alternatives.remove(0) } else { vec![Self::Any(alternatives.into())] }
     }
 
-    fn test(part: PartId, test: Test, then: Vec<Demand>) -> Vec<Demand> {
+    pub fn test(part: PartId, test: Test, then: Vec<Demand>) -> Vec<Demand> {
         vec![Self::Test { part, test, then: then.into() }]
     }
 }
