@@ -207,6 +207,10 @@ impl Alias {
         Self::Class(Symbol::new(class))
     }
 
+    pub(crate) fn shadow_stack() -> Self {
+        Self::named("shadow stack")
+    }
+
     /// The class of all that is written only when its object is made.
     pub(crate) fn immutable() -> Self {
         Self::named("immutable")

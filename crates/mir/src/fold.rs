@@ -166,6 +166,33 @@ mod tests {
     }
 
     #[test]
+    fn narrow_integers_are_folded_at_their_own_width() {
+        macro_rules! check {
+            ($scalar:ident, $unsigned:ty, $signed:ty) => {
+                let constant = |value: $unsigned| Operand::bits(Scalar::$scalar, value.into());
+                let top = <$signed>::MIN as $unsigned;
+                let values = [1, 2, 3, 7, top - 1, top, top + 1, <$unsigned>::MAX - 1];
+                for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+                    let fold = |op, b| rvalue(Scalar::$scalar, &Rvalue::Binary(op, constant(a), constant(b)));
+                    let count = b % <$unsigned>::BITS as $unsigned;
+                    assert_eq!(fold(BinaryOp::Mul, b), Some(constant(a.wrapping_mul(b))));
+                    assert_eq!(fold(BinaryOp::Div, b), Some(constant((a as $signed / b as $signed) as $unsigned)));
+                    assert_eq!(fold(BinaryOp::Rem, b), Some(constant((a as $signed % b as $signed) as $unsigned)));
+                    assert_eq!(fold(BinaryOp::Shl, count), Some(constant(a << count)));
+                    assert_eq!(fold(BinaryOp::Shr, count), Some(constant((a as $signed >> count) as $unsigned)));
+                    assert_eq!(fold(BinaryOp::UnsignedShr, count), Some(constant(a >> count)));
+                    assert_eq!(compare(Comparison::Lt, constant(a), constant(b)), Some((a as $signed) < b as $signed));
+                    let widened = rvalue(Scalar::I64, &Rvalue::Convert(Conversion::Signed, constant(a)));
+                    assert_eq!(widened, Some(Operand::int((a as $signed).into())));
+                }
+            };
+        }
+        check!(I8, u8, i8);
+        check!(I16, u16, i16);
+        check!(I32, u32, i32);
+    }
+
+    #[test]
     fn a_division_by_zero_is_left_to_its_guard() {
         assert_eq!(rvalue(Scalar::I64, &Rvalue::Binary(BinaryOp::Div, Operand::int(1), Operand::int(0))), None);
     }

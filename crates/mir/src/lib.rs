@@ -16,6 +16,7 @@ mod print;
 mod request;
 mod scopes;
 mod statics;
+mod verify;
 mod visit;
 
 use dino_diagnostics::Diagnostic;

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Linking;
-use crate::ir::{Function, Label, Linkage, Signature, Symbol, Type};
+use crate::ir::{Callee, Function, HeapOp, Inst, Label, Linkage, Signature, Symbol, Type};
 use crate::statics::{ShapeWords, Statics};
 
 pub struct Module {
@@ -68,6 +68,15 @@ impl Module {
             globals,
         }
     }
+
+    /// Whether a collection can happen in `inst`, after which the function goes on.
+    pub fn can_collect(&self, inst: &Inst) -> bool {
+        match inst {
+            Inst::Call { callee: Callee::Direct(callee), .. } => self.routines[callee].facts.collects,
+            Inst::Call { .. } | Inst::Heap(HeapOp::New { .. }) => true,
+            _ => false,
+        }
+    }
 }
 
 impl Routine {
@@ -88,6 +97,8 @@ impl Routine {
 }
 
 impl Facts {
+    pub const OF_ALLOCATOR: Self = Self { takes_location: false, allocates: true, collects: true };
+
     pub fn to_flags(self) -> u8 {
         u8::from(self.takes_location) | u8::from(self.allocates) << 1 | u8::from(self.collects) << 2
     }

@@ -18,6 +18,8 @@ pub struct Request<'a> {
     pub linking: Linking<'a>,
     /// Whether the back end will optimise the result, so that it pays to prepare for that.
     pub optimize: bool,
+    /// Whether to check the invariants of MIR after each pass, and panic if one is broken.
+    pub verify: bool,
     /// Present if the code is to be described to a debugger.
     pub debug: Option<&'a dyn DebugSources>,
 }

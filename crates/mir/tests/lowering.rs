@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, FileId, SourceFile};
-use dino_mir::{Callee, Function, Inst, Linking, Request, Roots, Rvalue, Scalar, Target, Terminator, Unit};
+use dino_mir::{Callee, Function, Inlining, Inst, Linking, Request, Roots, Rvalue, Scalar, Target, Terminator, Unit};
 use dino_nir::PkgId;
 use dino_resolve::{Layout, MemorySources, Parsed, Resolver, Sources};
 use dino_typeck::Checker;
@@ -86,6 +86,7 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
         target,
         linking: Linking::WholeProgram,
         optimize: options.optimize,
+        verify: true,
         debug: None,
     };
     Ok(dino_mir::lower(checker.instances(), &request)?.units.remove(0))
@@ -299,4 +300,29 @@ fn the_order_of_items_changes_no_signature_or_shape() {
     let items = ["pub fn f(a: A) -> B { B::Y(a) }", "pub enum A { X(B), W }", "pub enum B { Y(A), Z }"];
     let reversed: Vec<_> = items.iter().rev().copied().collect();
     assert_eq!(check(&items.join("\n"), PLAIN).to_string(), check(&reversed.join("\n"), PLAIN).to_string());
+}
+
+#[test]
+fn or_patterns_under_a_guard_give_code_linear_in_their_number() {
+    let blocks = |count: usize| {
+        let each = |text: &str| (0..count).map(|index| text.replace('N', &index.to_string())).collect::<String>();
+        let (ty, pattern, sum) = (each("(int, int),"), each("(vN, _) | (_, vN),"), each("vN + "));
+        let source = format!("pub fn f(x: ({ty})) -> int {{ match x {{ ({pattern}) if {sum} 1 > 0 => 1, _ => 0 }} }}");
+        check(&source, PLAIN).body.unwrap().blocks.len()
+    };
+    assert!(blocks(12) <= 3 * blocks(4));
+}
+
+#[test]
+fn nested_inline_functions_are_not_all_forced_on_the_back_end() {
+    let link = |n: usize| format!("#[inline] fn g{}(x: int) -> int {{ g{n}(x) ^ g{n}(x + 1) }}", n + 1);
+    let chain: String = (0..24).map(link).collect();
+    let source = format!("#[inline] fn g0(x: int) -> int {{ x * x }} {chain} pub fn f(x: int) -> int {{ g24(x) }}");
+    fn copied(unit: &Unit, function: &Function) -> usize {
+        let forced = |callee| unit.functions.iter().find(|it| it.symbol == callee && it.inlining == Inlining::Always);
+        let size = |inst: &Inst| inst.direct_callee().and_then(forced).map_or(1, |callee| copied(unit, callee));
+        function.body.iter().flat_map(|body| body.insts()).map(size).sum()
+    }
+    let unit = lower(&source, OPTIMIZED).unwrap();
+    assert!(unit.functions.iter().all(|function| copied(&unit, function) < 5_000));
 }

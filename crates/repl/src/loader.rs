@@ -54,8 +54,14 @@ impl<'a> Loader<'a> {
         let step = Step { symbol: format!("dino.step.{}", self.steps.get()), evaluations };
         let mut loaded = self.loaded.borrow_mut();
         let linking = Linking::Separate { precompiled: &loaded };
-        let request =
-            Request { roots: Roots::Step(&step), target: &self.target, linking, optimize: false, debug: None };
+        let request = Request {
+            roots: Roots::Step(&step),
+            target: &self.target,
+            linking,
+            optimize: false,
+            verify: cfg!(debug_assertions),
+            debug: None,
+        };
         let lowered = dino_mir::lower(&*self.program, &request)?;
         let libraries = lowered.libraries.iter().chain(&self.manifest_libraries);
         let missing: Vec<&String> = libraries.filter(|name| !self.add_c_library(name)).collect();

@@ -31,6 +31,7 @@ impl Backend {
             target: &self.target.for_mir(),
             linking,
             optimize: self.options.optimization == Optimization::Full,
+            verify: cfg!(debug_assertions) || std::env::var_os("DINO_VERIFY").is_some_and(|value| value == "1"),
             debug: sources.as_ref().map(|sources| sources as _),
         };
         crate::parallel::start_threads();

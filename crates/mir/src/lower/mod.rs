@@ -199,7 +199,7 @@ impl<'p> Context<'p> {
         }
         if def.lang.is_some_and(LangItem::is_allocator) {
             routine.kind = RoutineKind::Allocator;
-            routine.facts = Facts { allocates: true, collects: true, takes_location: false };
+            routine.facts = Facts::OF_ALLOCATOR;
         } else if hints.no_alloc {
             routine.kind = RoutineKind::NoAlloc;
         } else {

@@ -1,4 +1,4 @@
-//! Which references are still to be read, at the start of each block and across each instruction.
+//! Which references, or other chosen locals, are still to be read, at the start of each block and across each instruction.
 
 use std::collections::BTreeSet;
 
@@ -7,17 +7,22 @@ use crate::ir::*;
 pub struct Liveness {
     /// For each block, sorted.
     pub at_start: Vec<Vec<LocalId>>,
+    is_followed: Vec<bool>,
 }
 
 impl Liveness {
-    /// Walks back from the uses of each reference, so the time follows the size of the answer.
     pub fn of(body: &Body) -> Self {
+        Self::of_locals(body, body.locals.iter().map(|local| local.scalar == Scalar::Ref).collect())
+    }
+
+    /// Walks back from the uses of each local, so the time follows the size of the answer.
+    pub fn of_locals(body: &Body, is_followed: Vec<bool>) -> Self {
         let mut read_first = vec![Vec::new(); body.locals.len()];
         let mut assigned_in = vec![Vec::new(); body.locals.len()];
         for (index, block) in body.blocks.iter().enumerate() {
             let mut read = |assigned_in: &[Vec<usize>], operand: &Operand| {
                 if let Some(local) =
-                    reference(body, operand).filter(|it| assigned_in[it.0 as usize].last() != Some(&index))
+                    followed(&is_followed, operand).filter(|it| assigned_in[it.0 as usize].last() != Some(&index))
                 {
                     read_first[local.0 as usize].push(index);
                 }
@@ -40,12 +45,12 @@ impl Liveness {
                 }
             }
         }
-        Self { at_start }
+        Self { at_start, is_followed }
     }
 
     /// For each statement of a block that `wanted` accepts, the references that must survive a collection in it,
     /// sorted. A new object's fields are among them, since they are stored afterwards.
-    pub fn across(&self, body: &Body, block: &Block, wanted: impl Fn(&Inst) -> bool) -> Vec<Option<Vec<LocalId>>> {
+    pub fn across(&self, block: &Block, wanted: impl Fn(&Inst) -> bool) -> Vec<Option<Vec<LocalId>>> {
         let mut answers = vec![None; block.statements.len()];
         if !block.statements.iter().any(|statement| wanted(&statement.inst)) {
             return answers;
@@ -53,19 +58,19 @@ impl Liveness {
         let successors = block.terminator.successors();
         let mut live: BTreeSet<_> =
             successors.iter().flat_map(|next| &self.at_start[next.0 as usize]).copied().collect();
-        block.terminator.operands(|operand| live.extend(reference(body, operand)));
+        block.terminator.operands(|operand| live.extend(followed(&self.is_followed, operand)));
         for (Statement { inst, .. }, answer) in block.statements.iter().zip(&mut answers).rev() {
             inst.results().iter().for_each(|local| _ = live.remove(local));
             if matches!(inst, Inst::Heap(HeapOp::New { .. })) {
-                inst.operands(|operand| live.extend(reference(body, operand)));
+                inst.operands(|operand| live.extend(followed(&self.is_followed, operand)));
             }
             *answer = wanted(inst).then(|| live.iter().copied().collect());
-            inst.operands(|operand| live.extend(reference(body, operand)));
+            inst.operands(|operand| live.extend(followed(&self.is_followed, operand)));
         }
         answers
     }
 }
 
-fn reference(body: &Body, operand: &Operand) -> Option<LocalId> {
-    operand.as_local().filter(|_| body.scalar(*operand) == Scalar::Ref)
+fn followed(is_followed: &[bool], operand: &Operand) -> Option<LocalId> {
+    operand.as_local().filter(|local| is_followed[local.0 as usize])
 }

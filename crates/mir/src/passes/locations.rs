@@ -40,6 +40,9 @@ pub fn remove_unused(module: &mut Module) {
         if loses.contains(symbol) {
             routine.facts.takes_location = false;
             routine.function.signature.params.pop();
+            // Its local stays until the next cleanup, with nothing assigned to it.
+            let location = routine.function.signature.params.len();
+            routine.function.body.iter_mut().for_each(|body| body.locals[location].single = false);
         }
         for inst in routine.function.body.iter_mut().flat_map(Body::insts_mut) {
             if let Inst::Call { callee: Callee::Direct(callee), args, .. } = inst

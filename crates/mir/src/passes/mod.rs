@@ -2,7 +2,7 @@
 
 pub mod cleanup;
 mod effects;
-mod liveness;
+pub mod liveness;
 mod locations;
 mod optimize;
 mod roots;
@@ -11,20 +11,33 @@ pub mod units;
 use dino_diagnostics::Diagnostic;
 
 use crate::module::Module;
+use crate::verify::{self, Stage};
 use crate::{Linking, Request};
 
 pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
+    let verify = |module: &Module, stage, pass| {
+        if request.verify {
+            verify::module(module, request.target, stage, pass);
+        }
+    };
+    verify(module, Stage::BeforeRoots, "lowering");
     locations::remove_unused(module);
     effects::infer(module);
     effects::check_no_alloc(module)?;
+    verify(module, Stage::BeforeRoots, "finding locations and effects");
     if request.optimize {
-        optimize::run(module);
+        let optimized = optimize::run(module);
+        verify(module, Stage::BeforeRoots, "inlining");
+        // Last, since a function that has grown by it would no longer be inlined.
+        optimized.iter().for_each(|symbol| optimize::peel_inner_loops(&mut module.routines[symbol].function));
         // Copies of a merged function must agree on how it is called, however each was optimised.
         if let Linking::WholeProgram = request.linking {
             effects::infer(module);
         }
+        verify(module, Stage::BeforeRoots, "peeling loops");
     }
     roots::place(module, request);
+    verify(module, Stage::Finished, "placing roots");
     Ok(())
 }
 

@@ -117,7 +117,7 @@ impl Context<'_> {
             let signature = Signature { params: vec![Scalar::Ptr], ..Signature::default() };
             let mut routine = Routine::new(symbol, signature, self.request.linking);
             routine.kind = RoutineKind::Allocator;
-            routine.facts = Facts { allocates: true, collects: true, takes_location: false };
+            routine.facts = Facts::OF_ALLOCATOR;
             routine.function.body = Some(code.body);
             self.module.routines.insert(symbol, routine);
         }

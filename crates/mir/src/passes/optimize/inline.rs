@@ -10,6 +10,8 @@ use crate::passes::cleanup;
 const MAX_SMALL_SIZE: usize = 32;
 /// For a function marked `#[inline]`.
 const MAX_MARKED_SIZE: usize = 500;
+/// The mark is dropped from a function into which more than this is copied.
+const MAX_MARKED_GROWTH: usize = 1000;
 /// Nothing more is copied into a function of this size.
 const MAX_CALLER_SIZE: usize = 8000;
 /// A function is copied into itself while it stays this small, and at most so many times.
@@ -63,10 +65,29 @@ impl Optimizer<'_> {
         }
     }
 
+    /// The back end copies an `#[inline]` function whatever its size, so a chain of them that each call the next twice
+    /// would double at each link. Gives the state of a function that is done.
+    pub(super) fn limit_forcing(&mut self, symbol: Symbol, written_size: usize, final_size: Option<usize>) -> State {
+        if self.module.routines[&symbol].function.inlining != Inlining::Always {
+            return State::Done { size: final_size, forced: 0 };
+        }
+        let forced_by = |callee| match self.states.get(&callee) {
+            Some(&State::Done { forced, .. }) => forced,
+            _ => 0,
+        };
+        let body = self.body(symbol);
+        let forced = size(body) + body.insts().filter_map(Inst::direct_callee).map(forced_by).sum::<usize>();
+        if forced <= written_size + MAX_MARKED_GROWTH {
+            return State::Done { size: final_size, forced };
+        }
+        self.module.routines[&symbol].function.inlining = Inlining::Auto;
+        State::Done { size: final_size.map(|_| forced), forced: 0 }
+    }
+
     /// The callee and its size, if this is a call that is worth inlining.
     fn inlinable(&self, inst: &Inst, room: usize) -> Option<(Symbol, usize)> {
         let &Inst::Call { callee: Callee::Direct(callee), .. } = inst else { return None };
-        let State::Done { size: Some(size) } = *self.states.get(&callee)? else { return None };
+        let State::Done { size: Some(size), .. } = *self.states.get(&callee)? else { return None };
         let routine = &self.module.routines[&callee];
         let limit = match (routine.kind, routine.function.inlining) {
             (RoutineKind::NoAlloc | RoutineKind::Allocator, _) | (_, Inlining::Cold) => return None,

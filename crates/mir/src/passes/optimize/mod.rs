@@ -10,6 +10,7 @@ mod specialize;
 use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
+pub use self::peel::inner_loops as peel_inner_loops;
 use super::cleanup;
 use crate::ir::*;
 use crate::module::Module;
@@ -18,13 +19,12 @@ use crate::module::Module;
 /// chain of iterators.
 const MAX_ROUNDS: usize = 32;
 
-pub fn run(module: &mut Module) {
+/// Inlines, specialises and dissolves objects in all that the roots reach. Gives those functions, in no fixed order.
+pub fn run(module: &mut Module) -> Vec<Symbol> {
     let clones_left = module.routines.len();
     let mut optimizer = Optimizer { module, states: FxHashMap::default(), clones_left };
     optimizer.module.roots.clone().into_iter().for_each(|root| optimizer.visit(root));
-    // Last, since a function that has grown by it would no longer be inlined.
-    let Optimizer { module, states, .. } = optimizer;
-    states.keys().for_each(|symbol| peel::inner_loops(&mut module.routines[symbol].function));
+    optimizer.states.into_keys().collect()
 }
 
 struct Optimizer<'a> {
@@ -40,6 +40,8 @@ enum State {
     /// `size` is absent if it calls a function that is not done, and so is recursive.
     Done {
         size: Option<usize>,
+        /// How much the back end is sure to copy in place of a call.
+        forced: usize,
     },
 }
 
@@ -51,6 +53,7 @@ impl Optimizer<'_> {
             return;
         }
         self.states.insert(symbol, State::Started);
+        let written_size = size(self.body(symbol));
         for _ in 0..MAX_ROUNDS {
             self.specialize_calls(symbol);
             let mut named = Vec::new();
@@ -73,7 +76,8 @@ impl Optimizer<'_> {
         let body = self.body(symbol);
         let is_started = |callee| matches!(self.states.get(&callee), Some(State::Started));
         let size = (!body.insts().filter_map(Inst::direct_callee).any(is_started)).then(|| size(body));
-        self.states.insert(symbol, State::Done { size });
+        let state = self.limit_forcing(symbol, written_size, size);
+        self.states.insert(symbol, state);
     }
 
     fn body(&self, symbol: Symbol) -> &Body {

@@ -4,7 +4,7 @@ use super::Placer;
 use crate::Request;
 use crate::builder::Builder;
 use crate::ir::*;
-use crate::module::{Module, Routine};
+use crate::module::{Facts, Module, Routine, RoutineKind};
 
 /// Defines `dino.new(shape, size, shadow stack)`, if anything allocates.
 pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
@@ -27,6 +27,7 @@ pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
     let symbol = Symbol::new("dino.new");
     let signature = Signature { convention: Convention::Dino, params, results: vec![Scalar::Ref] };
     let mut routine = Routine::new(symbol, signature, request.linking);
+    (routine.kind, routine.facts) = (RoutineKind::Allocator, Facts::OF_ALLOCATOR);
     routine.function.body = Some(code.body);
     module.routines.insert(symbol, routine);
     Some(symbol)

@@ -88,7 +88,7 @@ impl Placer<'_> {
         let mut frames: Vec<Option<Frame>> = vec![None; body.blocks.len()];
         for index in 0..frames.len() {
             let body = &self.code.body;
-            let live = liveness.across(body, &body.blocks[index], |inst| self.can_collect(inst));
+            let live = liveness.across(&body.blocks[index], |inst| self.module.can_collect(inst));
             let block = std::mem::take(&mut self.code.body.blocks[index]);
             self.code.enter(BlockId(index as u32));
             (self.frame, self.newest) = (frames[index].take().unwrap_or_default(), None);
@@ -132,21 +132,13 @@ impl Placer<'_> {
         collects.into_iter().map(|(head, collects)| (head, Loop { invariants: invariants(head), collects })).collect()
     }
 
-    fn can_collect(&self, inst: &Inst) -> bool {
-        match inst {
-            Inst::Call { callee: Callee::Direct(callee), .. } => self.module.routines[callee].facts.collects,
-            Inst::Call { .. } | Inst::Heap(HeapOp::New { .. }) => true,
-            _ => false,
-        }
-    }
-
     fn is_concerned(&self, inst: &Inst) -> bool {
         inst.direct_callee().is_none_or(|callee| self.module.routines[&callee].takes_shadow_stack())
     }
 
     fn is_usual_collecting_call(&self, inst: &Inst) -> bool {
         let is_cold = |callee| self.module.routines[&callee].function.inlining == Inlining::Cold;
-        matches!(inst, Inst::Call { .. }) && self.can_collect(inst) && !inst.direct_callee().is_some_and(is_cold)
+        matches!(inst, Inst::Call { .. }) && self.module.can_collect(inst) && !inst.direct_callee().is_some_and(is_cold)
     }
 
     /// `live` is present if it can collect.
@@ -191,7 +183,7 @@ impl Placer<'_> {
             Start::Base(base) => self.code.load(Scalar::Ptr, base),
         };
         for (slot, value) in self.frame.hold(live) {
-            let memory = Memory::at(start, slot as u32 * self.target.pointer_bytes, Alias::named("shadow stack"));
+            let memory = Memory::at(start, slot as u32 * self.target.pointer_bytes, Alias::shadow_stack());
             self.code.push(Inst::Store(memory, value));
         }
         start
