@@ -1,11 +1,4 @@
 //! Functions at fixed types.
-//!
-//! Conversions are not nodes. Wherever a value of one type goes to a place of another (an argument, a field, an
-//! element, a variable, a result, the value of a branch) the checker has allowed it, and it is one of:
-//! - a member or a smaller union into a union;
-//! - a union to one of its members or a smaller union, where the checker knows that it is one;
-//! - `int` to `real`, or either to `complex`, for the operands of mixed arithmetic;
-//! - from `never`, which is not reached.
 
 use std::rc::Rc;
 
@@ -13,7 +6,7 @@ use dino_arena::{Arena, id};
 use dino_nir::{Body, DefId, DefKind, ExprId, LocalId, Names, PatId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Ty;
+use crate::{Conversion, Ty};
 
 id! {
     /// Ids follow the order of demand, so no output may depend on them.
@@ -96,6 +89,10 @@ pub struct TypedBody {
     /// Each pattern of a `let`, a `for` or a parameter that tests something, with the type of its subject.
     pub must_match: Vec<(PatId, Ty)>,
     pub calls: FxHashMap<(ExprId, Role), Call>,
+    /// For each expression whose value goes to a place of another type: an argument, a field, an element, a key, a
+    /// variable or a result. A branch of an expression that [chooses](dino_nir::ExprKind::chooses) goes straight to the
+    /// function's result, or else to the type of the outermost such expression.
+    pub conversions: FxHashMap<ExprId, Conversion>,
     /// Index expressions whose miss is a nil, not a panic.
     pub keeps_miss: FxHashSet<ExprId>,
     /// Expressions that this instance never starts, since the types rule out the `is` before them.

@@ -2,10 +2,12 @@
 //!
 //! Everything here is free of type variables. All instances of a generic function share its NIR.
 
+mod conversion;
 mod instance;
 mod program;
 mod ty;
 
+pub use conversion::{Conversion, ConversionKind};
 pub use instance::*;
 pub use program::{Entry, Program};
 pub use ty::*;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dino_nir::{DefId, LangItem, Names};
 
-use crate::{Definition, Instance, InstanceId, Ty, TyKind};
+use crate::{Conversion, Definition, Instance, InstanceId, Ty, TyKind};
 
 /// A program that has been checked without errors. Answers are found on demand and kept.
 pub trait Program {
@@ -23,6 +23,11 @@ pub trait Program {
 
     /// A short name that is unique to the type's structure and the same in every build.
     fn type_symbol(&self, ty: Ty) -> String;
+
+    /// For a value that is not that of an expression, and so has no entry in [`crate::TypedBody::conversions`]: a
+    /// variable that is read as its narrowed type, a part that a pattern binds, or an argument that a function value or
+    /// a derived method hands on.
+    fn conversion(&self, from: Ty, to: Ty) -> Conversion;
 
     fn instance(&self, id: InstanceId) -> Rc<Instance>;
 

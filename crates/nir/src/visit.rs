@@ -1,5 +1,7 @@
 //! The children of each node, for walks that treat most nodes alike.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::{Code, Constructor, DefId, ExprId, ExprKind, PatId, PatKind, Segment, Statement, TypeId, TypeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +50,30 @@ impl Code {
             if let TypeKind::Named { def, .. } = ty.kind {
                 visit_list(&[def]);
             }
+        }
+    }
+}
+
+impl ExprKind {
+    /// Whether its value is that of one of its branches, or is decided by which branch is taken.
+    pub fn chooses(&self) -> bool {
+        use ExprKind::*;
+        matches!(
+            self,
+            Block { .. } | If { .. } | Match { .. } | Loop { .. } | Logical { .. } | Coalesce { .. } | Let { .. }
+        )
+    }
+
+    /// What it passes, in written order, if it turns out to call a named function. A receiver is the first.
+    pub fn arguments(&self) -> Option<SmallVec<[ExprId; 4]>> {
+        match *self {
+            Self::Call { ref args, .. } => Some(args[..].into()),
+            Self::MethodCall { receiver, ref args, .. } => {
+                Some([receiver].into_iter().chain(args.iter().copied()).collect())
+            }
+            Self::Unary { operand, .. } => Some(smallvec![operand]),
+            Self::Binary { left: a, right: b, .. } | Self::Index { base: a, index: b } => Some(smallvec![a, b]),
+            _ => None,
         }
     }
 }

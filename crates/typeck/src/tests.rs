@@ -1,5 +1,6 @@
 //! Source text in, signatures or error codes out. Whole programs are tested in the repository's `tests/`.
 
+mod conversions;
 mod order;
 mod signatures;
 

@@ -84,6 +84,7 @@ struct Context<'p> {
 
 #[derive(Clone, Copy)]
 struct CommonTypes {
+    never: Ty,
     unit: Ty,
     nil: Ty,
     bool: Ty,
@@ -101,6 +102,7 @@ impl<'p> Context<'p> {
     fn new(program: &'p dyn Program, request: &'p Request<'p>) -> Self {
         let str = program.names().lang(LangItem::Str).expect("`prim` defines `str`");
         let types = CommonTypes {
+            never: program.intern(TyKind::Never),
             unit: program.intern(TyKind::Tuple(Rc::new([]))),
             nil: program.intern(TyKind::Nil),
             bool: program.intern(TyKind::Bool),

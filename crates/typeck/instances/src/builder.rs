@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use dino_hir::{Instance, InstanceId, InstanceKind, Role, Ty};
+use dino_hir::{Definition, Instance, InstanceId, InstanceKind, Role, Ty, TyKind};
 use dino_items::{Catalog, Inferred};
-use dino_nir::{DefId, ExprKind};
+use dino_nir::{Def, DefId, ExprKind};
 use dino_solver::{
     Edition, Origin, ParamValues, Purpose, SignatureTerms, Site, Solver, Target, apply_requirements, ending,
 };
@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ground::GroundTypes;
 use crate::implicit::ImplicitCalls;
 use crate::table::{Key, Solved, Table};
-use crate::{ground, implicit};
+use crate::{conversions, ground, implicit};
 
 pub struct Builder<'n> {
     pub catalog: Rc<Catalog<'n>>,
@@ -161,8 +161,34 @@ impl Builder<'_> {
                 body.exprs[expr] = terms[terms.len() - 1].to_ty();
             }
         }
+        body.conversions = conversions::record(self, &body, signature.result().to_ty());
         let instance = instance(signature, InstanceKind::Body(inferred.scheme.def, Box::new(body)), callees);
         Solved { sites, broken_callees, runs, ..Solved::plain(instance, inferred.scheme.is_generic()) }
+    }
+}
+
+impl conversions::Ground for Builder<'_> {
+    fn kind(&mut self, ty: Ty) -> TyKind {
+        self.types.kind(&self.solver, Term::from_ty(ty))
+    }
+
+    fn definition(&mut self, ty: Ty) -> Rc<Definition> {
+        self.types.definition(&mut self.solver, Term::from_ty(ty))
+    }
+
+    fn def(&self, def: DefId) -> Def {
+        self.catalog.names.def(def)
+    }
+
+    fn params(&mut self, callee: InstanceId) -> Vec<Ty> {
+        let types = |terms: &[Term]| terms.iter().map(|term| term.to_ty()).collect();
+        match self.table.key(callee).0.clone() {
+            Key::Item(def, terms, _) => {
+                types(SignatureTerms { terms, generic_count: self.solver.written(def).generics }.params())
+            }
+            Key::Derived(protocol, ty) => types(&implicit::protocol_signature(&self.solver, protocol, ty).0),
+            Key::Constructor(..) => self.solved(callee).instance.params.clone(),
+        }
     }
 }
 

@@ -114,7 +114,7 @@ pub fn derive(builder: &mut Builder, protocol: Protocol, ty: Term) -> Solved {
     Solved { failures, ..Solved::plain(instance, true) }
 }
 
-fn protocol_signature(solver: &Solver, protocol: Protocol, ty: Term) -> (Terms, Term) {
+pub fn protocol_signature(solver: &Solver, protocol: Protocol, ty: Term) -> (Terms, Term) {
     let other = match protocol {
         Protocol::Eq | Protocol::Lt => Some(ty),
         Protocol::Hash | Protocol::ToStr => None,

@@ -4,6 +4,7 @@
 //! reports what is wrong on the way.
 
 mod builder;
+mod conversions;
 mod entry;
 mod ground;
 mod implicit;

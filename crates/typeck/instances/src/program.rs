@@ -4,7 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use dino_audit::{Draft, GlobalOrder};
-use dino_hir::{Definition, Instance, InstanceId, Program, Ty, TyKind};
+use dino_hir::{Conversion, Definition, Instance, InstanceId, Program, Ty, TyKind};
 use dino_items::Catalog;
 use dino_nir::{DefId, LangItem, Names};
 use dino_solver::{Options, Solver};
@@ -12,7 +12,7 @@ use dino_types::Term;
 
 use crate::builder::Builder;
 use crate::table::Key;
-use crate::{ground, implicit, symbol};
+use crate::{conversions, ground, implicit, symbol};
 
 pub struct Instances<'n> {
     pub catalog: Rc<Catalog<'n>>,
@@ -86,6 +86,10 @@ impl Program for Instances<'_> {
     fn type_symbol(&self, ty: Ty) -> String {
         let builder = &mut *self.builder();
         builder.types.symbol(&builder.solver, Term::from_ty(ty))
+    }
+
+    fn conversion(&self, from: Ty, to: Ty) -> Conversion {
+        conversions::between(&mut *self.builder(), from, to)
     }
 
     fn instance(&self, id: InstanceId) -> Rc<Instance> {

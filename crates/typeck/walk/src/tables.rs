@@ -66,6 +66,7 @@ impl Tables {
             dead: self.guards.iter().filter(|(_, guard)| read(guard) != live).map(|(expr, _)| *expr).collect(),
             keeps_miss: self.keeps_miss.clone(),
             calls: FxHashMap::default(),
+            conversions: FxHashMap::default(),
         }
     }
 }

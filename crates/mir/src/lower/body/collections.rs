@@ -25,7 +25,7 @@ impl Lowerer<'_, '_> {
         let Some(ty) = self.element_type(expr).filter(|_| items.len() <= MAX_WALKED) else {
             return self.list(expr, items);
         };
-        let values = items.iter().map(|&item| self.expr(item).and_then(|item| self.emit.convert(item, ty)));
+        let values = items.iter().map(|&item| self.expr_as(item, ty));
         let values: Vec<Value> = values.collect::<Option<_>>()?;
         let len = Operand::int(values.len() as i64);
         let table: Option<Vec<_>> = values.iter().flat_map(|it| &it.parts).map(|part| part.as_constant()).collect();
@@ -50,8 +50,7 @@ impl Lowerer<'_, '_> {
         self.emit.panic_if(is_negative, Panic::OutOfRange { index: len, len: Operand::int(0) });
         let (buffer, filled) = (self.emit.new_buffer(ty, len), self.emit.code.block());
         let fill = |this: &mut Self, index| {
-            let item = this.expr(item)?;
-            let item = this.emit.convert(item, ty)?;
+            let item = this.expr_as(item, ty)?;
             this.emit.buffer_set(buffer, index, &item);
             Some(())
         };
@@ -76,7 +75,7 @@ impl Lowerer<'_, '_> {
             return self.insert_rows(&table, insert, &entries).map(|()| table);
         }
         for entry in entries {
-            let args = [vec![table.clone()], self.exprs(entry)?].concat();
+            let args = [vec![table.clone()], self.operands(&entry)?].concat();
             self.at(expr);
             self.emit.call(self.emit.cx.program.lang_function(insert, &type_args), args)?;
         }
@@ -95,8 +94,7 @@ impl Lowerer<'_, '_> {
                 rows.push((index, row));
                 continue;
             }
-            let item = self.expr(item)?;
-            let item = self.emit.convert(item, ty)?;
+            let item = self.expr_as(item, ty)?;
             if item.parts.iter().all(|part| part.as_constant().is_some()) {
                 constants.push((index, item));
             } else {

@@ -1,7 +1,7 @@
 //! Expressions that choose which of their parts gives the value. Each part is told where that value goes.
 
 use dino_arena::deep;
-use dino_hir::Role;
+use dino_hir::{Role, Ty};
 use dino_nir::{self as nir, ExprId, ExprKind, LogicalOp, PatKind};
 
 use super::{LoopExits, Lowerer};
@@ -19,15 +19,6 @@ pub enum Destination {
     },
     /// Drops the value.
     Jump(BlockId),
-}
-
-/// Whether [`Lowerer::lower_into`] takes the expression apart.
-pub fn chooses(kind: &ExprKind) -> bool {
-    use ExprKind::*;
-    matches!(
-        kind,
-        Block { .. } | If { .. } | Match { .. } | Loop { .. } | Logical { .. } | Coalesce { .. } | Let { .. }
-    )
 }
 
 impl Lowerer<'_, '_> {
@@ -61,7 +52,10 @@ impl Lowerer<'_, '_> {
             }
             _ if matches!(to, Destination::Return) && self.calls_itself(expr) => self.restart(expr),
             _ => {
-                let value = self.expr(expr)?;
+                let value = match self.kept_as(to) {
+                    Some(ty) => self.expr_as(expr, ty)?,
+                    None => self.expr(expr)?,
+                };
                 self.deliver(value, to)
             }
         })
@@ -106,7 +100,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn discard(&mut self, expr: ExprId) -> Option<()> {
-        if !chooses(self.kind(expr)) {
+        if !self.kind(expr).chooses() {
             return self.expr(expr).map(drop);
         }
         let next = self.emit.code.block();
@@ -114,6 +108,16 @@ impl Lowerer<'_, '_> {
             this.lower_into(expr, &Destination::Jump(next));
             this.emit.code.enter(next)
         })
+    }
+
+    /// The type that a value takes at `to`, unless it is dropped or only tested.
+    fn kept_as(&self, to: &Destination) -> Option<Ty> {
+        let ty = match to {
+            Destination::Return => self.result,
+            Destination::Join(join) => join.ty,
+            Destination::Branch { .. } | Destination::Jump(_) => return None,
+        };
+        (ty != self.emit.cx.types.unit).then_some(ty)
     }
 
     /// Whether any value will do where `()` is due. A last statement is then the function's last act.
@@ -147,7 +151,7 @@ impl Lowerer<'_, '_> {
             },
             nir::Statement::Let { pattern, value: Some(value), otherwise, .. } => {
                 self.emit.at(self.nodes.pats[pattern].span);
-                let value = self.expr(value)?;
+                let value = self.converted(value)?;
                 let Some(otherwise) = otherwise else { return self.bind(pattern, value) };
                 let (matched, failed) = (self.emit.code.block(), self.emit.code.block());
                 self.test(pattern, value, failed).inspect(|()| self.emit.code.jump(matched));
@@ -197,7 +201,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn restart(&mut self, call: ExprId) -> Option<()> {
-        let args = self.arguments(call, self.static_arguments(call)?)?;
+        let args = self.arguments(call, &self.static_arguments(call)?)?;
         let restart = self.restart.clone()?;
         let new = self.emit.flatten(args, restart.params.iter().map(|param| param.ty))?;
         let old = restart.params.iter().flat_map(|param| &param.parts);

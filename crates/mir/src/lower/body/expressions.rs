@@ -3,9 +3,10 @@
 use dino_arena::{Name, deep};
 use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind};
 use dino_nir::{self as nir, Constructor, DefId, DefKind, ExprId, ExprKind, Ident, LangField, LangItem, Literal};
+use smallvec::SmallVec;
 
 use super::Lowerer;
-use super::control::{Destination, chooses};
+use super::control::Destination;
 use crate::ir::*;
 use crate::lower::emit::{ERR, OK, Panic, Value};
 
@@ -16,7 +17,7 @@ impl Lowerer<'_, '_> {
         if self.typed.dead.contains(&expr) {
             return self.emit.code.unreachable();
         }
-        if chooses(self.kind(expr)) {
+        if self.kind(expr).chooses() {
             let join = self.emit.join(self.ty(expr));
             return self.scoped(|this| {
                 this.lower_into(expr, &Destination::Join(join.clone()));
@@ -27,25 +28,54 @@ impl Lowerer<'_, '_> {
         self.emit.convert(value, self.ty(expr))
     }
 
+    /// Its value, as the type of the place that it goes to.
+    pub fn converted(&mut self, expr: ExprId) -> Option<Value> {
+        let value = self.expr(expr)?;
+        self.convert(expr, value)
+    }
+
+    /// As `converted`, where that place is known to have the type `ty`.
+    pub fn expr_as(&mut self, expr: ExprId, ty: Ty) -> Option<Value> {
+        let value = self.converted(expr)?;
+        assert!(value.ty == ty, "the checker has recorded no conversion to the place of this expression");
+        Some(value)
+    }
+
     pub fn exprs(&mut self, exprs: impl IntoIterator<Item = ExprId>) -> Option<Vec<Value>> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
-    /// The arguments of a call whose callee the checker chose.
-    pub fn static_arguments(&self, expr: ExprId) -> Option<Vec<ExprId>> {
-        self.call_of(expr, Role::Main)?;
-        match self.kind(expr) {
-            ExprKind::Call { args, .. } => Some(args.clone()),
-            ExprKind::MethodCall { receiver, args, .. } => Some([&[*receiver], &args[..]].concat()),
-            ExprKind::Unary { operand, .. } => Some(vec![*operand]),
-            ExprKind::Binary { left: a, right: b, .. } | ExprKind::Index { base: a, index: b } => Some(vec![*a, *b]),
-            _ => None,
+    /// As `converted`, for each. All are evaluated first, since if one leaves, the places of the others mean nothing.
+    pub fn operands(&mut self, exprs: &[ExprId]) -> Option<Vec<Value>> {
+        let values = self.exprs(exprs.iter().copied())?;
+        self.convert_each(exprs, values)
+    }
+
+    fn convert_each(&mut self, exprs: &[ExprId], values: Vec<Value>) -> Option<Vec<Value>> {
+        exprs.iter().zip(values).map(|(&expr, value)| self.convert(expr, value)).collect()
+    }
+
+    /// Applies what the checker has recorded for `expr`, whose value this is.
+    fn convert(&mut self, expr: ExprId, value: Value) -> Option<Value> {
+        match self.typed.conversions.get(&expr) {
+            Some(conversion) => self.emit.apply(conversion, value),
+            None => Some(value),
         }
     }
 
+    /// The arguments of a call whose callee the checker chose.
+    pub fn static_arguments(&self, expr: ExprId) -> Option<SmallVec<[ExprId; 4]>> {
+        self.call_of(expr, Role::Main)?;
+        self.kind(expr).arguments()
+    }
+
     /// The values of what [`Self::static_arguments`] gave.
-    pub fn arguments(&mut self, expr: ExprId, args: Vec<ExprId>) -> Option<Vec<Value>> {
-        let mut values = self.exprs(args)?;
+    pub fn arguments(&mut self, expr: ExprId, args: &[ExprId]) -> Option<Vec<Value>> {
+        let mut values = self.exprs(args.iter().copied())?;
+        if let Some(call) = self.call_of(expr, Role::Main) {
+            self.emit.keep_comparison_exact(call.callee, &mut values);
+        }
+        let mut values = self.convert_each(args, values)?;
         if let Some(receiver) = values.first_mut() {
             *receiver = self.stand_in(expr, receiver.clone())?;
         }
@@ -80,7 +110,7 @@ impl Lowerer<'_, '_> {
     /// Operands come first: after one of type `never`, the checker has recorded nothing.
     fn compute(&mut self, expr: ExprId) -> Option<Value> {
         if let Some(args) = self.static_arguments(expr) {
-            let args = self.arguments(expr, args)?;
+            let args = self.arguments(expr, &args)?;
             return self.call(expr, Role::Main, args);
         }
         let ty = self.ty(expr);
@@ -95,7 +125,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Const(_) | ExprKind::Functions { .. } | ExprKind::Variant(_) | ExprKind::Member { .. } => {
                 self.path(expr)
             }
-            ExprKind::Tuple(items) => self.exprs(items.iter().copied()).and_then(|items| self.emit.product(ty, items)),
+            ExprKind::Tuple(items) => self.operands(items).and_then(|items| self.emit.product(ty, items)),
             ExprKind::List(items) => self.list(expr, items),
             ExprKind::Repeat { value, count } => self.repeat(expr, *value, *count),
             ExprKind::Map(entries) => self.table(expr, entries.iter().map(|&(key, value)| vec![key, value])),
@@ -191,7 +221,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn construct(&mut self, ty: Ty, variant: Option<usize>, fields: &[(Ident, ExprId)]) -> Option<Value> {
-        let values = self.exprs(fields.iter().map(|field| field.1))?;
+        let values = self.operands(&Vec::from_iter(fields.iter().map(|field| field.1)))?;
         let declared = self.fields_of(ty, variant);
         let values = self.emit.arrange(&declared, fields.iter().map(|field| field.0.name).zip(values).collect());
         match variant {
@@ -204,7 +234,7 @@ impl Lowerer<'_, '_> {
         let mut fields = vec![(LangField::Inclusive.name(), self.emit.bool(Operand::bool(inclusive)))];
         for (field, bound) in [(LangField::Start, start), (LangField::End, end)] {
             if let Some(bound) = bound {
-                fields.push((field.name(), self.expr(bound)?));
+                fields.push((field.name(), self.converted(bound)?));
             }
         }
         self.emit.product_by_name(ty, fields)
@@ -234,7 +264,7 @@ impl Lowerer<'_, '_> {
 
     /// There is no function only if an argument leaves, or it is a member of `never`.
     fn call_with(&mut self, expr: ExprId, function: Option<Value>, args: &[ExprId]) -> Option<Value> {
-        let args = self.exprs(args.iter().copied())?;
+        let args = self.operands(args)?;
         self.at(expr);
         match function.filter(|function| matches!(self.emit.kind(function.ty), TyKind::Function(..))) {
             Some(function) => self.emit.call_value(&function, args),

@@ -9,12 +9,14 @@ use crate::lower::emit::{Emitter, Panic, Value};
 
 impl Lowerer<'_, '_> {
     pub fn index(&mut self, expr: ExprId, base: ExprId, index: ExprId, keeps_miss: bool) -> Option<Value> {
-        let (base, index) = (self.expr(base)?, self.expr(index)?);
-        self.at(expr);
-        let ty = self.ty(expr);
+        let (base, ty) = (self.expr(base)?, self.ty(expr));
         if self.emit.layout(base.ty).lang == Some(LangItem::Map) {
-            return self.map_value(&base, index, keeps_miss.then_some(ty));
+            let key = self.expr_as(index, self.emit.type_args(base.ty)[0])?;
+            self.at(expr);
+            return self.map_value(&base, key, keeps_miss.then_some(ty));
         }
+        let index = self.expr(index)?;
+        self.at(expr);
         let index = self.emit.widen(&index);
         self.emit.match_members(base, ty, |emit, base| {
             if let TyKind::Tuple(_) = emit.kind(base.ty) {
@@ -31,10 +33,9 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    /// A miss is a panic, unless there is a `nilable` type to give.
+    /// `key` has the map's type. A miss is a panic, unless there is a `nilable` type to give.
     pub fn map_value(&mut self, map: &Value, key: Value, nilable: Option<Ty>) -> Option<Value> {
         let args = self.emit.type_args(map.ty);
-        let key = self.emit.convert(key, args[0])?;
         let entry = self.emit.call_lang(LangItem::MapFind, &args, &[&map.parts, &key.parts])?;
         let hit = self.emit.code.compare(Comparison::Le, Operand::int(0), entry.scalar());
         self.emit.choose(nilable.unwrap_or(args[1]), hit, |emit, hit| match (hit, nilable) {

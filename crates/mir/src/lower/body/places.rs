@@ -55,10 +55,10 @@ impl Lowerer<'_, '_> {
     pub fn assign(&mut self, expr: ExprId, place: ExprId, has_operator: bool, value: ExprId) -> Option<Value> {
         let place = self.place(place)?;
         let value = if has_operator {
-            let operands = vec![self.read(&place)?, self.expr(value)?];
+            let operands = vec![self.read(&place)?, self.converted(value)?];
             self.call(expr, Role::Main, operands)?
         } else {
-            self.expr(value)?
+            self.converted(value)?
         };
         self.write(&place, value).map(|()| self.emit.unit())
     }
@@ -123,13 +123,11 @@ impl Lowerer<'_, '_> {
                 position => place(self.ty(expr), PlaceKind::Position(tuple.into(), position)),
             };
         }
-        let (base, index) = (self.expr(base)?, self.expr(index)?);
+        let (base, index) = (self.expr(base)?, self.converted(index)?);
         let args = self.emit.type_args(base.ty);
         match self.emit.layout(base.ty).lang.filter(|_| !is_custom) {
             Some(LangItem::List) => place(args[0], PlaceKind::Element { list: base, index: self.emit.widen(&index) }),
-            Some(LangItem::Map) => {
-                place(args[1], PlaceKind::Entry { map: base, key: self.emit.convert(index, args[0])? })
-            }
+            Some(LangItem::Map) => place(args[1], PlaceKind::Entry { map: base, key: index }),
             _ => place(self.ty(expr), PlaceKind::Custom { base, index }),
         }
     }

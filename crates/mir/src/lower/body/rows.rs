@@ -108,7 +108,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn store_row(&mut self, buffer: Operand, ty: Ty, index: Operand, row: &Row) -> Option<()> {
-        let value = self.expr(row.expr).and_then(|value| self.emit.convert(value, ty))?;
+        let value = self.expr_as(row.expr, ty)?;
         self.emit.buffer_set(buffer, index, &value);
         Some(())
     }

@@ -1,6 +1,6 @@
 //! Calls of instances: Dino functions, constructors, intrinsics and C.
 
-use dino_hir::{Call, Instance, InstanceId, InstanceKind, Ty, TyKind};
+use dino_hir::{Call, Instance, InstanceId, InstanceKind, Ty};
 use dino_nir::{DefId, HeaderKind, LangItem, Link};
 
 use super::{Emitter, Value};
@@ -52,7 +52,7 @@ impl Emitter<'_, '_> {
 
     /// Nothing follows a result of type `never`.
     pub fn returned(&mut self, result: Value) -> Option<Value> {
-        if self.kind(result.ty) == TyKind::Never { self.code.unreachable() } else { Some(result) }
+        if result.ty == self.cx.types.never { self.code.unreachable() } else { Some(result) }
     }
 
     fn call_extern(&mut self, id: InstanceId, def: DefId, instance: &Instance, args: &[Value]) -> Option<Operands> {

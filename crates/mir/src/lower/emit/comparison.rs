@@ -17,7 +17,7 @@ impl Emitter<'_, '_> {
     /// would make that conversion round.
     ///
     /// The subtraction from the real is exact if the two are within a factor of two, and otherwise cannot matter.
-    pub(super) fn keep_comparison_exact(&mut self, callee: InstanceId, args: &mut [Value]) {
+    pub fn keep_comparison_exact(&mut self, callee: InstanceId, args: &mut [Value]) {
         let (callee, types) = (self.cx.program.instance(callee), self.cx.types);
         let [left, right] = args else { return };
         let (integer, real) = if left.ty == types.int { (left, right) } else { (right, left) };

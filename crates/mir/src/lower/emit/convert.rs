@@ -1,34 +1,43 @@
-//! The conversions that the checker allows without a word in the program, and tests of a value's type.
+//! Carries out the checker's conversions, and tests a value's type.
 
 use std::rc::Rc;
 
-use dino_hir::{Ty, TyKind};
+use dino_hir::{Conversion, ConversionKind, Ty, TyKind};
 
 use super::{Emitter, Value};
 use crate::ir::*;
 
 impl Emitter<'_, '_> {
-    /// Into or out of a union, from a number to a wider kind, or to `()`, which drops the value. One that cannot be a
-    /// `to` is not reached.
+    /// For a value that no expression gives, so that the checker must be asked.
     pub fn convert(&mut self, value: Value, to: Ty) -> Option<Value> {
-        match (self.kind(value.ty), self.kind(to)) {
-            (TyKind::Never, _) | (_, TyKind::Never) => self.code.unreachable(),
-            _ if value.ty == to => Some(value),
-            _ if to == self.cx.types.unit => Some(self.unit()),
-            (TyKind::Union(members), TyKind::Union(targets)) => {
-                let shared = (0..members.len()).filter(|&index| targets.contains(&members[index]));
-                self.match_variants(&value, shared, to, |emit, index| Some(emit.payload(&value, index, 0)))
+        if value.ty == to {
+            return self.returned(value);
+        }
+        let conversion = self.cx.program.conversion(value.ty, to);
+        self.apply(&conversion, value)
+    }
+
+    pub fn apply(&mut self, conversion: &Conversion, value: Value) -> Option<Value> {
+        let to = conversion.to;
+        match conversion.kind {
+            ConversionKind::Identity => Some(value),
+            ConversionKind::Unreachable => self.code.unreachable(),
+            ConversionKind::Discard => Some(self.unit()),
+            ConversionKind::IntoUnion(member) => self.variant(to, member as usize, vec![value]),
+            ConversionKind::OutOfUnion(member) => Some(self.payload(&value, member as usize, 0)),
+            ConversionKind::BetweenUnions(ref members) => {
+                let join = self.join(to);
+                let cases: Vec<_> = members.iter().map(|member| (member.0 as usize, self.code.block())).collect();
+                self.switch_variants(&value, &cases, None);
+                for ((before, block), &(_, after)) in cases.into_iter().zip(members.iter()) {
+                    if self.code.enter(block).is_some() {
+                        let member = self.payload(&value, before, 0);
+                        self.variant(to, after as usize, vec![member]).and_then(|value| self.arrive(&join, value));
+                    }
+                }
+                self.joined(&join)
             }
-            (TyKind::Union(members), _) => match members.iter().position(|&member| member == to) {
-                Some(index) => Some(self.payload(&value, index, 0)),
-                None => self.code.unreachable(),
-            },
-            (_, TyKind::Union(targets)) => match targets.iter().position(|&member| member == value.ty) {
-                Some(index) => self.variant(to, index, vec![value]),
-                None => self.code.unreachable(),
-            },
-            (TyKind::Number(_), _) => self.cast(value, to),
-            _ => self.code.unreachable(),
+            ConversionKind::Widen => self.cast(value, to),
         }
     }
 

@@ -42,7 +42,7 @@ pub struct Value {
 /// Where several paths meet, each with a value.
 #[derive(Clone)]
 pub struct Join {
-    ty: Ty,
+    pub ty: Ty,
     locals: Locals,
     block: BlockId,
 }
