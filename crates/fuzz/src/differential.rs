@@ -177,7 +177,7 @@ impl Bench {
     fn command(&self, name: &str) -> Command {
         let mut command = capped("");
         command.arg(&self.dinoc).args([name, "--quiet"]).arg(self.folder.join(ROOT_PACKAGE));
-        command.env("DINO_CACHE_DIR", &self.cache).timeout(BUILD_TIME);
+        command.env("DINO_CACHE_DIR", &self.cache).env("DINO_VERIFY", "1").timeout(BUILD_TIME);
         command
     }
 
