@@ -17,6 +17,11 @@ fn diagnostics_fixes_and_formatting() {
 }
 
 #[test]
+fn signatures_are_shown_at_their_uses_and_written() {
+    check("signatures");
+}
+
+#[test]
 fn hover_hints_and_completion() {
     check("types");
 }

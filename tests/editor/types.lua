@@ -63,14 +63,18 @@ function tests.hover_shows_types_requirements_and_docs()
   equal(hover('origin.‸length'), code('impl Point\nfn length(self) -> real') .. '\n\nHow far out.')
   equal(hover('‸Point::new'), code('struct Point {\n    x: real,\n    y: real\n}') .. '\n\nA place.')
   equal(hover('{‸x: 0.0'), code('x: real') .. '\n\nEastwards.')
-  contains(hover('‸norm(self)'), 'fn norm<P>(p: P) -> R\nwhere\n    P.x: A,')
-  contains(hover('norm(‸p)'), 'p: P where P.x: A')
-  contains(hover('norm(‸p)'), 'Known calls make it `Point`.')
+  equal(hover('‸norm(self)'), code('fn norm(p: Point) -> real'))
+  equal(hover('norm(‸p)'), code('p: Point'))
   equal({ hover('let ‸found'), hover('show(‸found') }, { code('found: int?'), code('found: int') })
   equal(hover('‸show(found'), code('fn show(n: int) -> str') .. '\n\nFor integers.')
   equal({ hover('record.‸name'), hover('n ‸> 1') }, { code('name: str'), code('bool') })
   contains(hover('].‸find'), 'fn find')
   equal({ hover('// the ‸end'), hover('‸let record') }, {})
+end
+
+function tests.hover_on_a_parameter_of_several_types_shows_what_is_asked_of_it()
+  editor.open('several/main.dino', 'fn size(xs) { xs.len() }\nfn main() { size("a"); size([1]); }')
+  equal(hover('size(‸xs)'), code('xs: X where X.len() -> R') .. '\n\nKnown calls make it `[int]`, `str`.')
 end
 
 function tests.hints_fill_in_what_is_not_written()
@@ -90,7 +94,7 @@ fn main() {
   end, hints), vim.fn.bufnr(), 'utf-16')
   equal(editor.text(), [[
 const N: int = 3;
-fn half(x: X, by: int) -> R { x / by }
+fn half(x: real, by: int) -> real { x / by }
 fn written() -> int { N }
 fn main() {
     let (a: str, b: real) = ("🦕", half(4.0, 2)); let c: int = written();

@@ -3,7 +3,6 @@
 use dino_diagnostics::Span;
 use dino_nir::{Def, DefId, DefKind, LangItem, Names};
 use dino_syntax::ast::{Delimited, Docs, Field, File, Ident, ItemKind, Payload, TypeId};
-use dino_typeck::Spelled;
 
 use crate::{Audience, Site};
 
@@ -74,10 +73,9 @@ impl Site<'_, '_> {
                 value if value.len() <= SHORT_VALUE => format!("{} = {value}", self.checker.signature(def)),
                 _ => self.checker.signature(def).to_string(),
             },
-            _ => match self.checker.signature(def) {
-                Spelled { text, requirements } if requirements.is_empty() => text,
-                Spelled { text, requirements } => format!("{text}\n    where {}", requirements.join(",\n          ")),
-            },
+            _ if self.own == Some(def.package) => self.queries.signature(def),
+            // How one dependent uses it says nothing of what it is for.
+            _ => self.checker.short_signature(def),
         };
         (signature, &[])
     }

@@ -17,7 +17,7 @@ mod tests;
 
 use dino_nir::PkgId;
 use dino_resolve::{Resolver, Sources};
-use dino_typeck::Checker;
+use dino_typeck::{Checker, Queries};
 
 use crate::catalog::Catalog;
 pub use crate::examples::{Example, Examples, Purpose};
@@ -45,8 +45,11 @@ pub struct File {
 }
 
 /// The site for `packages`, each of which comes after those that it depends on. `std` brings the types of `prim`.
+///
+/// The functions of the last are shown at the types at which the code that has been checked uses them.
 pub fn document(resolver: &Resolver, checker: &Checker, sources: &dyn Sources, packages: &[Package]) -> Vec<File> {
-    let site = Site { resolver, checker, sources, catalog: Catalog::new(resolver, packages) };
+    let (queries, own) = (checker.queries(), packages.last().map(|package| package.id));
+    let site = Site { resolver, checker, queries, own, sources, catalog: Catalog::new(resolver, packages) };
     let asset = |path: &str, text: &str| File { path: path.into(), text: text.into() };
     let mut files = site.pages();
     files.extend([
@@ -60,6 +63,8 @@ pub fn document(resolver: &Resolver, checker: &Checker, sources: &dyn Sources, p
 struct Site<'a, 'n> {
     resolver: &'a Resolver,
     checker: &'a Checker<'n>,
+    queries: Queries<'n>,
+    own: Option<PkgId>,
     sources: &'a dyn Sources,
     catalog: Catalog,
 }

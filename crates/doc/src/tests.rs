@@ -34,6 +34,7 @@ fn check_for(audience: Audience, modules: &[(&str, &str)]) -> Written {
         resolver.add_source(name.into(), Vec::new(), Layout::Package);
     }
     let checker = Checker::new(&resolver, Default::default());
+    checker.check_items(&resolver.all_items(own));
     let packages = [Package { id: PkgId::STD, audience: Audience::Dependents }, Package { id: own, audience }];
     let files = document(&resolver, &checker, &*sources, &packages);
     assert_eq!([resolver.take_diagnostics(), checker.take_diagnostics()].concat(), []);
@@ -89,12 +90,21 @@ const ROOT: &str = "lib/index.html";
 fn signatures_are_inferred_and_their_types_linked() {
     let site =
         check("pub struct P { x: int }\npub fn origin(x) { P {x} }\npub fn first(p) { p.x }\npub const N = 1 + 2;");
-    site.shows(ROOT, &["fn origin(x: int) -> P", "fn first<P>(p: P) -> R\n    where P.x: R", "const N: int = 1 + 2"])
+    site.shows(ROOT, &["fn origin(x: int) -> P", "fn first<P>(p: P) -> R where P.x: R", "const N: int = 1 + 2"])
         .has_html(
             ROOT,
             "origin(x: <a href=\"../std/type.int.html\">int</a>) -&gt; <a href=\"../lib/type.P.html\">P</a>",
         );
     site.has_html(ROOT, "first&lt;P&gt;(p: P)");
+}
+
+#[test]
+fn a_function_is_shown_at_the_types_of_its_uses() {
+    let source = "pub fn first(p) { p.x }\npub fn last(p) { hidden(p) }\nfn hidden(p) { p.z }
+        pub fn user(n: int) -> int { first({x: n}) }";
+    let site = check(source);
+    site.shows(ROOT, &["fn first(p: {x: int}) -> int", "fn last<P>(p: P) -> R where P.z: R"]);
+    assert!(!site.mentions("hidden"));
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub enum Command {
     /// Check every item and lint, without generating code
     Check(CheckArgs),
     /// Show the inferred signature of every function, constant and global
-    Types(SourceArgs),
+    Types(TypesArgs),
     /// Enter code, and see each value with its type
     Repl(ReplArgs),
     /// Rewrite source files in the one style
@@ -196,6 +196,16 @@ pub struct CleanArgs {
 pub struct CompletionsArgs {
     /// The shell that will read it
     pub shell: clap_complete::Shell,
+}
+
+#[derive(Debug, Args)]
+pub struct TypesArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+
+    /// Show each function for every use, with all its requirements
+    #[arg(long)]
+    pub general: bool,
 }
 
 #[derive(Debug, Args)]

@@ -74,7 +74,11 @@ impl Modules {
     }
 
     /// Makes `file` the only module of `package`.
-    pub fn add_generated(&self, package: PkgId, file: SourceFile) {
+    pub fn add_generated(&self, package: PkgId, mut file: SourceFile) {
+        // An editor's session knows a file by its name, so this one would take the place of the one it was made from.
+        if self.edited.is_some() {
+            file.name += " (generated)";
+        }
         let file = Arc::new(file);
         let parsed = Opened { id: self.add_file(file.clone()), file, error: None }.parse();
         self.generated.borrow_mut().insert(package, parsed);

@@ -14,6 +14,7 @@ use lsp_types::Location;
 use rustc_hash::FxHashMap;
 
 use crate::Session;
+use crate::callers::Callers;
 use crate::documents::Documents;
 use crate::mentions::Mention;
 use crate::text::Text;
@@ -38,6 +39,7 @@ pub struct Analysis<'s> {
     /// By the module that each file is.
     items: RefCell<FxHashMap<DefId, Rc<[DefId]>>>,
     pub mentions: RefCell<FxHashMap<DefId, Rc<[Mention]>>>,
+    pub callers: Callers,
 }
 
 /// A source file of an analysis.
@@ -61,6 +63,7 @@ impl OwnedAnalysis {
                 texts: RefCell::default(),
                 items: RefCell::default(),
                 mentions: RefCell::default(),
+                callers: Callers::default(),
             }
         })
     }
@@ -101,7 +104,7 @@ impl<'s> Analysis<'s> {
         }
     }
 
-    fn file(&self, module: DefId) -> Option<File<'_, 's>> {
+    pub fn file(&self, module: DefId) -> Option<File<'_, 's>> {
         let (ast, _) = self.resolver.syntax(module)?;
         Some(File { analysis: self, module, text: self.text(ast.span.file)?, ast })
     }

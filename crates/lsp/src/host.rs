@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dino_diagnostics::{Diagnostic, SourceFile, SourceMap};
+use dino_diagnostics::{Diagnostic, FileId, SourceFile, SourceMap};
 use dino_nir::{DefId, PkgId};
 use dino_resolve::{Parsed, Resolver, Sources};
 use dino_typeck::Checker;
@@ -43,6 +43,9 @@ pub trait Session {
 
     /// The module that a file of the root's own packages is.
     fn module_of(&self, file: &Path) -> Option<DefId>;
+
+    /// Makes a package of the examples in the comments of a file of the root's own, if it has any. Ask once.
+    fn add_examples(&self, file: FileId) -> Option<PkgId>;
 
     /// What `dinoc check` reports.
     fn check(&self, checker: &Checker) -> Vec<Diagnostic>;

@@ -5,6 +5,7 @@
 //! checks each open package whole (`problems`).
 
 mod analysis;
+mod callers;
 mod client;
 mod documents;
 mod features;

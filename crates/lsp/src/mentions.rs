@@ -62,6 +62,10 @@ impl File<'_, '_> {
         let mut typed: FxHashMap<Span, Vec<Target>> = FxHashMap::default();
         for &item in items.iter().filter(|item| resolver.has_body(**item)) {
             for (span, referent) in queries.referents(item) {
+                let (Referent::Item(def) | Referent::Field(def, _)) = referent;
+                if self.analysis.callers.is_in_example(def) {
+                    continue;
+                }
                 typed.entry(span).or_default().push(match referent {
                     Referent::Item(def) => Target::Item(def),
                     Referent::Field(owner, name) => Target::Field(owner, name),

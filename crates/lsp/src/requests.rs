@@ -5,7 +5,7 @@ use lsp_types::{self as lsp, LspRequestMethod as Method};
 use serde_json::Value;
 
 use crate::client::Client;
-use crate::features::{completion, edits, hints, hover, references, rename, symbols};
+use crate::features::{completion, edits, hints, hover, references, rename, signature, symbols};
 use crate::problems::ByFile;
 use crate::workspace::Workspace;
 
@@ -79,9 +79,10 @@ pub fn answer(workspace: &mut Workspace, client: &Client, shown: &ByFile, method
             typed::<lsp::DocumentFormattingRequest>(params, |it| edits::format(workspace, &it.text_document.uri))
         }
         Method::TextDocumentCodeAction => typed::<lsp::CodeActionRequest>(params, |it| {
-            let fixes =
-                shown.get(&workspace.path(&it.text_document.uri)).map(|problems| edits::quick_fixes(problems, &it));
-            Ok(fixes.map(|fixes| fixes.into_iter().filter_map(|fix| client.code_action(fix)).collect()))
+            let problems = shown.get(&workspace.path(&it.text_document.uri));
+            let mut actions = problems.map(|problems| edits::quick_fixes(problems, &it)).unwrap_or_default();
+            actions.extend(client.takes_edits_in_actions.then(|| signature::action(workspace, &it)).flatten());
+            Ok(Some(actions.into_iter().filter_map(|action| client.code_action(action)).collect()))
         }),
         _ => Err((ErrorCode::MethodNotFound, format!("dinoc does not answer `{method}`"))),
     }

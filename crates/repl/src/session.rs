@@ -217,6 +217,6 @@ impl<'a> Session<'a> {
     }
 
     fn show_signatures(&self, items: &[DefId]) {
-        print(&items.iter().map(|item| format!("{}\n", self.scope.checker.signature(*item))).collect::<String>());
+        print(&items.iter().map(|item| format!("{}\n", self.scope.checker.short_signature(*item))).collect::<String>());
     }
 }

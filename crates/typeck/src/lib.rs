@@ -21,13 +21,13 @@ use dino_nir::{DefId, Names};
 use indexmap::IndexSet;
 
 use crate::explain::trace::Trace;
-use crate::explain::{dump, signature};
+use crate::explain::{dump, short, signature};
 pub use dino_instances::{Extent, Instances, MAX_INSTANCES_PER_CALL, Search, check_items, check_value};
 pub use dino_items::{GlobalType, Inputs};
 pub use dino_solver::{DEFAULT_MAX_PASSES, MAX_GROWTH};
 
 pub use crate::explain::Spelled;
-pub use crate::query::{Queries, Referent, Selection, Subject};
+pub use crate::query::{Queries, Referent, Selection, Subject, UsedTypes};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -112,9 +112,15 @@ impl<'n> Checker<'n> {
         self.instances.catalog.checked()
     }
 
-    /// A function's inferred signature with its requirements, or the type of a constant or a global.
+    /// A function's whole scheme, or the type of a constant or a global.
     pub fn signature(&self, def: DefId) -> Spelled {
         signature::inferred_signature(&self.instances, def)
+    }
+
+    /// As [`Checker::signature`] in three lines at most, with only what is asked directly of the parameters.
+    /// [`Queries::signature`] also looks at how the function is used.
+    pub fn short_signature(&self, def: DefId) -> String {
+        short::short_signature(&self.instances, def, None)
     }
 
     pub fn take_trace(&self) -> String {

@@ -2,6 +2,7 @@
 
 mod conversions;
 mod order;
+mod readable;
 mod signatures;
 
 use std::cell::RefCell;

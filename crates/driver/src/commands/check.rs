@@ -7,10 +7,10 @@ use dino_typeck::Checker;
 
 use super::Context;
 use super::emit::front_end_dump;
-use crate::cli::{CheckArgs, SourceArgs, Stage};
+use crate::cli::{CheckArgs, SourceArgs, Stage, TypesArgs};
 use crate::report::Result;
 use crate::session::{Archives, Session};
-use crate::testing::add_tests_folder;
+use crate::testing::{add_tests_folder, note_uses_by_tests};
 
 impl Context {
     pub(super) fn check(&self, args: &CheckArgs) -> Result<()> {
@@ -43,11 +43,17 @@ impl Context {
         Ok(())
     }
 
-    pub(super) fn types(&self, args: &SourceArgs) -> Result<()> {
+    pub(super) fn types(&self, TypesArgs { source: args, general }: &TypesArgs) -> Result<()> {
         let project = self.load_project(&args.path)?;
         let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
         let checker = Checker::new(&session.resolver, options(args, None));
         let mut items = self.check_all(&session, &checker, args.shuffle_seed);
+        let outcome = session.stop_at_errors(&checker);
+        if !general {
+            note_uses_by_tests(&project.packages[project.root()], &session, &checker);
+        }
+        let queries = checker.queries();
+        let signature = |item| if *general { checker.signature(item).to_string() } else { queries.signature(item) };
         let def = |item: &DefId| session.resolver.def(*item);
         items.retain(|item| matches!(def(item).kind, DefKind::Function | DefKind::Const | DefKind::Global));
         items.sort_by_cached_key(|item| (session.modules.file(def(item).span.file).name.clone(), def(item).span.start));
@@ -56,10 +62,9 @@ impl Context {
             if files.len() > 1 {
                 self.terminal.print(&format!("// {}\n", session.modules.file(def(&items[0]).span.file).name))?;
             }
-            self.terminal
-                .print(&items.iter().map(|&item| format!("{}\n", checker.signature(item))).collect::<String>())?;
+            self.terminal.print(&items.iter().map(|&item| signature(item) + "\n").collect::<String>())?;
         }
-        session.stop_at_errors(&checker)
+        outcome
     }
 
     fn check_all(&self, session: &Session, checker: &Checker, shuffle_seed: Option<u64>) -> Vec<DefId> {

@@ -12,9 +12,10 @@ use super::Context;
 use crate::builtins::Builtins;
 use crate::cli::DocArgs;
 use crate::output::{self, Mode};
-use crate::project::{Kind, Origin, Project, target_folder};
+use crate::project::{Kind, Origin, Package, Project, target_folder};
 use crate::report::{Result, io_error, shown};
 use crate::session::{Archives, Session};
+use crate::testing::note_uses_by_tests;
 
 const STD: dino_doc::Package = dino_doc::Package { id: PkgId::STD, audience: Audience::Dependents };
 
@@ -24,7 +25,7 @@ impl Context {
         if args.std {
             let project = Project { packages: Default::default(), builtins: Rc::new(Builtins::load()?) };
             self.terminal.progress("Documenting", "std");
-            return self.write_site(&Session::of_builtins(&project), &[STD], here);
+            return self.write_site(&Session::of_builtins(&project), None, &[STD], here);
         }
         let project = self.load_project(&args.path)?;
         let package = &project.packages[project.root()];
@@ -38,16 +39,25 @@ impl Context {
         let packages: Vec<_> = dependencies.map(|id| dino_doc::Package { id, ..STD }).chain([own]).collect();
         self.write_site(
             &session,
+            Some(package).filter(|_| !session.package.is_builtin()),
             &packages,
             if let Origin::Folder { folder, .. } = &package.origin { folder } else { here },
         )
     }
 
-    fn write_site(&self, session: &Session, packages: &[dino_doc::Package], home: &Path) -> Result<()> {
+    /// `own` is the package of the session, unless that is built in.
+    fn write_site(
+        &self,
+        session: &Session,
+        own: Option<&Package>,
+        packages: &[dino_doc::Package],
+        home: &Path,
+    ) -> Result<()> {
         let checker = Checker::new(&session.resolver, Default::default());
-        if !session.package.is_builtin() {
+        if let Some(own) = own {
             self.timings.time("check", || checker.check_items(&session.all_items()));
             session.stop_at_errors(&checker)?;
+            self.timings.time("check", || note_uses_by_tests(own, session, &checker));
         }
         let document = || dino_doc::document(&session.resolver, &checker, &*session.modules, packages);
         let files = self.timings.time("document", document);

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dino_diagnostics::{Code, Diagnostic, SourceFile};
+use dino_diagnostics::{Code, Diagnostic, FileId, SourceFile};
 use dino_lsp::{Ending, Host, Refusal, Unsaved};
 use dino_nir::{DefId, PkgId};
 use dino_resolve::{Parsed, Resolver, Sources};
@@ -51,6 +51,7 @@ struct Files {
 }
 
 struct EditedPackage {
+    project: Project,
     session: Session,
     tests: Option<PkgId>,
 }
@@ -77,7 +78,7 @@ impl Host for Files {
         let builtins_folder = own_builtins.or(self.copy.clone()).unwrap_or_default();
         let session = Session::for_editor(&project, Edited { builtins_folder, ..self.edited(unsaved) });
         let tests = testing::add_tests_folder(&project.packages[project.root()], &session);
-        Ok(Box::new(EditedPackage { session, tests }))
+        Ok(Box::new(EditedPackage { project, session, tests }))
     }
 
     fn parse(&self, file: &Path, unsaved: &Unsaved) -> Option<(Arc<SourceFile>, Parsed)> {
@@ -122,8 +123,15 @@ impl dino_lsp::Session for EditedPackage {
         self.own_packages().find_map(|package| resolver.file_module(package, &modules.module_at(package, file)?))
     }
 
+    fn add_examples(&self, file: FileId) -> Option<PkgId> {
+        let Self { project, session, .. } = self;
+        let (path, parsed) =
+            session.modules.parsed(session.package).into_iter().find(|(_, it)| it.ast.span.file == file)?;
+        Some(testing::add_examples(&project.packages[project.root()], session, &path, &parsed)?.id)
+    }
+
     fn check(&self, checker: &Checker) -> Vec<Diagnostic> {
-        let Self { session, tests } = self;
+        let Self { session, tests, .. } = self;
         session.check_all(checker, &session.all_items());
         let mut lints = session.resolver.lint(session.package);
         // After the lints, to which a use by a test would be a use.

@@ -1,12 +1,14 @@
-//! A package's tests: `suite` finds and checks them, and `harness` runs each in a process of its own.
+//! A package's tests: `dependents` makes packages of them, `suite` finds and checks them, and `harness` runs each in a process of its own.
 
+mod dependents;
 mod harness;
 mod suite;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::dependents::{add_examples, add_tests_folder, note_uses_by_tests};
 pub use self::harness::{Harness, Outcome};
-pub use self::suite::{add_tests_folder, check_suite};
+pub use self::suite::check_suite;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {

@@ -1,20 +1,18 @@
 //! Finding and checking the tests of a package.
-//!
-//! The `tests` folder is a package that depends on the tested one, and so are the examples of each source file. All
-//! are in the tested package's session, and make one program.
 
 use std::path::Path;
 
 use dino_arena::Name;
-use dino_diagnostics::{SourceFile, Span};
-use dino_doc::{Audience, Examples, Purpose};
+use dino_diagnostics::Span;
+use dino_doc::Purpose;
 use dino_nir::{DefId, DefKind, Names, PkgId};
-use dino_resolve::{Parsed, Sources};
+use dino_resolve::Parsed;
 use dino_typeck::Checker;
 use rustc_hash::FxHashMap;
 
 use super::Test;
-use crate::project::{Kind, LIBRARY_ROOT, Origin, PROGRAM_ROOT, Package, TESTS_FOLDER, manifest};
+use super::dependents::{ExamplePackage, add_examples, add_tests_folder, joined};
+use crate::project::{Kind, Origin, Package, TESTS_FOLDER};
 use crate::report::Result;
 use crate::session::{Checked, Session};
 
@@ -44,30 +42,6 @@ pub fn check_suite(package: &Package, session: &Session, checker: &Checker) -> R
     }
     session.stop_at_errors(checker)?;
     Ok((suite.tests.into_iter().map(|(test, _)| test).collect(), checked))
-}
-
-/// Adds to the session of `package` the package that its `tests` folder makes. A lone file has none.
-pub fn add_tests_folder(package: &Package, session: &Session) -> Option<PkgId> {
-    let Origin::Folder { folder, .. } = &package.origin else { return None };
-    let tests = add_dependent(package, session, TESTS_FOLDER);
-    session.modules.add_tests(tests, folder.join(TESTS_FOLDER));
-    Some(tests)
-}
-
-/// The dot in the new package's name keeps its symbols apart from those of any other.
-fn add_dependent(package: &Package, session: &Session, name: &str) -> PkgId {
-    let own = key_of(package, session).map(|key| (key, session.package));
-    let dependencies = own.into_iter().chain(session.resolver.dependencies(session.package)).collect();
-    let program = (package.kind() == Kind::Program).then_some(session.package);
-    session.resolver.add_tests(Name::from(&format!("{}.{name}", package.name)), dependencies, program)
-}
-
-/// What tests call the package. `prim` has no name that they could use.
-fn key_of(package: &Package, session: &Session) -> Option<Name> {
-    match package.origin {
-        Origin::LoneFile(_) => Some("program".into()),
-        _ => (session.package != PkgId::PRIM).then(|| Name::from(&manifest::key_for(&package.name))),
-    }
 }
 
 struct Suite<'a, 'n> {
@@ -102,22 +76,17 @@ impl Suite<'_, '_> {
 
     /// `file` is relative to the folder of the package's modules.
     fn add_examples(&mut self, file: &Path, parsed: &Parsed) {
-        let Session { resolver, modules, .. } = self.session;
-        let (module, source) = (self.module_of(file), modules.file(parsed.ast.span.file));
-        let import = key_of(self.package, self.session).map(|key| [&[key], &module[..]].concat());
-        let audience = if self.package.kind() == Kind::Program { Audience::Authors } else { Audience::Dependents };
-        let examples = Examples::of(&parsed.ast, &source, &import.unwrap_or_default(), audience);
-        if examples.list.is_empty() {
+        let resolver = &self.session.resolver;
+        let Some(ExamplePackage { id: package, module, list }) = add_examples(self.package, self.session, file, parsed)
+        else {
             return;
-        }
-        let package = add_dependent(self.package, self.session, &format!("examples.{}", joined(&module)));
-        modules.add_generated(package, SourceFile::new(source.name.clone(), examples.source));
+        };
         let items = resolver.all_items(package);
         self.checker.check_items(&items);
         let is_example = |module| resolver.def(module).parent == Some(package.root());
         let mains = items.into_iter().filter(|&def| self.is_main_of(def, is_example));
         let mains: FxHashMap<_, _> = mains.map(|def| (resolver.def(resolver.def(def).module).name, def)).collect();
-        for example in examples.list.iter().filter(|example| example.purpose != Purpose::NoRun) {
+        for example in list.iter().filter(|example| example.purpose != Purpose::NoRun) {
             // Only a syntax error, which has been reported, can take it away.
             let Some(&main) = mains.get(&example.module) else { continue };
             let subject = joined(&[&module[..], &example.subject].concat());
@@ -141,22 +110,8 @@ impl Suite<'_, '_> {
         def.kind == DefKind::Function && def.name == "main" && def.parent == Some(def.module) && is_module(def.module)
     }
 
-    fn module_of(&self, file: &Path) -> Vec<Name> {
-        let root = match &self.package.origin {
-            Origin::LoneFile(root) => root.file_name().unwrap_or_default(),
-            Origin::Folder { kind: Kind::Program, .. } => PROGRAM_ROOT.as_ref(),
-            _ => LIBRARY_ROOT.as_ref(),
-        };
-        let path = if file == root { Default::default() } else { file.with_extension("") };
-        path.iter().map(|part| Name::from(&part.to_string_lossy())).collect()
-    }
-
     fn place(&self, span: Span) -> (String, u32) {
         let (file, place) = self.session.resolver.location(span);
         (super::harness::from_package(&file, self.package.name).to_owned(), place.line)
     }
-}
-
-fn joined(path: &[Name]) -> String {
-    Vec::from_iter(path.iter().map(|name| name.as_str())).join("::")
 }

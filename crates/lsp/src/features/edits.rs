@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dino_diagnostics::Span;
-use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Range, TextEdit, Uri, WorkspaceEdit};
+use lsp_types::{CodeAction, CodeActionContext, CodeActionKind, CodeActionParams, Range, TextEdit, Uri, WorkspaceEdit};
 
 use crate::problems::Problem;
 use crate::text::ChangedLines;
@@ -24,13 +24,21 @@ pub fn format(workspace: &Workspace, uri: &Uri) -> Result<Option<Vec<TextEdit>>,
     Ok(Some(Vec::from_iter((new != text.as_str()).then(|| TextEdit::new(range, new[start..new_end].to_owned())))))
 }
 
+/// An editor that asks for a kind, such as `refactor`, also wants those under it, such as `refactor.rewrite`.
+pub fn is_wanted(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
+    let holds_it = |asked: &CodeActionKind| {
+        let rest = kind.as_str().strip_prefix(asked.as_str());
+        *asked == CodeActionKind::Empty || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    context.only.as_ref().is_none_or(|kinds| kinds.iter().any(holds_it))
+}
+
 /// Those of the problems on the lines of a range, unless only other kinds of action are asked for.
 pub fn quick_fixes(
     problems: &[Problem],
     CodeActionParams { range, context, .. }: &CodeActionParams,
 ) -> Vec<CodeAction> {
-    let holds_fixes = |kind: &CodeActionKind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty);
-    if context.only.as_ref().is_some_and(|kinds| !kinds.iter().any(holds_fixes)) {
+    if !is_wanted(context, &CodeActionKind::QuickFix) {
         return Vec::new();
     }
     let is_near = |it: &Range| it.start.line <= range.end.line && range.start.line <= it.end.line;

@@ -7,6 +7,7 @@ use lsp_types::{InlayHint, InlayHintKind, Range};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Analysis, File};
+use crate::callers;
 
 /// In characters. Hover has the rest.
 const LONGEST: usize = 60;
@@ -21,6 +22,7 @@ pub fn within(file: &File, range: Range) -> Vec<InlayHint> {
         if gaps.is_empty() {
             continue;
         }
+        callers::check_for_showing(file.analysis, item);
         let types = queries.types_in(item, &Vec::from_iter(gaps.iter().map(|gap| gap.subject)));
         hints.extend(gaps.iter().zip(types).filter_map(|(gap, ty)| hint(file, gap, &ty?)));
     }

@@ -4,17 +4,16 @@ use dino_arena::Name;
 use dino_diagnostics::Span;
 use dino_nir::{Code, DefId, DefKind, ExprKind, Names};
 use dino_syntax::ast;
-use dino_typeck::{Spelled, Subject};
+use dino_typeck::Subject;
 use lsp_types::Hover;
 
 use super::markdown;
 use crate::analysis::{Analysis, File};
+use crate::callers;
 use crate::mentions::{Mention, Target};
 
-/// Of requirements, overloads, callers' types, or the lines of a declaration.
+/// Of overloads, callers' types, or the lines of a declaration.
 const MOST_SHOWN: usize = 24;
-/// A signature that is longer has each requirement on a line of its own.
-const WIDTH: usize = 80;
 
 pub fn at(file: &File, offset: u32) -> Option<Hover> {
     let mentions = file.mentions_at(offset);
@@ -90,23 +89,28 @@ fn field_at(code: &Code, offset: u32) -> Option<(Span, Subject)> {
 }
 
 fn typed(analysis: &Analysis, item: DefId, subject: Subject, name: Option<&str>) -> Option<String> {
-    let mut spelled = analysis.queries.type_in(item, subject)?;
-    spelled.text.insert_str(0, &name.map(|name| format!("{name}: ")).unwrap_or_default());
-    let at_calls = analysis.queries.types_at_calls(item, subject).unwrap_or_default();
+    let queries = &analysis.queries;
+    callers::check_for_showing(analysis, item);
+    let spelled = queries.type_in(item, subject, &name.map(|name| format!("{name}: ")).unwrap_or_default())?;
+    let at_calls =
+        queries.types_at_calls(item, subject).filter(|_| queries.used_types(item).is_none()).unwrap_or_default();
     let at_calls = at_most(at_calls.iter().map(|ty| format!("`{ty}`"))).join(", ");
     let at_calls = if at_calls.is_empty() { at_calls } else { format!("Known calls make it {at_calls}.\n\n") };
-    Some(code_block(&laid_out(&spelled)) + &at_calls)
+    Some(code_block(&spelled) + &at_calls)
 }
 
 fn declaration(analysis: &Analysis, id: DefId) -> String {
-    let Analysis { resolver, checker, .. } = analysis;
+    let Analysis { resolver, queries, .. } = analysis;
     let def = resolver.def(id);
     let written = |def| written_item(analysis, def);
     let keyword = match def.kind {
         DefKind::Function | DefKind::Const | DefKind::Global => {
             // With no body there is nothing to infer, and only the text has the parameters' names.
             let own = written(id).filter(|_| !resolver.has_body(id));
-            let own = own.unwrap_or_else(|| laid_out(&checker.signature(id)));
+            let own = own.unwrap_or_else(|| {
+                callers::check_for_showing(analysis, id);
+                queries.signature(id)
+            });
             let block = def.parent.filter(|parent| resolver.def(*parent).kind == DefKind::Impl).and_then(written);
             return block.map_or(own.clone(), |block| format!("{block}\n{own}"));
         }
@@ -163,13 +167,6 @@ fn declared_field(analysis: &Analysis, owner: DefId, name: Name) -> Option<(Stri
     let field = fields.items.iter().find(|field| field.name.name == name)?;
     let written = analysis.text(file.span.file)?.slice(field.name.span.to(field.span)).to_owned();
     Some((written, field.docs.as_ref().map(|docs| docs.text.clone()).unwrap_or_default()))
-}
-
-fn laid_out(spelled: &Spelled) -> String {
-    match spelled.to_string() {
-        line if line.chars().count() <= WIDTH || spelled.requirements.is_empty() => line,
-        _ => format!("{}\nwhere\n    {}", spelled.text, at_most(spelled.requirements.iter().cloned()).join(",\n    ")),
-    }
 }
 
 fn at_most(mut parts: impl Iterator<Item = String>) -> Vec<String> {

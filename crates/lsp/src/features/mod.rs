@@ -6,6 +6,7 @@ pub mod hints;
 pub mod hover;
 pub mod references;
 pub mod rename;
+pub mod signature;
 pub mod symbols;
 
 /// Whether the letters that were typed are in a name, in their order and in any case.

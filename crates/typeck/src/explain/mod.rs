@@ -1,12 +1,15 @@
 //! What inference found, as text for people.
 
+mod direct;
 pub mod dump;
+pub mod short;
 pub mod signature;
 pub mod trace;
+mod written;
 
 use std::fmt;
 
-/// A type or a signature, and what its variables must satisfy.
+/// A signature, and what its variables must satisfy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Spelled {
     pub text: String,

@@ -14,7 +14,7 @@ pub struct Shown<'a> {
     pub inferred: &'a Inferred,
     pub placement: Placement,
     pub signature: SignatureTerms,
-    params: Vec<&'static str>,
+    pub params: Vec<&'static str>,
     pub requirements: Vec<Constraint>,
 }
 
@@ -27,6 +27,11 @@ pub fn inferred_signature(instances: &Instances, def: DefId) -> Spelled {
 
 /// Hands `read` the item's scheme as people see it, with a name for each type variable. `None` if it has no body.
 pub fn show<R>(instances: &Instances, def: DefId, read: impl FnOnce(&Solver, &Shown, &mut Spelling) -> R) -> Option<R> {
+    with_scheme(instances, def, |solver, shown| read(solver, shown, &mut name_variables(solver, def, shown)))
+}
+
+/// As [`show`], for a reader that goes on to change the copy.
+pub fn with_scheme<R>(instances: &Instances, def: DefId, read: impl FnOnce(&mut Solver, &Shown) -> R) -> Option<R> {
     let solver = &mut *instances.solver();
     let inferred = &*instances.catalog.inferred(solver, def)?;
     Some(solver.aside(|solver| {
@@ -42,12 +47,12 @@ pub fn show<R>(instances: &Instances, def: DefId, read: impl FnOnce(&Solver, &Sh
             _ => "_",
         });
         let shown = Shown { inferred, placement, signature, params: params.collect(), requirements };
-        read(solver, &shown, &mut name_variables(solver, def, &shown))
+        read(solver, &shown)
     }))
 }
 
 /// Shows as one type a variable and its first value, and the like.
-fn elide_plumbing(solver: &mut Solver, constraint: &Constraint, signature: &SignatureTerms) {
+pub fn elide_plumbing(solver: &mut Solver, constraint: &Constraint, signature: &SignatureTerms) {
     let (from, to) = match constraint.goal {
         Goal::First { adds_nil: false } | Goal::RangeBound | Goal::Select { .. } => {
             (constraint.inputs[0], constraint.output())
@@ -81,7 +86,7 @@ fn join_repeated(solver: &mut Solver, requirements: &[Constraint]) {
     }
 }
 
-fn name_variables<'a>(solver: &'a Solver, def: DefId, shown: &Shown) -> Spelling<'a> {
+pub fn name_variables<'a>(solver: &'a Solver, def: DefId, shown: &Shown) -> Spelling<'a> {
     let Shown { signature, params, requirements, .. } = shown;
     let (header, mut spelling) = (solver.names.header(def), solver.spelling());
     let mut name_variables = |terms: &[Term], preferred: &str| {

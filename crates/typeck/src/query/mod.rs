@@ -5,6 +5,7 @@
 mod referents;
 mod selections;
 mod types;
+mod used;
 mod uses;
 
 use std::cell::RefCell;
@@ -20,8 +21,11 @@ use dino_solver::Items as _;
 use dino_solver::{members, overload};
 use dino_types::Term;
 
+use crate::Instances;
+use crate::explain::short;
+use crate::query::used::Usage;
+pub use crate::query::used::UsedTypes;
 use crate::query::uses::Uses;
-use crate::{Instances, Spelled};
 
 /// Something in a body that has a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,14 +69,47 @@ impl<'n> Queries<'n> {
         self.uses.borrow_mut().of(&self.instances, item)
     }
 
-    /// The types of parts of an item, in the terms of its signature. What an error has hidden has none.
-    pub fn types_in(&self, item: DefId, subjects: &[Subject]) -> Vec<Option<String>> {
-        types::types_in(&self.instances, item, subjects)
+    /// Whether what is shown of a function depends on its callers, which then have to be checked first.
+    pub fn is_shown_at_uses(&self, item: DefId) -> bool {
+        used::is_shown_at_uses(self, item)
     }
 
-    /// As [`Queries::types_in`], with the requirements that name the type's variables.
-    pub fn type_in(&self, item: DefId, subject: Subject) -> Option<Spelled> {
-        types::type_in(&self.instances, item, subject)
+    /// Whether callers pass it different types. No further caller can then change what is shown.
+    pub fn has_varied_uses(&self, item: DefId) -> bool {
+        matches!(used::usage(self, item), Usage::Varied)
+    }
+
+    /// Whether the types of a function's instances can differ.
+    pub fn is_generic(&self, item: DefId) -> bool {
+        self.inferred(item).is_some_and(|inferred| inferred.scheme.signature.terms.iter().any(|it| !it.is_ground()))
+    }
+
+    /// The types of a generic function, if all its callers pass the same.
+    pub fn used_types(&self, item: DefId) -> Option<UsedTypes> {
+        let Usage::Alike(uses) = used::usage(self, item) else { return None };
+        used::used_types(self, &uses)
+    }
+
+    /// An item's signature at its [`Queries::used_types`], or else its [`crate::Checker::short_signature`].
+    pub fn signature(&self, item: DefId) -> String {
+        short::short_signature(&self.instances, item, self.used_types(item))
+    }
+
+    /// The types of parts of an item, in the terms of its [`Queries::signature`]. What an error has hidden has none.
+    pub fn types_in(&self, item: DefId, subjects: &[Subject]) -> Vec<Option<String>> {
+        match used::usage(self, item) {
+            Usage::Alike(uses) => subjects.iter().map(|subject| used::type_at_uses(self, &uses, *subject)).collect(),
+            Usage::Unused | Usage::Varied => types::types_in(&self.instances, item, subjects),
+        }
+    }
+
+    /// As [`Queries::types_in`], after a `label` and with what is asked directly of the type's variables.
+    pub fn type_in(&self, item: DefId, subject: Subject, label: &str) -> Option<String> {
+        let at_uses = match used::usage(self, item) {
+            Usage::Alike(uses) => used::type_at_uses(self, &uses, subject),
+            Usage::Unused | Usage::Varied => None,
+        };
+        at_uses.map(|ty| format!("{label}{ty}")).or_else(|| types::type_in(&self.instances, item, subject, label))
     }
 
     /// What a type that depends on the caller has turned out to be, sorted. It is `None` for any other type.

@@ -3,13 +3,13 @@
 use dino_hir::{Instance, InstanceKind};
 use dino_items::Inferred;
 use dino_nir::DefId;
-use dino_solver::{Constraint, Solver, messages};
+use dino_solver::Solver;
 use dino_types::Term;
 use indexmap::IndexSet;
 
-use crate::explain::signature;
 use crate::explain::signature::Shown;
-use crate::{Instances, Queries, Spelled, Subject};
+use crate::explain::{short, signature};
+use crate::{Instances, Queries, Subject};
 
 pub fn types_in(instances: &Instances, item: DefId, subjects: &[Subject]) -> Vec<Option<String>> {
     let spelled = signature::show(instances, item, |solver, shown, spelling| {
@@ -18,16 +18,10 @@ pub fn types_in(instances: &Instances, item: DefId, subjects: &[Subject]) -> Vec
     spelled.unwrap_or_else(|| vec![None; subjects.len()])
 }
 
-pub fn type_in(instances: &Instances, item: DefId, subject: Subject) -> Option<Spelled> {
-    signature::show(instances, item, |solver, shown, spelling| {
+pub fn type_in(instances: &Instances, item: DefId, subject: Subject, label: &str) -> Option<String> {
+    signature::with_scheme(instances, item, |solver, shown| {
         let ty = known_type(solver, shown, subject)?;
-        let mut variables = solver.store.variables([ty]);
-        variables.retain(|var| solver.store.is_unknown(*var));
-        let concerns = |it: &&Constraint| solver.store.variables(it.terms()).iter().any(|var| variables.contains(var));
-        let needs =
-            shown.requirements.iter().filter(concerns).filter_map(|it| messages::requirement(solver, it, spelling));
-        let requirements = needs.collect::<IndexSet<String>>().into_iter().collect();
-        Some(Spelled { text: spelling.spell(ty), requirements })
+        Some(short::short_type(instances, solver, shown, label, ty))
     })?
 }
 

@@ -63,6 +63,8 @@ fn findings(sources: &Rc<KeptSources>, packages: &[Package], seed: Option<u64>) 
     items.retain(|item| matches!(resolver.def(*item).kind, DefKind::Function | DefKind::Const | DefKind::Global));
     let signatures = items.iter().map(|item| format!("{}: {}", resolver.unique_path(*item), checker.signature(*item)));
     let mut findings: BTreeSet<String> = signatures.collect();
+    let queries = checker.queries();
+    findings.extend(items.iter().map(|item| format!("{}: {}", resolver.unique_path(*item), queries.signature(*item))));
     findings.extend(checker.dump_hir().split("\n\n").map(|instance| instance.trim_end().to_owned()));
     let diagnostics = [resolver.take_diagnostics(), checker.take_diagnostics()].concat();
     findings.extend(diagnostics.iter().map(|diagnostic| format!("{diagnostic:?}")));
