@@ -6,7 +6,7 @@ use dino_fuzz::differential::{Bench, Build, Depth, Form};
 use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::generate;
 use dino_fuzz::large::{SHAPES, past_the_limits};
-use dino_fuzz::pipeline::{corpus, try_mutants};
+use dino_fuzz::pipeline::{corpus, try_fixes, try_mutants};
 
 #[test]
 fn generated_programs_do_what_the_evaluator_says() {
@@ -46,6 +46,14 @@ fn a_mutated_program_gets_a_diagnostic_or_valid_code() {
     for (seed, text) in &tally.compiled[..5] {
         bench("safety").test_safety(text).unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
     }
+}
+
+#[test]
+fn a_fix_removes_its_error() {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
+    let mut texts = corpus(&["conformance", "programs"].map(|folder| tests.join(folder)));
+    texts.retain(|text| text.contains("//~ error"));
+    assert!(try_fixes(&texts, &bench("fixes").folder) >= 15);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use dino_codegen_llvm::{Optimization, Options, Output, Target};
-use dino_diagnostics::Colors;
+use dino_diagnostics::{Colors, Diagnostic};
 use dino_mir::Linking;
 use dino_nir::PkgId;
 use dino_package::Archive;
@@ -33,7 +33,7 @@ pub struct Tally {
     /// The seed and the text of each that gave valid code.
     pub compiled: Vec<(u64, String)>,
     pub refused: usize,
-    /// The files on which the compiler panicked or hung.
+    /// The files on which the compiler panicked or hung, or offered a fix that leaves its error.
     pub failures: Vec<PathBuf>,
 }
 
@@ -58,14 +58,16 @@ pub fn try_mutants(corpus: Vec<String>, seeds: impl Iterator<Item = u64> + Send 
             let (mut rng, file) = (Rng::with_seed(seed), folder.join(format!("mutant-{seed}.dino")));
             let original = &corpus[rng.usize(..corpus.len())];
             let text = mutate(original, &corpus, &mut rng);
-            fs::write(&file, &text).expect("the mutant can be written");
-            let project = Project::load(&file).expect("a lone file is a project");
+            let project = project_of(&file, &text);
             let archives = archives.get_or_insert_with(|| builtins(&project));
             let optimization = if rng.bool() { Optimization::Full } else { Optimization::None };
             _ = started.send((seed, file, text.clone()));
             let attempt = || {
                 try_text(text.as_bytes());
-                compiles(&project, archives, optimization)
+                compiles(&project, archives, optimization) || {
+                    check_fixes(&folder.join("mended.dino"), &text, archives);
+                    false
+                }
             };
             _ = finished.send(catch_unwind(AssertUnwindSafe(attempt)).ok());
         }
@@ -88,6 +90,42 @@ pub fn try_mutants(corpus: Vec<String>, seeds: impl Iterator<Item = u64> + Send 
         }
     }
     tally
+}
+
+/// Applies each fix that `texts` are offered, by itself, and gives how many there were. It panics if one leaves its error.
+pub fn try_fixes(texts: &[String], folder: &Path) -> usize {
+    fs::create_dir_all(folder).expect("the folder can be made");
+    let (file, mut archives) = (folder.join("mistaken.dino"), None);
+    let fixes_of = |text: &String| {
+        let project = project_of(&file, text);
+        check_fixes(&file, text, archives.get_or_insert_with(|| builtins(&project)))
+    };
+    texts.iter().map(fixes_of).sum()
+}
+
+fn check_fixes(file: &Path, text: &str, archives: &Archives) -> usize {
+    let errors_of = |text: &str| {
+        let project = project_of(file, text);
+        let session = Session::new(&project, project.root(), archives);
+        let checker = Checker::new(&session.resolver, dino_typeck::Options::default());
+        session.check_all(&checker, &session.all_items());
+        session.report(session.take_diagnostics(&checker)).diagnostics
+    };
+    // Spans do not count a byte-order mark.
+    let text = text.trim_start_matches('\u{feff}');
+    let errors = errors_of(text);
+    let fixed = errors.iter().filter_map(|error| Some((error, error.fix.as_ref()?))).inspect(|(error, fix)| {
+        let count =
+            |all: &[Diagnostic]| all.iter().filter(|it| (it.code, &it.message) == (error.code, &error.message)).count();
+        let mended = [&text[..fix.span.start as usize], &fix.replacement, &text[fix.span.end as usize..]].concat();
+        assert!(count(&errors_of(&mended)) < count(&errors), "the fix of {error:?} leaves it in:\n{mended}");
+    });
+    fixed.count()
+}
+
+fn project_of(file: &Path, text: &str) -> Project {
+    fs::write(file, text).expect("the program can be written");
+    Project::load(file).expect("a lone file is a project")
 }
 
 /// `prim` and `std`, resolved once.

@@ -18,7 +18,6 @@ use dino_hir::{Entry, InstanceId};
 use dino_instances::check_main;
 use dino_items::{Catalog, Observer};
 use dino_nir::{DefId, Names};
-use indexmap::IndexSet;
 
 use crate::explain::trace::Trace;
 use crate::explain::{dump, short, signature};
@@ -103,8 +102,7 @@ impl<'n> Checker<'n> {
     }
 
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        let found = [self.instances.catalog.take_diagnostics(), self.search.borrow_mut().take_diagnostics()];
-        found.into_iter().flatten().collect::<IndexSet<_>>().into_iter().collect()
+        self.search.borrow_mut().take_diagnostics()
     }
 
     /// How many items outside the standard library have been checked.

@@ -1,11 +1,12 @@
 //! The rules that teach inference nothing, and so are checked on typed HIR: coverage, casts, formats, the ranges of
-//! literals, what crosses to C, and the order of globals.
+//! literals, what crosses to C, and the order of globals. It also reads from typed HIR where the cause of an error is.
 
 mod body;
 mod coverage;
 mod foreign;
 mod globals;
 mod numbers;
+mod origin;
 
 use dino_diagnostics::Diagnostic;
 use dino_hir::{Instance, InstanceKind, Program, Ty};
@@ -13,6 +14,7 @@ use dino_hir::{Instance, InstanceKind, Program, Ty};
 pub use body::check_body;
 pub use foreign::check_callbacks;
 pub use globals::{GlobalOrder, cyclic_globals, order_globals};
+pub use origin::with_origin;
 
 /// A program that may have errors.
 pub trait Draft: Program {

@@ -112,6 +112,6 @@ fn as_number(program: &dyn Draft, ty: Ty) -> Option<Number> {
     if let TyKind::Number(number) = program.kind(ty) { Some(number) } else { lang_item(program, ty)?.as_number() }
 }
 
-fn may_be_nil(program: &dyn Draft, ty: Ty) -> bool {
+pub fn may_be_nil(program: &dyn Draft, ty: Ty) -> bool {
     program.kind(ty).members(ty).last().is_some_and(|last| program.kind(*last) == TyKind::Nil)
 }

@@ -5,7 +5,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::Program as _;
 use dino_hir::{Entry, InstanceId, Protocol, TyKind};
 use dino_nir::{DefId, LangItem};
-use dino_solver::Failure;
+use dino_solver::{CallStep, Failure};
 use dino_types::Term;
 
 use crate::{Search, implicit, roots};
@@ -46,9 +46,15 @@ fn check_entry(
     let (result, mut error_to_str) = (instances.instance(main).result, None);
     match instances.kind(result) {
         TyKind::Named(named, args) if instances.names().def(named).lang == Some(LangItem::Result) => {
-            let (span, name) = (instances.names().def(def).span, Protocol::ToStr.method().into());
+            let call = CallStep {
+                span: instances.names().def(def).span,
+                caller: def,
+                callee: Protocol::ToStr.method().into(),
+            };
             let found = implicit::protocol_method(&mut instances.builder(), Protocol::ToStr, Term::from_ty(args[1]));
-            let through_main = |failures: Vec<Failure>| failures.iter().map(|it| it.through(def, span, name)).collect();
+            let through_main = |failures: Vec<Failure>| {
+                failures.iter().map(|it| it.through(&mut instances.solver(), call, None, &[])).collect()
+            };
             error_to_str = search.reach_found(found.map_err(through_main));
         }
         TyKind::Never => {}

@@ -9,8 +9,8 @@ use dino_types::{Head, NumberSet, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::Builder;
-use crate::ground;
 use crate::table::{Key, Solved};
+use crate::{ground, report};
 
 pub type Found = Result<InstanceId, Vec<Failure>>;
 
@@ -100,7 +100,8 @@ pub fn derive(builder: &mut Builder, protocol: Protocol, ty: Term) -> Solved {
     for part in part_types {
         match protocol_method(builder, protocol, part) {
             Ok(callee) => parts.push((part.to_ty(), callee)),
-            Err(found) => failures.extend(found),
+            Err(found) => failures
+                .extend(found.into_iter().map(|it| report::cannot_derive(&mut builder.solver, it, protocol, ty, part))),
         }
     }
     let (params, result) = protocol_signature(&builder.solver, protocol, ty);

@@ -9,6 +9,7 @@ mod entry;
 mod ground;
 mod implicit;
 mod program;
+mod report;
 mod roots;
 mod search;
 mod symbol;

@@ -56,7 +56,7 @@ fn declared_instance(builder: &mut Builder, def: DefId) -> Option<InstanceId> {
     Some(builder.intern(Key::Item(def, written.shape.roots.clone(), ParamValues::default())))
 }
 
-fn only_instance(builder: &mut Builder, scheme: &Scheme) -> Option<Found> {
+pub fn only_instance(builder: &mut Builder, scheme: &Scheme) -> Option<Found> {
     match scheme.signature.result().is_ground() {
         _ if scheme.is_generic() => None,
         true => Some(Ok(builder.intern(Key::Item(scheme.def, scheme.signature.terms.clone(), ParamValues::default())))),

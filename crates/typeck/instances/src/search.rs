@@ -9,13 +9,13 @@ use dino_hir::Program as _;
 use dino_hir::{InstanceId, InstanceKind, Protocol};
 use dino_nir::{DefId, LangItem};
 use dino_solver::Items as _;
-use dino_solver::{Failure, Growth, messages};
+use dino_solver::{CallStep, Failure, Growth, messages};
 use rustc_hash::FxHashMap;
 
-use crate::Instances;
 use crate::builder::Builder;
 use crate::implicit::Found;
 use crate::table::{Key, Solved};
+use crate::{Instances, report};
 
 /// How many instances of generic functions one call may lead to.
 pub const MAX_INSTANCES_PER_CALL: usize = 50_000;
@@ -40,12 +40,13 @@ pub struct Search<'n> {
     /// Set when a limit is passed, until the search is back at that call.
     abandoned: bool,
     diagnostics: Vec<Diagnostic>,
+    failures: Vec<Failure>,
     has_reported: bool,
 }
 
 impl<'n> Search<'n> {
     pub fn new(instances: Rc<Instances<'n>>, extent: Extent) -> Self {
-        let (reached, growth, diagnostics) = Default::default();
+        let (reached, growth, diagnostics, failures) = Default::default();
         Self {
             instances,
             extent,
@@ -54,6 +55,7 @@ impl<'n> Search<'n> {
             reached_by_call: 0,
             abandoned: false,
             diagnostics,
+            failures,
             has_reported: false,
         }
     }
@@ -64,17 +66,17 @@ impl<'n> Search<'n> {
         self.report_failures(self.failures_of(root));
     }
 
-    /// What has been found since the last call.
+    /// What has been found since the last call, with the errors of the items that have been read meanwhile.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.diagnostics)
+        report::diagnostics(&self.instances, std::mem::take(&mut self.diagnostics), std::mem::take(&mut self.failures))
     }
 
     /// Gives what has been found. If it has followed every call and found nothing, later searches skip all that it reached.
-    pub fn finish(self) -> Vec<Diagnostic> {
+    pub fn finish(mut self) -> Vec<Diagnostic> {
         if self.extent == Extent::All && !self.has_reported {
-            self.reached.into_keys().for_each(|id| self.instances.builder().table.note_sound(id));
+            self.reached.keys().for_each(|id| self.instances.builder().table.note_sound(*id));
         }
-        self.diagnostics
+        self.take_diagnostics()
     }
 
     pub(crate) fn reach_found(&mut self, found: Found) -> Option<InstanceId> {
@@ -96,8 +98,8 @@ impl<'n> Search<'n> {
     }
 
     fn report_failures(&mut self, failures: Vec<Failure>) {
-        let names = self.instances.catalog.names;
-        self.report(failures.into_iter().map(|failure| failure.into_diagnostic(names)));
+        self.has_reported |= !failures.is_empty();
+        self.failures.extend(failures);
     }
 
     fn failures_of(&self, id: InstanceId) -> Vec<Failure> {
@@ -144,8 +146,11 @@ impl<'n> Search<'n> {
             let callback =
                 self.instances.known(callee).and_then(|it| check_callbacks(&*self.instances, &it, &body.body, expr));
             failures.extend(callback.map(|diagnostic| Failure::new(*caller, diagnostic)));
-            let name = || shown_name(&self.instances.builder(), callee);
-            failures.extend(self.failures_of(callee).iter().map(|failure| failure.through(*caller, span, name())));
+            failures.extend(
+                self.failures_of(callee)
+                    .iter()
+                    .map(|it| through(&mut self.instances.builder(), it, *caller, span, callee)),
+            );
         }
         if solved.is_generic {
             Failure::keep_distinct(&mut failures);
@@ -186,6 +191,14 @@ fn measure(builder: &Builder, id: InstanceId) -> Option<(DefId, usize)> {
         Key::Item(def, terms, _) => Some((*def, terms.iter().map(|term| store.weight(*term)).sum())),
         Key::Derived(_, ty) => Some((builder.solver.lang.def_of(store.head(*ty)?)?, store.weight(*ty))),
         Key::Constructor(..) => None,
+    }
+}
+
+fn through(builder: &mut Builder, failure: &Failure, caller: DefId, span: Span, callee: InstanceId) -> Failure {
+    let call = CallStep { span, caller, callee: shown_name(builder, callee) };
+    match builder.table.key(callee).0.clone() {
+        Key::Item(def, terms, _) => failure.through(&mut builder.solver, call, Some(def), &terms),
+        Key::Derived(..) | Key::Constructor(..) => failure.through(&mut builder.solver, call, None, &[]),
     }
 }
 

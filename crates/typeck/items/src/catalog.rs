@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use dino_diagnostics::Diagnostic;
 use dino_nir::{DefId, Names};
-use dino_solver::{Callable, Data, Edition, Items, MemberKey, Scheme, Solver, Written};
+use dino_solver::{Callable, Data, Edition, Failure, Items, MemberKey, Scheme, Solver, Written};
 use dino_types::Shape;
 use dino_walk::Aliases;
 
@@ -29,6 +29,7 @@ pub struct Catalog<'n> {
     extensions: Memo<DefId, Rc<[DefId]>>,
     precedence: Memo<(DefId, DefId), bool>,
     diagnostics: RefCell<Vec<Diagnostic>>,
+    failures: RefCell<Vec<Failure>>,
 }
 
 impl<'n> Catalog<'n> {
@@ -46,6 +47,7 @@ impl<'n> Catalog<'n> {
             extensions: Memo::default(),
             precedence: Memo::default(),
             diagnostics: RefCell::default(),
+            failures: RefCell::default(),
         }
     }
 
@@ -65,9 +67,10 @@ impl<'n> Catalog<'n> {
         items.iter().filter(|item| !item.package.is_builtin()).count()
     }
 
-    /// The errors that have been found since the last call. Each is an item's own, whatever uses the item.
-    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        self.diagnostics.take()
+    /// The errors that have been found since the last call: in declarations, and in solving. Each is an item's own,
+    /// whatever uses the item.
+    pub fn take_errors(&self) -> (Vec<Diagnostic>, Vec<Failure>) {
+        (self.diagnostics.take(), self.failures.take())
     }
 
     pub(crate) fn report(&self, diagnostic: Diagnostic) {
@@ -76,7 +79,7 @@ impl<'n> Catalog<'n> {
 
     /// Closes the top frame, and reports what has failed in it.
     pub(crate) fn close_frame(&self, solver: &mut Solver) {
-        solver.close_frame().failures.into_iter().for_each(|failure| self.report(failure.into_diagnostic(self.names)));
+        self.failures.borrow_mut().extend(solver.close_frame().failures);
     }
 }
 

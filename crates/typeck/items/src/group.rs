@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use dino_nir::DefId;
+use dino_nir::{DefId, DefKind};
 use dino_solver::{FrameId, Origin, SignatureTerms, Solver, ending, schedule};
 use dino_types::Term;
 use dino_walk::Walked;
@@ -82,16 +82,15 @@ impl Groups {
         }
         let mut inputs = self.terms_of(group, |member| member.signature.inputs());
         ending::freeze(solver, &inputs);
-        ending::solve_from_evidence(solver, group);
+        // A global has one type, so only a function leaves the parameters of the closure that it gives to its callers.
+        let is_function = |member: &Member| solver.names.def(member.def).kind == DefKind::Function;
+        let signatures = self.terms_of(group, |member| if is_function(member) { &member.signature.terms } else { &[] });
+        let supplied = ending::open_parameters(solver, group, &signatures);
         if !solver.agenda.is_root(group) {
             return false;
         }
-        // The caller also decides what the body leaves open of the parameters of a closure that it gets back.
-        let terms = self.terms_of(group, |member| &member.signature.terms);
-        let supplied: Vec<Term> = terms.iter().flat_map(|term| solver.store.parameters_in(*term)).collect();
-        let known = inputs.len();
-        inputs.extend(supplied.into_iter().filter(|var| solver.store.is_unknown(*var)));
-        if inputs.len() > known {
+        if !supplied.is_empty() {
+            inputs.extend(supplied);
             ending::freeze(solver, &inputs);
         }
         ending::solve_and_settle(solver, group);

@@ -36,7 +36,7 @@ fn an_annotated_function_is_called_without_reading_its_body() {
     with_catalog("fn caller() { callee() } fn callee() -> () { ().missing }", |catalog, solver, item| {
         let caller = catalog.inferred(solver, item("caller")).unwrap();
         assert_eq!((caller.scheme.signature.result(), catalog.checked()), (Term::UNIT, 1));
-        assert_eq!(catalog.take_diagnostics(), []);
+        assert!(matches!(catalog.take_errors(), (declared, solved) if declared.is_empty() && solved.is_empty()));
     });
 }
 
@@ -45,11 +45,11 @@ fn a_global_may_leave_its_type_open_only_if_the_client_says_so() {
     with_catalog("let own = nil; let open = nil;", |catalog, solver, item| {
         catalog.inputs.set_global_type(item("open"), GlobalType::Open);
         assert!(!catalog.inferred(solver, item("open")).unwrap().scheme.signature.result().is_ground());
-        assert_eq!(catalog.take_diagnostics(), []);
+        assert!(matches!(catalog.take_errors(), (declared, solved) if declared.is_empty() && solved.is_empty()));
         catalog.inputs.set_global_type(item("open"), GlobalType::Given(Term::NIL.to_ty()));
         assert_eq!(solver.written(item("open")).fixed_result(), Some(Term::NIL));
         catalog.inferred(solver, item("own"));
-        assert_eq!(catalog.take_diagnostics()[0].message, "the value of `own` does not fix its type");
+        assert_eq!(catalog.take_errors().0[0].message, "the value of `own` does not fix its type");
     });
 }
 

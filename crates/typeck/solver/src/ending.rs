@@ -34,9 +34,24 @@ pub fn freeze(solver: &mut Solver, roots: &[Term]) -> FxHashSet<Term> {
     connected
 }
 
-/// Solves all that is not frozen, as far as values that flow and uses say what the types are.
-pub fn solve_from_evidence(solver: &mut Solver, id: FrameId) {
-    schedule::solve(solver, id, Tier::Backward, |_, _| true);
+/// Solves what is sure or likely, and lets the closures in `results` decide their own parameters where they pass them to
+/// places of known types. It gives the parameters that are still open, which only a caller can supply.
+pub fn open_parameters(solver: &mut Solver, id: FrameId, results: &[Term]) -> Terms {
+    loop {
+        schedule::solve(solver, id, Tier::Offered, |_, _| true);
+        let mut open: Terms = results.iter().flat_map(|result| solver.store.parameters_in(*result)).collect();
+        open.retain(|var| solver.store.is_unknown(*var));
+        let uses = open.iter().flat_map(|var| {
+            solver.sleepers(*var).filter(|(id, it)| {
+                let can_guess = solver.agenda.tier_of(*id) == Some(Tier::Backward) && !solver.agenda.is_frozen(*id);
+                can_guess && matches!(it.goal, Goal::Convert(_)) && solver.store.resolve(it.inputs[0]) == *var
+            })
+        });
+        match uses.map(|(id, constraint)| (constraint.at.order, id)).min() {
+            Some((_, first)) if solver.agenda.is_root(id) => schedule::guess(solver, first, Tier::Backward),
+            _ => return open,
+        }
+    }
 }
 
 /// Solves all that is not frozen, settling literals but leaving other types open.

@@ -4,7 +4,7 @@ use dino_types::{Foreign, Head, Store, Term};
 use rustc_hash::FxHashSet;
 
 use crate::unions::Source;
-use crate::{Constraint, Goal, Refinement, Solver, Tier, unions};
+use crate::{Callee, Constraint, Goal, Refinement, Solver, Tier, unions};
 
 /// Whether some constraint is yet to say what the resolved variable is.
 pub fn is_awaited(solver: &Solver, var: Term) -> bool {
@@ -30,6 +30,17 @@ fn deciders<'a>(solver: &'a Solver, var: Term) -> impl Iterator<Item = &'a Const
         _ => constraint.outputs.iter().any(|output| solver.store.resolve(*output) == var),
     });
     deciders.map(|(_, constraint)| constraint)
+}
+
+/// Whether the resolved variable is part of an argument of a call whose callee is unknown, and may yet ask for a wider type.
+pub fn awaits_callee(solver: &Solver, var: Term) -> bool {
+    solver.sleepers(var).any(|(_, other)| {
+        let has_operand = matches!(&other.goal, Goal::Apply(_))
+            || matches!(&other.goal, Goal::Call(call) if matches!(call.callee, Callee::Method(_)));
+        has_operand
+            && solver.store.is_unknown(other.inputs[0])
+            && !other.terms().any(|term| solver.store.resolve(term) == var)
+    })
 }
 
 /// Whether a constraint of this frame, or the caller of this instance, is yet to say what the variable is.

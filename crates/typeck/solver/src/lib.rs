@@ -24,7 +24,7 @@ mod unions;
 pub use agenda::{Agenda, Frame, FrameId, Purpose};
 pub use constants::{Constants, ParamValues};
 pub use constraint::*;
-pub use failure::Failure;
+pub use failure::{Blame, CallStep, Failure};
 pub use growth::{Growth, MAX_GROWTH};
 pub use items::*;
 pub use rules::{apply_requirements, close};

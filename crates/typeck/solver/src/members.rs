@@ -100,7 +100,7 @@ pub fn borrows_from_iter(solver: &mut Solver, ty: Term, name: Name, item: DefId)
         && !methods_of(solver, iter, name, item).is_empty()
 }
 
-fn has_next(solver: &mut Solver, ty: Term, item: DefId) -> bool {
+pub(crate) fn has_next(solver: &mut Solver, ty: Term, item: DefId) -> bool {
     solver.names.lang(LangItem::IterFromNext).is_some() && !methods_of(solver, ty, "next".into(), item).is_empty()
 }
 

@@ -59,6 +59,13 @@ pub(crate) fn solve(solver: &mut Solver, id: FrameId, limit: Tier, proceed: impl
     }
 }
 
+/// Lets a waiting constraint guess out of its turn.
+pub(crate) fn guess(solver: &mut Solver, id: ConstraintId, tier: Tier) {
+    if let Some(constraint) = solver.agenda.take(id) {
+        resume(solver, id, constraint, tier);
+    }
+}
+
 fn resume(solver: &mut Solver, id: ConstraintId, mut constraint: Constraint, allowed: Tier) {
     let merges = solver.agenda.merges();
     match rules::run(solver, &mut constraint, allowed) {

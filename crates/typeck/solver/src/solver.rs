@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use dino_arena::Name;
-use dino_diagnostics::{Diagnostic, Span};
+use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::{DefId, Names};
-use dino_types::{Clash, LangTypes, Spelling, Store, Term};
+use dino_types::{Clash, LangTypes, Spelling, Store, Term, Terms};
 
-use crate::messages::{Clues, mismatch};
+use crate::messages::clues::Clues;
+use crate::messages::mismatch;
 use crate::overload::index::Indexes;
 use crate::rules::Probes;
 use crate::{
@@ -88,12 +89,21 @@ impl<'n> Solver<'n> {
     /// Makes `found` equal to `expected`, or reports that it is not.
     pub fn equate(&mut self, found: Term, expected: Term, at: Origin) {
         if let Err(clash) = self.unify(found, expected, at) {
-            self.fail_at(at, mismatch::clash(self, clash, found, expected, at.span, None));
+            self.fail_on(&[found, expected], at, mismatch::clash(self, clash, found, expected, at.span, None));
         }
     }
 
     pub fn fail_at(&mut self, at: Origin, diagnostic: Diagnostic) {
-        self.agenda.top_mut().failures.push(Failure::new(at.item, diagnostic));
+        self.fail_on(&[], at, diagnostic);
+    }
+
+    fn fail_on(&mut self, terms: &[Term], at: Origin, diagnostic: Diagnostic) {
+        // A term that was ground from the start is the same at every call, so it is not what a caller got wrong.
+        let varies = terms.iter().any(|term| !term.is_ground());
+        let terms: Terms = terms.iter().copied().filter(|term| !varies || !term.is_ground()).collect();
+        let mut failure = Failure::new(at.item, self.clues.explain(diagnostic));
+        failure.types = self.store.approximate(&terms);
+        self.agenda.top_mut().failures.push(failure);
     }
 
     pub fn check_type_size(&mut self, at: Origin) {
@@ -155,7 +165,12 @@ impl<'n> Solver<'n> {
 
     /// Ends a constraint with an error. What it would have found agrees with everything, so nothing follows from it.
     pub(crate) fn fail(&mut self, constraint: &Constraint, diagnostic: Diagnostic) -> Step {
-        self.fail_at(constraint.at, diagnostic);
+        let is_of_receiver = matches!(constraint.goal, Goal::Call(_)) && diagnostic.code == Code::NoMethod;
+        self.fail_on(
+            &constraint.inputs[..if is_of_receiver { 1 } else { constraint.inputs.len() }],
+            constraint.at,
+            diagnostic,
+        );
         self.fill_outputs(constraint, Term::ERROR)
     }
 

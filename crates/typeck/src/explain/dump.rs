@@ -8,7 +8,9 @@ use crate::Instances;
 
 pub fn dump_hir(instances: &Instances) -> String {
     let mut sections = Vec::new();
-    for (id, instance) in instances.ids_from(0).filter_map(|id| Some((id, instances.known(id)?))) {
+    // Naming a callee may solve it, so those that were reached are listed first.
+    let reached: Vec<_> = instances.ids_from(0).filter_map(|id| Some((id, instances.known(id)?))).collect();
+    for (id, instance) in reached {
         let InstanceKind::Body(def, body) = &instance.kind else { continue };
         if !def.package.is_builtin() {
             let params: Vec<String> = instance.params.iter().map(|param| instances.type_name(*param)).collect();

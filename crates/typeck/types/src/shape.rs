@@ -111,6 +111,19 @@ impl Store {
         placement.of(last)
     }
 
+    /// Ground copies of terms: a literal has the type that it prefers, and what is unknown has the error type.
+    pub fn approximate(&mut self, terms: &[Term]) -> Terms {
+        let shape = self.shape(terms);
+        self.scratch(|store| {
+            let copies = store.instantiate(&shape);
+            for var in store.variables(copies.iter().copied()) {
+                let ty = store.as_literal(var).map_or(Term::ERROR, |types| Term::number(types.preferred()));
+                store.nodes[var.index()] = Node::Same(ty);
+            }
+            copies.iter().map(|copy| store.grounded(*copy)).collect()
+        })
+    }
+
     /// Makes fresh copies of the first `count` nodes of a shape.
     pub fn place(&mut self, shape: &Shape, count: usize) -> Placement {
         let placement = Placement(self.nodes.len());

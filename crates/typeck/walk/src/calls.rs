@@ -24,6 +24,11 @@ pub fn call(walker: &mut Walker, expr: ExprId, callee: ExprId, args: &[ExprId]) 
         if let Some(param) = param.filter(|_| walker.solver.store.is_unknown(function)) {
             walker.solver.clues.note_called_param(walker.code.locals[param].span, at.span);
         }
+        if let Some(first) =
+            usage::as_local(walker.code, callee).and_then(|local| walker.variables.note_call(local, at.span))
+        {
+            args.iter().for_each(|arg| walker.solver.clues.note_later_closure_arg(walker.code.exprs[*arg].span, first));
+        }
         let result = walker.derive(Goal::Apply(arguments.into()), &inputs, at);
         return after_call(walker, result);
     };

@@ -2,6 +2,7 @@
 
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::{Arm, Closure, ExprId, ExprKind, LoopId, Statement};
+use dino_solver::messages::UnitSource;
 use dino_solver::{Goal, Refinement};
 use dino_types::{Term, Terms};
 
@@ -95,7 +96,14 @@ pub fn branch(walker: &mut Walker, expr: ExprId, sink: Sink) {
             statements.iter().for_each(|statement| variables::statement(walker, statement));
             let end = Span { start: span.end.saturating_sub(1).max(span.start), ..span };
             let last = statements.last().and_then(|it| if let Statement::Expr(last) = it { Some(*last) } else { None });
-            sinks::send_or_unit(walker, *tail, last.map_or(end, |last| walker.span(last)), sink);
+            let end = last.map_or(end, |last| walker.span(last));
+            if tail.is_none() {
+                let is_loop = last.is_some_and(|it| {
+                    matches!(walker.code.exprs[it].kind, ExprKind::While { .. } | ExprKind::For { .. })
+                });
+                sinks::note_unit(walker, end, if is_loop { UnitSource::Loop } else { UnitSource::Semicolon }, sink);
+            }
+            sinks::send_or_unit(walker, *tail, end, sink);
             ty = if tail.is_some() { ty } else { Term::UNIT };
         }
         ExprKind::If { condition, known, then, otherwise } => {
@@ -107,6 +115,7 @@ pub fn branch(walker: &mut Walker, expr: ExprId, sink: Sink) {
             otherwise.iter().for_each(|otherwise| sinks::send(walker, *otherwise, sink));
             flow::merge_in(walker, after_then, span);
             if otherwise.is_none() {
+                sinks::note_unit(walker, span, UnitSource::IfWithNoElse, sink);
                 sinks::send_or_unit(walker, None, span, sink);
                 ty = Term::UNIT;
             }

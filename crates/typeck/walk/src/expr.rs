@@ -91,6 +91,7 @@ fn infer_plain(walker: &mut Walker, expr: ExprId, expected: Option<Term>) -> Ter
             let (operand, at) = (infer_expr(walker, *operand), walker.site(expr));
             let (value, exit) = (walker.solver.store.patient(), walker.solver.store.patient());
             walker.require(Goal::Try, &[operand], &[value, exit], at);
+            walker.solver.clues.note_question(span, walker.sinks.leaves());
             sinks::feed(walker, exit, span, walker.sinks.result());
             value
         }

@@ -2,7 +2,8 @@
 
 use dino_arena::deep;
 use dino_diagnostics::Span;
-use dino_nir::ExprId;
+use dino_nir::{ExprId, ExprKind};
+use dino_solver::messages::{Leaves, UnitSource};
 use dino_solver::{Goal, Join, Origin, schedule};
 use dino_types::{Term, Terms};
 
@@ -36,6 +37,11 @@ impl Sinks {
     /// Where `return` goes.
     pub fn result(&self) -> Sink {
         self.results.last().copied().unwrap_or(Sink::Discard)
+    }
+
+    /// What `return` leaves.
+    pub fn leaves(&self) -> Leaves {
+        if self.results.len() > 1 { Leaves::Closure } else { Leaves::Function }
     }
 
     pub fn type_of(&self, sink: Sink) -> Term {
@@ -78,6 +84,9 @@ pub fn send(walker: &mut Walker, expr: ExprId, sink: Sink) {
     }
     let expected = if let Sink::Place(ty, _) = sink { Some(ty) } else { None };
     let ty = expr::infer_expecting(walker, expr, expected);
+    if let ExprKind::While { .. } | ExprKind::For { .. } = walker.code.exprs[expr].kind {
+        note_unit(walker, walker.span(expr), UnitSource::Loop, sink);
+    }
     feed(walker, ty, walker.span(expr), sink);
 }
 
@@ -86,6 +95,12 @@ pub fn send_or_unit(walker: &mut Walker, value: Option<ExprId>, span: Span, sink
         Some(value) => send(walker, value, sink),
         None if walker.flow.reachable => feed(walker, Term::UNIT, span, sink),
         None => {}
+    }
+}
+
+pub fn note_unit(walker: &mut Walker, span: Span, source: UnitSource, sink: Sink) {
+    if !matches!(sink, Sink::Discard) {
+        walker.solver.clues.note_unit(span, source);
     }
 }
 

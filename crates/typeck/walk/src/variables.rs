@@ -4,7 +4,7 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::{BinaryOp, ExprId, ExprKind, LocalId, PatId, PatKind, Statement, TypeId};
 use dino_solver::{Goal, close};
 use dino_types::Term;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Flow;
 use crate::pattern::Binding;
@@ -18,6 +18,8 @@ pub struct Variables {
     receiver: Option<LocalId>,
     /// Those declared with neither a type nor a value, until their first assignment.
     untyped: FxHashSet<LocalId>,
+    /// Those that hold a closure whose parameters have no written types, each with its first call so far.
+    open_closures: FxHashMap<LocalId, Option<Span>>,
 }
 
 impl Variables {
@@ -28,6 +30,11 @@ impl Variables {
 
     pub fn is_param(&self, local: LocalId) -> bool {
         self.params.contains(&local)
+    }
+
+    /// Gives the first call, if this is a later one of a closure that takes its type from its calls.
+    pub fn note_call(&mut self, local: LocalId, call: Span) -> Option<Span> {
+        Some(*self.open_closures.get_mut(&local)?.get_or_insert(call)).filter(|first| *first != call)
     }
 
     pub fn is_self(&self, local: LocalId) -> bool {
@@ -113,6 +120,11 @@ fn give_first_value(walker: &mut Walker, value: Term, variable: Term, adds_nil: 
 
 fn define(walker: &mut Walker, pattern: PatId, ty: Option<TypeId>, value: ExprId) {
     let name = if let PatKind::Bind(local) = walker.code.pats[pattern].kind { Some(local) } else { None };
+    if let (Some(local), None, ExprKind::Closure(closure)) = (name, ty, &walker.code.exprs[value].kind)
+        && closure.params.iter().all(|(_, ty)| ty.is_none())
+    {
+        walker.variables.open_closures.insert(local, None);
+    }
     let (subject, binding) = match ty {
         Some(ty) => {
             let declared = written::lower(walker, ty);

@@ -3,7 +3,8 @@
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_types::{Clash, Fit, Head, Term, Trial};
 
-use crate::messages::missing;
+use crate::messages::clues::UnitSource;
+use crate::messages::{missing, question};
 use crate::{Solver, messages};
 
 pub fn clash(
@@ -19,6 +20,9 @@ pub fn clash(
             .label(span, format!("`{}` and `{}` would be one type", solver.spell(found), solver.spell(expected)))
             .help("a type can be recursive only through a record, struct, enum, list, map or set");
     }
+    if let Some(diagnostic) = question::mismatch(solver, found, expected, span, because) {
+        return diagnostic;
+    }
     let (found_name, expected_name) = (solver.spell(found), solver.spell(expected));
     let members = solver.store.members(found);
     let fits = |member: &Term| Trial::exact().convert(&solver.store, *member, expected) != Fit::No;
@@ -30,7 +34,7 @@ pub fn clash(
         let mismatch = Diagnostic::error(Code::TypeMismatch, message).label(span, format!("this is `{found_name}`"));
         let mismatch =
             messages::with_origin(mismatch, solver.store.origin(found), format!("`{found_name}` comes from here"));
-        Diagnostic { help: conversion_advice(solver, found, expected), ..mismatch }
+        Diagnostic { help: conversion_advice(solver, found, expected, span), ..mismatch }
     };
     let labels = diagnostic.labels.len();
     for origin in [solver.store.origin(expected), because] {
@@ -41,11 +45,22 @@ pub fn clash(
     diagnostic
 }
 
-fn conversion_advice(solver: &Solver, found: Term, written: Term) -> Option<String> {
+fn conversion_advice(solver: &Solver, found: Term, written: Term, span: Span) -> Option<String> {
     let (found, expected) = (solver.store.resolve(found), solver.store.resolve(written));
     let (found_name, expected_name) = (solver.spell(found), solver.spell(expected));
     let is_number = |term: Term| term.as_number().is_some() || solver.store.as_literal(term).is_some();
+    let is_result = |term: Term| solver.store.head(term) == Some(solver.lang.result);
     Some(match () {
+        () if found == Term::UNIT && is_result(expected) => {
+            "end it with `Ok(…)` or `Err(…)`; `Ok(())` has no value".to_owned()
+        }
+        () if found == Term::UNIT => match solver.clues.units.get(&span)? {
+            UnitSource::Loop => "the loop can end with no value: write one after it, such as `nil`".to_owned(),
+            UnitSource::IfWithNoElse => "give the `if` an `else`: otherwise its value is `()`".to_owned(),
+            UnitSource::Semicolon => {
+                "end the block with a value, and no `;` after it: otherwise the value is `()`".to_owned()
+            }
+        },
         () if found == Term::NIL => format!("a place that may hold nil has the type `{expected_name}?`"),
         () if solver.store.as_literal(found).is_some()
             && is_number(expected)
@@ -61,17 +76,12 @@ fn conversion_advice(solver: &Solver, found: Term, written: Term) -> Option<Stri
         () if found == solver.lang.str && expected.as_number().is_some() => {
             "read it with `.parse_int()` or `.parse_real()`".into()
         }
-        () if found == Term::UNIT && solver.store.head(expected) == Some(solver.lang.result) => {
-            "a function that uses `?` on a `Result` gives a `Result`: end it with `Ok(())`, or write `!` for `?`"
-                .to_owned()
+        () if is_result(found) && is_result(expected) => {
+            "a `Result` does not convert to another: `Ok(result?)` passes its error on, and `.map_err(…)` changes it"
+                .into()
         }
-        () if found == Term::UNIT => {
-            "remove the last `;` of the block, or give the `if` an `else`: otherwise the value is `()`".to_owned()
-        }
-        () if solver.store.head(expected) == Some(solver.lang.result) => "wrap it in `Ok(…)` or `Err(…)`".to_owned(),
-        () if solver.store.head(found) == Some(solver.lang.result) => {
-            "take its value out with `?`, `!` or `match`".into()
-        }
+        () if is_result(expected) => "wrap it in `Ok(…)` or `Err(…)`".to_owned(),
+        () if is_result(found) => "take its value out with `?`, `!` or `match`".into(),
         () if solver.store.head(found) == Some(Head::Union) => "narrow it first with `is` or `match`".to_owned(),
         () if solver.store.members(expected).len() == 1 && !(found_name.clone() + &expected_name).contains('_') => {
             format!("where both are meant, write the union `{expected_name} | {found_name}` as the type")

@@ -28,6 +28,7 @@ const HABITS: &[(&[&str], &[&str], &str)] = &[
     (&["unwrap_or"], &[], "write `value ?? fallback`"),
     (&["is_some"], &[], "write `value != nil`"),
     (&["is_none"], &[], "write `value == nil`"),
+    (&["sorted_by_key", "sorted_by"], &[], "sort a copy in place: `let sorted = xs.clone(); sorted.sort_by_key(…);`"),
     (&["insert", "set", "put"], &["get_or_insert"], ""),
 ];
 
@@ -58,7 +59,7 @@ pub fn no_field(solver: &mut Solver, base: Term, name: Name, at: Origin) -> Diag
     let help = match closest(&name, fields.iter().map(Name::as_str)) {
         Some(near) => Some(format!("did you mean `{near}`?")),
         None if matches!(solver.store.head(ty), Some(Head::Record(_))) => Some(format!("add a field `{name}`")),
-        None if fields.is_empty() => advice(solver, ty, name, at),
+        None if fields.is_empty() => advice(solver, ty, name, None, at),
         None => Some(format!("its fields are `{}`", fields.iter().map(Name::as_str).collect::<Vec<_>>().join("`, `"))),
     };
     let message = format!("`{}` has no field `{name}`", solver.spell(ty));
@@ -66,11 +67,19 @@ pub fn no_field(solver: &mut Solver, base: Term, name: Name, at: Origin) -> Diag
     Diagnostic { help, ..with_receiver_origin(solver, diagnostic, base) }
 }
 
-pub fn no_method(solver: &mut Solver, receiver: Term, name: Name, operator: Option<&str>, at: Origin) -> Diagnostic {
+/// `arity` counts the receiver.
+pub fn no_method(
+    solver: &mut Solver,
+    receiver: Term,
+    name: Name,
+    arity: usize,
+    operator: Option<&str>,
+    at: Origin,
+) -> Diagnostic {
     let ty = solver.store.resolve(receiver);
     let name = if name == "_write_to" { "to_str".into() } else { name };
     let what = operator.map_or_else(|| format!("method `{name}`"), |operator| format!("operator `{operator}`"));
-    let advice = if operator.is_none() { advice(solver, ty, name, at) } else { None };
+    let advice = if operator.is_none() { advice(solver, ty, name, Some(arity), at) } else { None };
     let is_option_habit = ["unwrap", "expect", "unwrap_or", "is_some", "is_none"].contains(&name.as_str());
     if solver.store.members(ty).nil && !is_option_habit {
         return maybe_nil(solver, receiver, at.span, &format!("used with the {what}"));
@@ -146,8 +155,16 @@ fn with_receiver_origin(solver: &Solver, diagnostic: Diagnostic, ty: Term) -> Di
     messages::with_origin(diagnostic, solver.store.origin(ty), format!("`{}` comes from here", solver.spell(ty)))
 }
 
-fn advice(solver: &mut Solver, ty: Term, name: Name, at: Origin) -> Option<String> {
-    let names = members::member_names_of(solver, ty, at.item);
+/// It names only methods that take `arity` arguments.
+fn advice(solver: &mut Solver, ty: Term, name: Name, arity: Option<usize>, at: Origin) -> Option<String> {
+    let takes_them = |solver: &mut Solver, ty: Term, name: Name| {
+        let methods = members::methods_of(solver, ty, name, at.item);
+        methods.iter().any(|method| arity.is_none_or(|arity| solver.written(*method).arity == arity))
+    };
+    let iter = solver.store.con(solver.lang.iter, [Term::UNIT]);
+    let (mut names, has_next) = (members::member_names_of(solver, ty, at.item), members::has_next(solver, ty, at.item));
+    let is_on_iter = arity.is_some() && names.contains(&"iter".into()) && takes_them(solver, iter, name);
+    names.retain(|name| takes_them(solver, ty, *name) || has_next && takes_them(solver, iter, *name));
     let habit =
         HABITS.iter().find(|(habits, ..)| habits.contains(&name.as_str())).and_then(
             |(_, methods, words)| match methods.iter().find(|method| names.iter().any(|name| name == *method)) {
@@ -159,7 +176,8 @@ fn advice(solver: &mut Solver, ty: Term, name: Name, at: Origin) -> Option<Strin
     let narrow =
         (solver.store.head(ty) == Some(Head::Union)).then(|| "narrow it first with `is` or `match`".to_owned());
     let near = || closest(&name, names.iter().map(Name::as_str)).map(|near| format!("did you mean `{near}`?"));
-    habit.or_else(near).or(narrow)
+    let on_iter = is_on_iter.then(|| format!("its iterator has that method: write `.iter().{name}(…)`"));
+    habit.or(on_iter).or_else(near).or(narrow)
 }
 
 pub fn out_of_range(solver: &Solver, tuple: Term, index: i128, span: Span) -> Diagnostic {

@@ -1,36 +1,19 @@
 //! The wording of the solver's errors. Nothing here decides whether there is one.
 
 pub(crate) mod candidates;
+pub(crate) mod clues;
 pub(crate) mod mismatch;
 pub(crate) mod missing;
+mod question;
 pub(crate) mod requirement;
 
 use dino_arena::Name;
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_types::MAX_TYPE_PARTS;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use candidates::written_signature;
+pub use clues::{Leaves, UnitSource};
 pub use requirement::requirement;
-
-/// Places in the code that may help to explain a later error.
-#[derive(Default)]
-pub struct Clues {
-    /// The index expressions that may give nil for a miss, to blame when that nil is not handled.
-    kept_misses: FxHashSet<Span>,
-    /// Where each parameter with no written type is first called, by the parameter's place.
-    called_params: FxHashMap<Span, Span>,
-}
-
-impl Clues {
-    pub fn note_called_param(&mut self, param: Span, call: Span) {
-        self.called_params.entry(param).or_insert(call);
-    }
-
-    pub(crate) fn note_kept_miss(&mut self, index: Span) {
-        self.kept_misses.insert(index);
-    }
-}
 
 /// `1 argument`, `2 arguments`
 pub fn count(number: usize, noun: &str) -> String {

@@ -116,7 +116,7 @@ fn finish_index(solver: &mut Solver, constraint: &Constraint, element: Term, kee
         solver.convert(*value, element, constraint.at, None);
     }
     if keeps_miss {
-        solver.clues.note_kept_miss(constraint.at.span);
+        solver.clues.kept_misses.insert(constraint.at.span);
     }
     solver.produce(constraint, element)
 }

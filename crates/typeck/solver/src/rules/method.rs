@@ -109,7 +109,8 @@ fn call_through_iter(solver: &mut Solver, constraint: &Constraint, call: &Call) 
 fn call_field(solver: &mut Solver, constraint: &Constraint, call: &Call, receiver: Term, name: Name) -> Step {
     let at = constraint.at;
     let Some(field) = members::field_type(solver, receiver, name).filter(|_| call.role == Role::Main) else {
-        let diagnostic = missing::no_method(solver, constraint.inputs[0], name, call.operator, at);
+        let diagnostic =
+            missing::no_method(solver, constraint.inputs[0], name, call.arguments.len(), call.operator, at);
         return solver.fail(constraint, diagnostic);
     };
     if let Some(diagnostic) = members::private_field(solver, receiver, name, at) {

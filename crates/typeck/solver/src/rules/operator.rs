@@ -61,7 +61,7 @@ pub fn solve_unary(solver: &mut Solver, constraint: &Constraint, op: UnaryOp) ->
         UnaryOp::Not => NumberSet::INTEGERS,
         UnaryOp::Plus if solver.store.numbers(operand).is_some() => return solver.produce(constraint, operand),
         UnaryOp::Plus => {
-            let diagnostic = missing::no_method(solver, operand, op.method().into(), Some(op.symbol()), at);
+            let diagnostic = missing::no_method(solver, operand, op.method().into(), 1, Some(op.symbol()), at);
             return solver.fail(constraint, Diagnostic { help: None, ..diagnostic });
         }
     };
@@ -222,7 +222,7 @@ fn no_operator(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, call:
     match () {
         () if !has_operator => {
             let name = if op.is_comparison() && op.method() != "eq" { "lt" } else { op.method() };
-            missing::no_method(solver, left, name.into(), Some(op.symbol()), at)
+            missing::no_method(solver, left, name.into(), 2, Some(op.symbol()), at)
         }
         () if solver.store.members(right).nil => missing::maybe_nil(solver, right, at.span, &used),
         () if tried.iter().all(|method| method.package.is_builtin()) => operands_do_not_fit(solver, constraint, op),

@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 
 use crate::rules::index;
 use crate::{
-    Constants, Constraint, Edition, Failure, FrameId, Growth, Origin, ParamValues, Purpose, Scheme, Solver, Step,
-    Target, Tier, Use, ending, flows, messages, schedule,
+    CallStep, Constants, Constraint, Edition, Failure, FrameId, Growth, Origin, ParamValues, Purpose, Scheme, Solver,
+    Step, Target, Tier, Use, ending, flows, messages, schedule,
 };
 
 /// A key with more open parts than this is costly to copy at each level of calls.
@@ -178,12 +178,10 @@ fn accept(
 ) -> Step {
     let at = constraint.at;
     if !answer.failures.is_empty() {
-        let name = solver.name_of(usage.callee);
-        solver
-            .agenda
-            .top_mut()
-            .failures
-            .extend(answer.failures.iter().map(|failure| failure.through(at.item, at.span, name)));
+        let call = CallStep { span: at.span, caller: at.item, callee: solver.name_of(usage.callee) };
+        let failures: Vec<_> =
+            answer.failures.iter().map(|it| it.through(solver, call, Some(usage.callee), terms)).collect();
+        solver.agenda.top_mut().failures.extend(failures);
         solver.record(at, Target::Failed, &[], usage.how);
         for var in solver.store.variables(terms.iter().copied()) {
             solver.store.bind(var, Term::ERROR, at.span);

@@ -1,0 +1,265 @@
+//! Following a value back to where it got its type, to explain an error about it.
+//!
+//! The search goes from an expression to those that it is made from, as long as their types still hold the one that is
+//! sought. It does not see what is stored in a value after it is made.
+
+use dino_arena::{Name, deep};
+use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind, TypedBody};
+use dino_nir::{Expr, ExprId, ExprKind, LangItem, LocalId, Node, PatId, Statement};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Draft, numbers};
+
+/// Bounds the work for one error.
+const MAX_STEPS: usize = 2_000;
+
+/// Adds a label for the cause of an error about `ty`, if that is a nil, a `?` or a block that was meant as a record.
+/// `span` is the error's place in `instance`.
+pub fn with_origin(
+    program: &dyn Draft,
+    diagnostic: Diagnostic,
+    instance: InstanceId,
+    span: Span,
+    ty: Ty,
+) -> Diagnostic {
+    let trail = |is_sought| Trail::from(program, instance, span, is_sought);
+    let is_result = |ty: Ty| numbers::lang_item(program, ty) == Some(LangItem::Result);
+    let is_it = |other: Ty| other == ty;
+    match diagnostic.code {
+        Code::MaybeNil if numbers::may_be_nil(program, ty) => match trail(&is_it).ends.first() {
+            Some(end) => labelled(diagnostic, end.span, "the nil comes from here"),
+            None => diagnostic,
+        },
+        Code::NoField | Code::NoMethod | Code::TypeMismatch if is_result(ty) => {
+            let Some(question) = trail(&is_result).ends.into_iter().find(|end| end.is_question) else {
+                return diagnostic;
+            };
+            labelled(
+                diagnostic,
+                question.span,
+                "this `?` returns nil beside the `Result`, so a caller has both to take off",
+            )
+            .help("turn the nil into an error: `value ?? return Err(why)`")
+        }
+        Code::NoField => match trail(&is_it)
+            .lone_names
+            .into_iter()
+            .find(|(name, _)| Some(*name) == field_at(program, instance, span))
+        {
+            Some((name, block)) => labelled(diagnostic, block, "this is a block, not a record")
+                .help(format!("a record with one such field is written `{{{name},}}`"))
+                .fix(block, format!("{{{name},}}")),
+            None => diagnostic,
+        },
+        _ => diagnostic,
+    }
+}
+
+fn labelled(diagnostic: Diagnostic, span: Span, message: &str) -> Diagnostic {
+    let is_shown = diagnostic.labels.iter().any(|label| label.span.file == span.file && label.span.end == span.end);
+    if is_shown { diagnostic } else { diagnostic.label(span, message) }
+}
+
+fn field_at(program: &dyn Draft, instance: InstanceId, span: Span) -> Option<Name> {
+    let InstanceKind::Body(_, body) = &program.instance(instance).kind else { return None };
+    if let ExprKind::Field { name, .. } = body.body.code.exprs[innermost(&body.body.code, span)?].kind {
+        Some(name.name)
+    } else {
+        None
+    }
+}
+
+fn innermost(code: &dino_nir::Code, span: Span) -> Option<ExprId> {
+    code.exprs.iter().find(|(_, it)| it.span.start <= span.start && span.end <= it.span.end).map(|(id, _)| id)
+}
+
+/// An expression whose value has the type from nowhere else.
+struct End {
+    span: Span,
+    is_question: bool,
+}
+
+struct Trail<'a> {
+    program: &'a dyn Draft,
+    is_sought: &'a dyn Fn(Ty) -> bool,
+    holds: FxHashMap<Ty, bool>,
+    seen: FxHashSet<(InstanceId, ExprId)>,
+    ends: Vec<End>,
+    /// The blocks on the way that are only a variable, as in `{title}`.
+    lone_names: Vec<(Name, Span)>,
+}
+
+/// The instance that is being searched, and the calls by which the search has entered it.
+#[derive(Clone, Copy)]
+struct Level<'a> {
+    id: InstanceId,
+    body: &'a TypedBody,
+    call: Option<(&'a Level<'a>, ExprId)>,
+}
+
+impl<'a> Trail<'a> {
+    fn from(program: &'a dyn Draft, id: InstanceId, span: Span, is_sought: &'a dyn Fn(Ty) -> bool) -> Self {
+        let (holds, seen, ends, lone_names) = Default::default();
+        let mut trail = Self { program, is_sought, holds, seen, ends, lone_names };
+        if let InstanceKind::Body(_, body) = &program.instance(id).kind
+            && let Some(start) = innermost(&body.body.code, span)
+        {
+            let level = Level { id, body, call: None };
+            if !trail.follow(level, start) {
+                trail.follow_all(level, operands(&body.body.code, start));
+            }
+        }
+        trail
+    }
+
+    /// Whether a value of the type has one of the sought type in it.
+    fn holds(&mut self, ty: Ty) -> bool {
+        if let Some(known) = self.holds.get(&ty).copied().or((self.holds.len() > MAX_STEPS).then_some(false)) {
+            return known;
+        }
+        self.holds.insert(ty, false);
+        let parts: Vec<Ty> = match self.program.kind(ty) {
+            TyKind::Named(def, args) if def.package.is_builtin() => args.to_vec(),
+            TyKind::Named(..) => match &*self.program.definition(ty) {
+                Definition::Struct { fields, .. } => fields.iter().map(|it| it.1).collect(),
+                Definition::Enum(variants) => {
+                    variants.iter().flat_map(|variant| &variant.fields).map(|it| it.1).collect()
+                }
+                Definition::Primitive => Vec::new(),
+            },
+            TyKind::Tuple(parts) | TyKind::Union(parts) => parts.to_vec(),
+            TyKind::Record(fields) => fields.iter().map(|it| it.1).collect(),
+            TyKind::Function(_, result) => vec![result],
+            _ => Vec::new(),
+        };
+        let holds = (self.is_sought)(ty) || parts.into_iter().any(|part| deep(|| self.holds(part)));
+        self.holds.insert(ty, holds);
+        holds
+    }
+
+    /// Tells whether any of them holds the type.
+    fn follow_all(&mut self, level: Level, exprs: Vec<ExprId>) -> bool {
+        exprs.into_iter().fold(false, |found, expr| deep(|| self.follow(level, expr)) | found)
+    }
+
+    fn follow(&mut self, level: Level, expr: ExprId) -> bool {
+        let (code, ty) = (&level.body.body.code, level.body.exprs[expr]);
+        let Expr { kind, span } = &code.exprs[expr];
+        if !self.holds(ty) && self.program.kind(ty) != TyKind::Nil {
+            return false;
+        }
+        if self.seen.len() > MAX_STEPS || !self.seen.insert((level.id, expr)) {
+            return true;
+        }
+        let goes_on = match kind {
+            ExprKind::Local(local) => self.follow_variable(level, *local),
+            ExprKind::Closure(closure) if let TyKind::Function(_, result) = self.program.kind(ty) => {
+                self.follow_results(level, closure.body, result)
+            }
+            ExprKind::Block { statements, tail: Some(tail), .. } => {
+                if let ([], ExprKind::Local(local)) = (&statements[..], &code.exprs[*tail].kind) {
+                    self.lone_names.push((code.locals[*local].name, *span));
+                }
+                self.follow_all(level, vec![*tail])
+            }
+            _ => self.follow_callee(level, expr) || self.follow_all(level, operands(code, expr)),
+        };
+        self.ends.extend((!goes_on).then_some(End { span: *span, is_question: false }));
+        true
+    }
+
+    fn follow_callee(&mut self, level: Level, call: ExprId) -> bool {
+        let Some(id) = level.body.calls.get(&(call, Role::Main)).map(|call| call.callee) else { return false };
+        let callee = self.program.instance(id);
+        match &callee.kind {
+            InstanceKind::Body(def, body) if !def.package.is_builtin() => {
+                self.follow_results(Level { id, body, call: Some((&level, call)) }, body.body.value, callee.result)
+            }
+            _ => false,
+        }
+    }
+
+    /// What a function or a closure gives: its last value, and those of its `return`s and `?`s.
+    fn follow_results(&mut self, level: Level, body: ExprId, result: Ty) -> bool {
+        let code = &level.body.body.code;
+        let gives_nil = numbers::may_be_nil(self.program, result)
+            && std::iter::once(result)
+                .chain(self.program.kind(result).members(result).iter().copied())
+                .any(self.is_sought);
+        let (mut results, mut pending, mut found) = (vec![body], vec![body], false);
+        while let Some(expr) = pending.pop() {
+            match code.exprs[expr].kind {
+                ExprKind::Closure(_) => continue,
+                ExprKind::Return(Some(value)) => results.push(value),
+                ExprKind::Try(value) if gives_nil && numbers::may_be_nil(self.program, level.body.exprs[value]) => {
+                    self.ends.push(End { span: code.exprs[expr].span, is_question: true });
+                    found = true;
+                }
+                _ => {}
+            }
+            pending.extend(children(code, expr).into_iter().rev());
+        }
+        self.follow_all(level, results) | found
+    }
+
+    /// The values that a variable is declared with or assigned, or for a parameter, the call's arguments.
+    fn follow_variable(&mut self, level: Level, local: LocalId) -> bool {
+        let (body, declared) = (&level.body.body, level.body.body.code.locals[local].span);
+        let binds = |pattern: &PatId| {
+            (body.code.pats[*pattern].span.start..body.code.pats[*pattern].span.end).contains(&declared.start)
+        };
+        if let (true, Some((caller, call))) = (body.params.iter().any(binds), level.call) {
+            return self.follow_all(*caller, operands(&caller.body.body.code, call));
+        }
+        let mut values = Vec::new();
+        for expr in body.code.exprs.values() {
+            match &expr.kind {
+                ExprKind::Block { statements, .. } => {
+                    values.extend(statements.iter().filter_map(|statement| match statement {
+                        Statement::Let { pattern, value, .. } if binds(pattern) => *value,
+                        _ => None,
+                    }))
+                }
+                ExprKind::Assign { place, value, .. } if matches!(body.code.exprs[*place].kind, ExprKind::Local(it) if it == local) =>
+                {
+                    values.push(*value);
+                }
+                ExprKind::Let { pattern, value } | ExprKind::For { pattern, iterable: value, .. } if binds(pattern) => {
+                    values.push(*value)
+                }
+                ExprKind::Match { subject, arms } if arms.iter().any(|arm| binds(&arm.pattern)) => {
+                    values.push(*subject)
+                }
+                // A closure that is passed to a method gets the receiver's elements.
+                ExprKind::MethodCall { receiver, args, .. } => {
+                    let is_its = |arg: &ExprId| matches!(&body.code.exprs[*arg].kind, ExprKind::Closure(it) if it.params.iter().any(|it| binds(&it.0)));
+                    values.extend(args.iter().any(is_its).then_some(*receiver));
+                }
+                _ => {}
+            }
+        }
+        if !self.follow_all(level, values) {
+            self.ends.push(End { span: declared, is_question: false });
+        }
+        true
+    }
+}
+
+/// The expressions that the value of `expr` may be made from.
+fn operands(code: &dino_nir::Code, expr: ExprId) -> Vec<ExprId> {
+    match &code.exprs[expr].kind {
+        ExprKind::If { then, otherwise, .. } => std::iter::once(*then).chain(*otherwise).collect(),
+        ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.value).collect(),
+        ExprKind::Coalesce { fallback, .. } => vec![*fallback],
+        _ => children(code, expr),
+    }
+}
+
+fn children(code: &dino_nir::Code, expr: ExprId) -> Vec<ExprId> {
+    let mut children = Vec::new();
+    code.each_child(Node::Expr(expr), |child| {
+        children.extend(if let Node::Expr(child) = child { Some(child) } else { None })
+    });
+    children
+}

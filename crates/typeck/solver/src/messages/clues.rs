@@ -1,0 +1,59 @@
+//! Places in the code that may help to explain a later error.
+
+use dino_diagnostics::{Code, Diagnostic, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+pub struct Clues {
+    /// The index expressions that may give nil for a miss, to blame when that nil is not handled.
+    pub(crate) kept_misses: FxHashSet<Span>,
+    /// Where each parameter with no written type is first called, by the parameter's place.
+    pub(crate) called_params: FxHashMap<Span, Span>,
+    /// Each `e?`.
+    pub(crate) questions: FxHashMap<Span, Leaves>,
+    pub(crate) units: FxHashMap<Span, UnitSource>,
+    /// The arguments of a closure that has been called before, each with that first call.
+    later_closure_args: FxHashMap<Span, Span>,
+}
+
+/// What a `?` returns from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leaves {
+    Function,
+    Closure,
+}
+
+/// Why something that was meant to have a value gives `()`.
+#[derive(Clone, Copy)]
+pub enum UnitSource {
+    Loop,
+    IfWithNoElse,
+    Semicolon,
+}
+
+impl Clues {
+    pub fn note_called_param(&mut self, param: Span, call: Span) {
+        self.called_params.entry(param).or_insert(call);
+    }
+
+    pub fn note_question(&mut self, expr: Span, leaves: Leaves) {
+        self.questions.insert(expr, leaves);
+    }
+
+    pub fn note_unit(&mut self, span: Span, source: UnitSource) {
+        self.units.entry(span).or_insert(source);
+    }
+
+    pub fn note_later_closure_arg(&mut self, arg: Span, first_call: Span) {
+        self.later_closure_args.insert(arg, first_call);
+    }
+
+    /// Adds what is known of the place of a mismatch.
+    pub(crate) fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let first_call = diagnostic.labels.first().and_then(|label| self.later_closure_args.get(&label.span));
+        let Some(first_call) = first_call.filter(|_| diagnostic.code == Code::TypeMismatch) else { return diagnostic };
+        Diagnostic { labels: diagnostic.labels[..1].to_vec(), ..diagnostic }
+            .label(*first_call, "this call has given the closure its type")
+            .help("a closure has one type: to use it at several, make it a `fn`, with what it captures as parameters")
+    }
+}
