@@ -50,7 +50,7 @@ pub fn may_be_learned(solver: &Solver, var: Term) -> bool {
 
 /// Whether the resolved variable is part of an argument of the call that is being asked about.
 pub fn is_input(store: &Store, var: Term) -> bool {
-    store.as_var(var).is_some_and(|var| var.foreign == Foreign::Input)
+    store.as_var(var).is_some_and(|var| var.foreign >= Foreign::Input)
 }
 
 /// The first known type that is converted into a resolved variable: what it will most likely become.

@@ -79,6 +79,8 @@ pub enum Foreign {
     Output,
     /// It is in an argument, so the caller may yet learn it.
     Input,
+    /// As `Input`, but in a parameter of a function that is passed, so it is mostly the callee who supplies it.
+    Callback,
 }
 
 impl Term {

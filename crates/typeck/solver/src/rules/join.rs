@@ -46,6 +46,9 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
     let is_input = flows::is_input(&solver.store, var);
     let types: Terms = sources.iter().map(|(term, _)| *term).collect();
     let all_known = types.iter().all(|term| !solver.store.is_unknown(*term));
+    let known = || types.iter().filter(|term| !solver.store.is_unknown(**term));
+    let has_only_literals = known().next().is_some() && known().all(|term| solver.store.as_literal(*term).is_some());
+    let is_callback = solver.store.as_var(var).is_some_and(|var| var.foreign == Foreign::Callback);
     let tier = match () {
         () if flows::is_part_of_unknown(solver, var) => Tier::Final,
         () if flows::is_awaited(solver, var) => {
@@ -57,7 +60,8 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         }
         () if link::is_link(solver, var, types.iter().copied()) => Tier::Backward,
         // The caller may have a surer type to give than that of a literal.
-        () if is_input && sources.iter().all(|(term, _)| solver.store.as_literal(*term).is_some()) => Tier::Offered,
+        () if is_input && has_only_literals && !is_callback => Tier::Backward,
+        () if is_input && has_only_literals && all_known => Tier::Offered,
         () if !all_known && allowed >= Tier::Likely => {
             flows::partial_tier(solver, var, &types, |source| !solver.store.is_unknown(source))
         }

@@ -232,6 +232,9 @@ fn answer(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier) -
             solver.store.mark(var, |var| var.foreign = foreign);
         }
     }
+    for var in inputs.iter().flat_map(|input| solver.store.parameters_in(*input)).collect::<Terms>() {
+        solver.store.mark(var, |var| var.foreign = Foreign::Callback);
+    }
     let variables = solver.store.variables(terms.iter().copied());
     let literals: Vec<_> = variables.iter().map(|var| solver.store.as_literal(*var)).collect();
     let has_learned = |solver: &Solver| {
