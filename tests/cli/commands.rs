@@ -112,7 +112,7 @@ fn types_shows_signatures_in_the_order_of_the_text() {
 fn types_and_doc_show_a_library_as_its_tests_and_examples_use_it() {
     let sandbox = Sandbox::with("dino.toml", "[package]\nname = \"text\"\n");
     let example = "/// ```\n/// print(twice(1.5));\n/// ```\n";
-    sandbox.write("src/lib.dino", &format!("pub fn size(x) {{ x.len() }}\n{example}pub fn twice(x) {{ x + x }}\n"));
+    sandbox.write("src/lib.dino", format!("pub fn size(x) {{ x.len() }}\n{example}pub fn twice(x) {{ x + x }}\n"));
     // A test that is wrong is for `check` and `test` to report.
     sandbox.write("tests/all.dino", "#[test] fn a() { text::size(\"a\"); }\n#[test] fn b() { missing(); }");
     sandbox.dinoc("types").prints("fn size(x: str) -> int\nfn twice(x: real) -> real\n");

@@ -271,7 +271,8 @@ mod tests {
         let runs_again = |(pattern, arm): (&Pattern, &[Expr])| {
             matches!((pattern, &arm[0].op), (Pattern::Or(_), Op::Block)) && !pattern.variables().is_empty()
         };
-        let has_arm = |test: &dyn Fn((&Pattern, &[Expr])) -> bool| {
+        type Arm<'a> = (&'a Pattern, &'a [Expr]);
+        let has_arm = |test: &dyn Fn(Arm) -> bool| {
             has(&|_, it| matches!(&it.op, Op::Match(all) if all.iter().zip(it.operands[1..].chunks(2)).any(test)))
         };
         assert!(has(&|_, it| matches!(it.op, Op::Try) && matches!(it.operands[0].op, Op::Apply)));

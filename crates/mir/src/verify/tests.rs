@@ -81,7 +81,11 @@ fn a_local_is_assigned_on_every_path_to_a_read() {
     let assigned_on = |both_sides: bool| {
         move |code: &mut Builder| {
             let local = code.local(I64);
-            either(code, |code, is_then| (is_then || both_sides).then(|| code.assign(local, NUMBER)).unwrap_or(()));
+            either(code, |code, is_then| {
+                if is_then || both_sides {
+                    code.assign(local, NUMBER);
+                }
+            });
             code.variable(local.into());
         }
     };
@@ -133,7 +137,11 @@ fn no_pointer_into_an_object_lives_across_a_collection() {
             let element = code.offset(scalar, OBJECT, NUMBER, 8);
             let copy = code.variable(element).into();
             save(code, 0, copy);
-            either(code, |code, is_then| is_then.then(|| collect(code, 1)).unwrap_or(()));
+            either(code, |code, is_then| {
+                if is_then {
+                    collect(code, 1);
+                }
+            });
             read(code, copy);
         }
     };

@@ -14,7 +14,9 @@ use crate::scopes::Within;
 
 /// What code in a scope can name inside a module or a type, or with none, by a name alone.
 #[derive(Default)]
-pub(crate) struct Listings(Memo<(Place, Option<DefId>, Revision), Rc<[(Name, DefId)]>>);
+pub(crate) struct Listings(Memo<(Place, Option<DefId>, Revision), Listing>);
+
+type Listing = Rc<[(Name, DefId)]>;
 
 pub(crate) struct Visible<'a> {
     items: &'a Items,

@@ -54,11 +54,10 @@ impl Tables {
             // A dead guard is `never`, and a pattern of that type matches nothing.
             pats[*alternative] = Some(read(guard)).filter(|guard| *guard != live).unwrap_or(pats[*alternative]);
         }
-        let must_match =
-            self.must_match.iter().filter_map(|(it, [ty, guard])| (read(guard) == live).then(|| (*it, read(ty))));
+        let must_match = self.must_match.iter().filter(|(_, [_, guard])| read(guard) == live).collect::<Vec<_>>();
         TypedBody {
             body,
-            must_match: must_match.collect(),
+            must_match: must_match.into_iter().map(|(it, [ty, _])| (*it, read(ty))).collect(),
             exprs: self.exprs.values().map(&mut read).collect(),
             pats,
             locals: self.locals.values().map(&mut read).collect(),

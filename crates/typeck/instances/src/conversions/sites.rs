@@ -120,10 +120,11 @@ impl<G: Ground> Sites<'_, G> {
                 let declared = self.fields(ty);
                 self.named(fields, declared);
             }
-            ExprKind::Index { base, index } if self.call(expr, Role::Store).is_none() => {
-                if self.ground.lang(body.exprs[*base]) == Some(LangItem::Map) {
-                    self.elements(body.exprs[*base], [index]);
-                }
+            ExprKind::Index { base, index }
+                if self.call(expr, Role::Store).is_none()
+                    && self.ground.lang(body.exprs[*base]) == Some(LangItem::Map) =>
+            {
+                self.elements(body.exprs[*base], [index]);
             }
             ExprKind::Assign { place, op, value } => {
                 let callee = if op.is_some() { self.call(expr, Role::Main) } else { self.call(*place, Role::Store) };
