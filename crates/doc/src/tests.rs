@@ -100,11 +100,11 @@ fn signatures_are_inferred_and_their_types_linked() {
 
 #[test]
 fn a_function_is_shown_at_the_types_of_its_uses() {
-    let source = "pub fn first(p) { p.x }\npub fn last(p) { hidden(p) }\nfn hidden(p) { p.z }
+    let source = "pub fn first(p) { p.x }\npub fn last(p) { unlisted(p) }\nfn unlisted(p) { p.z }
         pub fn user(n: int) -> int { first({x: n}) }";
     let site = check(source);
     site.shows(ROOT, &["fn first(p: {x: int}) -> int", "fn last<P>(p: P) -> R where P.z: R"]);
-    assert!(!site.mentions("hidden"));
+    assert!(!site.mentions("unlisted"));
 }
 
 #[test]

@@ -43,8 +43,8 @@ pub const FAULTS: [Fault; 5] = [
     Fault {
         name: "order: `a += b` evaluates `b` before it reads `a`",
         file: "crates/mir/src/lower/body/places.rs",
-        sound: "vec![self.read(&place)?, self.expr(value)?]",
-        faulty: "{ let right = self.expr(value)?; vec![self.read(&place)?, right] }",
+        sound: "vec![self.read(&place)?, self.converted(value)?]",
+        faulty: "{ let right = self.converted(value)?; vec![self.read(&place)?, right] }",
     },
 ];
 

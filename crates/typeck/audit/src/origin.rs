@@ -161,7 +161,16 @@ impl<'a> Trail<'a> {
                 if let ([], ExprKind::Local(local)) = (&statements[..], &code.exprs[*tail].kind) {
                     self.lone_names.push((code.locals[*local].name, *span));
                 }
-                self.follow_all(level, vec![*tail])
+                return self.follow_all(level, vec![*tail]);
+            }
+            // What is written out has no nil but those of its parts, whatever type was declared for them.
+            ExprKind::Tuple(_)
+            | ExprKind::List(_)
+            | ExprKind::Map(_)
+            | ExprKind::Record(_)
+            | ExprKind::Construct { .. } => {
+                self.follow_all(level, operands(code, expr));
+                true
             }
             _ => self.follow_callee(level, expr) || self.follow_all(level, operands(code, expr)),
         };

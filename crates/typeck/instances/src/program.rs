@@ -50,6 +50,11 @@ impl<'n> Instances<'n> {
         }
     }
 
+    /// Whether an argument leaves, so that no call is made and no search solves the instance.
+    pub fn is_never_called(&self, id: InstanceId) -> bool {
+        matches!(self.builder.borrow().table.key(id), (Key::Item(_, terms, _), _) if terms[..terms.len() - 1].contains(&Term::NEVER))
+    }
+
     /// Of the globals that the roots reach through the instances that have been solved.
     pub fn order_globals(&self, roots: &[InstanceId]) -> GlobalOrder {
         dino_audit::order_globals(self.catalog.names, roots, &|id| self.known(id))

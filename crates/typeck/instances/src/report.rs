@@ -58,8 +58,7 @@ pub fn cannot_derive(
         }
         _ => None,
     };
-    let message =
-        format!("`{whole_name}` {lacks}, because {} holds a `{part_name}`", holder.as_deref().unwrap_or("it"));
+    let message = format!("`{whole_name}` {lacks}, because {} holds `{part_name}`", holder.as_deref().unwrap_or("it"));
     failure.diagnostic = Diagnostic { message, help: Some(instead.to_owned()), ..failure.diagnostic };
     failure.blame = Blame::Type;
     failure

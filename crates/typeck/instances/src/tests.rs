@@ -39,7 +39,7 @@ fn an_error_that_the_types_cause_is_the_callers_and_any_other_the_bodys() {
     with_instances(text, |instances, main| {
         assert_eq!(
             errors(&instances, main, Extent::All),
-            ["the value is `char`", "`test` cannot be used with these types"]
+            ["`test` cannot be used with these types", "the value is `char`"]
         );
     });
 }

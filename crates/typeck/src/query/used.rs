@@ -44,7 +44,7 @@ pub fn is_shown_at_uses(queries: &Queries, item: DefId) -> bool {
 
 pub fn usage(queries: &Queries, item: DefId) -> Usage {
     let mut uses = if is_shown_at_uses(queries, item) { queries.uses_of(item) } else { Vec::new() };
-    uses.retain(|it| it.params.iter().all(|ty| Term::from_ty(*ty) != Term::NEVER && !queries.instances.has_error(*ty)));
+    uses.retain(|it| it.params.iter().all(|ty| !queries.instances.has_error(*ty)));
     match uses.first() {
         None => Usage::Unused,
         Some(first) if uses.iter().all(|it| it.params == first.params) => Usage::Alike(uses),

@@ -16,7 +16,7 @@ const MAX_BROKEN_CALLS: usize = 200;
 #[derive(Default)]
 pub struct Uses {
     by_item: FxHashMap<DefId, Vec<InstanceId>>,
-    /// The calls that no search has followed because the result is an error, as it is while the callee is being written.
+    /// The calls that no search has followed because the result is an error, as while the callee is being written.
     broken: Vec<InstanceId>,
     /// How many instances have been seen.
     indexed: usize,
@@ -36,7 +36,9 @@ impl Uses {
     fn update(&mut self, instances: &Instances) {
         for id in instances.ids_from(self.indexed) {
             self.indexed += 1;
-            let Some((item, result)) = instances.item_of(id) else { continue };
+            let Some((item, result)) = instances.item_of(id).filter(|_| !instances.is_never_called(id)) else {
+                continue;
+            };
             self.by_item.entry(item).or_default().push(id);
             self.broken.extend(instances.has_error(result).then_some(id));
         }

@@ -9,7 +9,7 @@ use crate::usage::{self, Usage};
 
 /// Gives `test` the body of `main`, and the text that its spans are in.
 fn with_body<R>(statements: &str, test: impl FnOnce(&Resolver, &Body, &str) -> R) -> R {
-    let text = format!("enum E {{ A(E?), B(E?) }} fn main(xs, x) {{ {statements} }}");
+    let text = format!("enum E {{ A(E?), B(E?) }} fn main() {{ let (xs, x) = ([], nil); {statements} }}");
     let resolver = Resolver::new(Rc::new(MemorySources::new(vec![(PkgId(2), String::new(), text.clone())])));
     let [.., app] = ["prim", "std", "app"].map(|name| resolver.add_source(name.into(), Vec::new(), Layout::Package));
     test(&resolver, &resolver.body(resolver.main(app).unwrap()), &text)
