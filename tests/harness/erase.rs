@@ -16,7 +16,8 @@ pub fn without_annotations(case: &Case) -> Option<Case> {
     (erased.files != case.files).then_some(erased)
 }
 
-/// Keeps the annotations that choose an overload or form a union, and leaves every line and column where it was.
+/// Keeps the annotations that choose an overload, form a union or say which type `T::member` is of. Leaves every line
+/// and column where it was.
 fn erase(text: &str) -> String {
     let (file, _) = dino_syntax::parse(FileId(0), text);
     let items = file.nodes.items.values();
@@ -25,8 +26,12 @@ fn erase(text: &str) -> String {
     let mut definitions = HashMap::new();
     functions.iter().for_each(|function| *definitions.entry(function.name.name).or_insert(0) += 1);
     let mut bytes = text.as_bytes().to_vec();
-    for function in functions.iter().filter(|function| function.body.is_some() && definitions[&function.name.name] == 1)
-    {
+    for function in functions.iter().filter(|function| definitions[&function.name.name] == 1) {
+        let Some(body) = function.body.map(|body| file.nodes.blocks[body].span) else { continue };
+        let body = &text[body.start as usize..body.end as usize];
+        if function.generics.iter().flat_map(|it| &it.items).any(|it| body.contains(&format!("{}::", it.name))) {
+            continue;
+        }
         let params = function.params.items.iter().filter_map(|param| Some((":", param.ty?)));
         for (introducer, ty) in params.chain(function.result.map(|ty| ("->", ty))) {
             let span = file.nodes.types[ty].span;
