@@ -163,8 +163,8 @@ pub fn partial_tier(solver: &Solver, target: Term, sources: &[Term], is_enough: 
     }
 }
 
-/// Whether `var` is computed from `target`, and from no other variable that has yet to be given a type from outside.
-/// A search that finds too many variables says yes.
+/// Whether `var` is computed from `target`, and from no variable that a caller, a callee or a later guess may yet give
+/// a type. A search that finds too many variables says yes.
 fn waits_only_for(solver: &Solver, var: Term, target: Term) -> bool {
     const MAX_VISITED: usize = 500;
     let store = &solver.store;
@@ -174,11 +174,16 @@ fn waits_only_for(solver: &Solver, var: Term, target: Term) -> bool {
         if seen.len() > MAX_VISITED {
             return true;
         }
+        has_other_start |= store.is_unknown(var) && is_input(store, var);
         if !is_new || var == target {
             continue;
         }
         let mut is_start = store.is_unknown(var);
-        for (_, other) in solver.sleepers(var) {
+        for (id, other) in solver.sleepers(var) {
+            // A callee may supply the parameter of a closure that it also gives back.
+            has_other_start |= matches!(other.goal, Goal::Instance(_))
+                && solver.agenda.tier_of(id).is_some_and(|tier| tier <= Tier::Offered)
+                && other.inputs.iter().any(|input| store.parameters_in(*input).contains(&var));
             let (from, to) = match other.goal {
                 Goal::Convert(_) => (&other.inputs[..1], &other.inputs[1..]),
                 Goal::Matches => (&other.inputs[1..], &other.inputs[..1]),

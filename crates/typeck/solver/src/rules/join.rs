@@ -65,6 +65,8 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         () if !all_known && allowed >= Tier::Likely => {
             flows::partial_tier(solver, var, &types, |source| !solver.store.is_unknown(source))
         }
+        // A pattern is a use. The caller of a closure that is given back may yet supply what it is matched against.
+        () if only_patterns && !is_input && !sources.is_empty() => Tier::PartialEarly,
         () if !all_known || is_input || only_patterns || flows::awaits_callee(solver, var) => Tier::Likely,
         () if gives_nil_to_caller || (has_open_parts && sources.len() > 1) => Tier::Outer,
         () => Tier::Ready,
