@@ -190,6 +190,10 @@ fn waits_only_for(solver: &Solver, var: Term, target: Term) -> bool {
                 _ => (&other.inputs[..], &other.outputs[..]),
             };
             if store.variables(to.iter().copied()).contains(&var) {
+                // It can go on with the value that it has been given, as a `fold` does with its first one.
+                has_other_start |= matches!(other.goal, Goal::Convert(_))
+                    && store.is_unknown(var)
+                    && store.head(store.resolve(from[0])).is_some();
                 stack.extend(store.variables(from.iter().copied().chain([other.at.guard])));
                 is_start = false;
             }
