@@ -1,10 +1,11 @@
 //! Short, seeded runs of the tools in `crates/fuzz`.
 
+use std::ops::Range;
 use std::path::Path;
 
 use dino_fuzz::differential::{Bench, Build, Depth, Form};
 use dino_fuzz::edits::try_edits;
-use dino_fuzz::generate::generate;
+use dino_fuzz::generate::{Kind, generate};
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline::{corpus, try_fixes, try_mutants};
 
@@ -19,16 +20,21 @@ fn generated_programs_do_what_the_evaluator_says() {
     ];
     for (numbers, build) in cases {
         // Seeds that are close together have the same types.
-        let programs: Vec<_> = numbers.map(|number| generate(number * 5)).collect();
+        let programs: Vec<_> = numbers.map(|number| generate(Kind::Mixed, number * 5)).collect();
         bench.test(&programs, &build).unwrap_or_else(|failure| panic!("{failure}"));
     }
+}
+
+#[test]
+fn optimised_loops_panic_where_the_evaluator_says() {
+    assert_passes(Kind::Loops, 30..70, true);
 }
 
 /// The formatter gives a result only if that has the same tree and comments, and formats to itself.
 #[test]
 fn generated_programs_can_be_formatted() {
-    let (bench, programs) = (bench("format"), Vec::from_iter((100..125).map(generate)));
-    bench.write(&dino_fuzz::source::files(&programs));
+    let (bench, programs) = (bench("format"), Vec::from_iter((100..125).map(|seed| generate(Kind::Mixed, seed))));
+    bench.write(&dino_fuzz::source::project(&programs).files);
     let dinoc = |arguments: &[&str]| {
         assert_cmd::Command::new(&bench.dinoc).current_dir(&bench.folder).args(arguments).arg(".").assert()
     };
@@ -77,6 +83,12 @@ fn programs_past_the_limits_are_refused() {
     for excess in past_the_limits() {
         excess.test(&bench).unwrap_or_else(|failure| panic!("{}: {failure}", excess.name));
     }
+}
+
+fn assert_passes(kind: Kind, seeds: Range<u64>, release: bool) {
+    let (bench, programs) = (bench(&format!("{kind:?}")), Vec::from_iter(seeds.map(|seed| generate(kind, seed))));
+    let tested = bench.test(&programs, &Build { release, ..Build::default() });
+    assert_eq!(tested.unwrap_or_else(|failure| panic!("{failure}")), programs.len());
 }
 
 /// Its folder is kept, so that a failure can be looked into.

@@ -11,10 +11,10 @@ use assert_cmd::Command;
 use walkdir::WalkDir;
 
 use crate::erase::{erase, erase_and_confirm};
-use crate::evaluate::{Expected, evaluate};
+use crate::evaluate::{Expected, Panic, evaluate};
 use crate::model::Program;
 use crate::shrink::shrink;
-use crate::source::{self, Files, HEADING, ROOT_PACKAGE};
+use crate::source::{self, Files, HEADING, Project, ROOT_PACKAGE};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 const RUN_TIME: Duration = Duration::from_secs(60);
@@ -25,6 +25,9 @@ const PANIC_STATUS: i32 = 101;
 
 /// For each value of `DINO_GC_STRESS`, how many lists a `churn` makes: enough to bring on a collection.
 const COLLECTOR_MODES: [(&str, &str); 2] = [("0", "4000"), ("1", "3")];
+
+/// The values of `DINO_THREADS`. The seed of a program with a parallel section chooses one.
+const THREADS: [&str; 3] = ["1", "2", "8"];
 
 /// A compiler, and a folder for it to work in.
 #[derive(Clone)]
@@ -76,33 +79,40 @@ pub struct Failure {
 }
 
 impl Bench {
-    /// Builds them as one executable. One whose result the evaluator does not know is not run. For
-    /// WebAssembly, those that have tasks are left out.
-    pub fn test(&self, programs: &[Program], build: &Build) -> Result<(), Failure> {
+    /// Builds them as one executable, and gives how many it has tested. One whose result the evaluator does not know is
+    /// not run. For WebAssembly, those that have tasks are left out.
+    pub fn test(&self, programs: &[Program], build: &Build) -> Result<usize, Failure> {
         let is_wasm = build.target.as_ref().is_some_and(|target| target.triple.starts_with("wasm"));
         let programs = &Vec::from_iter(programs.iter().filter(|it| !(is_wasm && it.has_tasks())).cloned());
-        self.write(&build.files(programs));
+        let project = build.project(programs);
+        self.write(&project.files);
         if build.depth == Depth::Check {
             // It does the work of `check`, but for the lints, of which generated code has thousands.
-            return self.dinoc(self.command("types"), build);
+            return self.dinoc(self.command("types"), build).and(Ok(programs.len()));
         }
         let executable = self.build(build)?;
-        let known: Vec<_> = programs.iter().filter_map(|it| Some((it.seed.to_string(), evaluate(it)?))).collect();
-        // One process runs them up to the first that panics.
-        for run in known.split_inclusive(|(_, expected)| expected.panic.is_some()) {
-            let output = run.iter().map(|(seed, expected)| format!("{HEADING}{seed}\n{}", expected.output)).collect();
-            let expected = Expected { output, panic: run.last().and_then(|(_, expected)| expected.panic) };
-            for (stress, garbage) in COLLECTOR_MODES {
-                let arguments: Vec<_> = [garbage].into_iter().chain(run.iter().map(|(seed, _)| &**seed)).collect();
-                build.run(&executable, &arguments, stress, &expected)?;
+        let with_result = |(program, lines)| Some((program, evaluate(program, lines)?));
+        let known = Vec::from_iter(programs.iter().zip(&project.lines).filter_map(with_result));
+        for threads in THREADS {
+            let chosen = Vec::from_iter(known.iter().filter(|(program, _)| threads_for(program) == threads));
+            // One process runs them up to the first that panics.
+            for run in chosen.split_inclusive(|(_, expected)| expected.panic.is_some()) {
+                let seeds = Vec::from_iter(run.iter().map(|(program, _)| program.seed.to_string()));
+                let outputs = seeds.iter().zip(run).map(|(seed, (_, it))| format!("{HEADING}{seed}\n{}", it.output));
+                let expected = Expected { output: outputs.collect(), panic: run.last().and_then(|(_, it)| it.panic) };
+                for (stress, garbage) in COLLECTOR_MODES {
+                    let arguments = Vec::from_iter([garbage].into_iter().chain(seeds.iter().map(String::as_str)));
+                    let variables = [("DINO_GC_STRESS", stress), ("DINO_THREADS", threads)];
+                    build.run(&executable, &arguments, &variables, &expected)?;
+                }
             }
         }
-        Ok(())
+        Ok(known.len())
     }
 
-    /// The smallest groups of the programs that fail, which are single programs unless a fault needs several.
-    pub fn failures(&self, programs: Vec<Program>, build: &Build) -> Vec<(Vec<Program>, Failure)> {
-        let Err(failure) = self.test(&programs, build) else { return Vec::new() };
+    /// Of programs that have failed together, the smallest groups that fail. Those are single programs unless a fault
+    /// needs several.
+    pub fn failures(&self, programs: Vec<Program>, failure: Failure) -> Vec<(Vec<Program>, Failure)> {
         if programs.len() == 1 {
             return vec![(programs, failure)];
         }
@@ -112,7 +122,8 @@ impl Bench {
             0 => others.chunks(others.len().div_ceil(2)).map(<[_]>::to_vec).collect(),
             _ => named.into_iter().map(|it| vec![it]).chain([others]).filter(|it| !it.is_empty()).collect(),
         };
-        let found: Vec<_> = groups.into_iter().flat_map(|group| self.failures(group, build)).collect();
+        let failing = groups.into_iter().filter_map(|group| Some((self.test(&group, &failure.build).err()?, group)));
+        let found: Vec<_> = failing.flat_map(|(failure, group)| self.failures(group, failure)).collect();
         if found.is_empty() { vec![(programs, failure)] } else { found }
     }
 
@@ -128,7 +139,7 @@ impl Bench {
             [program] => &[shrink(program.clone(), still_fails)],
             _ => programs,
         };
-        self.write(&failure.build.files(smallest));
+        self.write(&failure.build.project(smallest).files);
         failure
     }
 
@@ -198,29 +209,29 @@ impl Bench {
 }
 
 impl Build {
-    fn files(&self, programs: &[Program]) -> Files {
+    fn project(&self, programs: &[Program]) -> Project {
         let rewrite = match (self.form, self.depth) {
-            (Form::Annotated, _) => return source::files(programs),
+            (Form::Annotated, _) => return source::project(programs),
             (Form::Erased, Depth::Run) => erase,
             (Form::Erased, Depth::Check) => erase_and_confirm,
         };
-        source::files(&Vec::from_iter(programs.iter().map(rewrite)))
+        source::project(&Vec::from_iter(programs.iter().map(rewrite)))
     }
 
-    /// `stress` is the value of `DINO_GC_STRESS`.
     pub(crate) fn run(
         &self,
         executable: &Path,
         arguments: &[&str],
-        stress: &str,
+        variables: &[(&str, &str)],
         expected: &Expected,
     ) -> Result<(), Failure> {
         let runner = self.target.iter().flat_map(|target| target.runner.split_whitespace());
         let mut command = capped("");
-        command.args(runner).arg(executable).args(arguments).env("DINO_GC_STRESS", stress);
+        command.args(runner).arg(executable).args(arguments).envs(variables.iter().copied());
         let ran = command.timeout(RUN_TIME).output().expect("the program can be started");
         let Some(difference) = difference(expected, &ran) else { return Ok(()) };
-        let detail = format!("with DINO_GC_STRESS={stress} and the arguments {arguments:?}: {difference}");
+        let settings = String::from_iter(variables.iter().map(|(name, value)| format!("{name}={value} ")));
+        let detail = format!("with {settings}and the arguments {arguments:?}: {difference}");
         Err(Failure { build: self.clone(), kind: "wrong result".into(), detail })
     }
 }
@@ -234,6 +245,10 @@ impl fmt::Display for Failure {
     }
 }
 
+fn threads_for(program: &Program) -> &'static str {
+    THREADS[if program.has_sections() { program.seed as usize % THREADS.len() } else { 0 }]
+}
+
 /// Runs its arguments in 4 GB of address space. That also spares an emulator the mapping of a larger heap.
 fn capped(redirections: &str) -> Command {
     let mut command = Command::new("sh");
@@ -241,10 +256,17 @@ fn capped(redirections: &str) -> Command {
     command
 }
 
+/// Whether that is the first panic in the text. One that another task has passed on has its line in its message.
+fn reports(errors: &str, panic: Panic, line: usize) -> bool {
+    let first = String::from_iter(errors.split_inclusive('\n').take(2));
+    let places = [format!(".dino:{line}:"), format!(" at line {line:04}\n")];
+    first.starts_with(&format!("panic: {}", panic.message())) && places.iter().any(|place| first.contains(place))
+}
+
 fn difference(expected: &Expected, ran: &Output) -> Option<String> {
     let (output, errors) = (String::from_utf8_lossy(&ran.stdout), String::from_utf8_lossy(&ran.stderr));
     let ends_well = match expected.panic {
-        Some(panic) => ran.status.code() == Some(PANIC_STATUS) && errors.contains(panic.words()),
+        Some((panic, line)) => ran.status.code() == Some(PANIC_STATUS) && reports(&errors, panic, line),
         None => ran.status.success(),
     };
     if ends_well && output == expected.output {
@@ -253,7 +275,7 @@ fn difference(expected: &Expected, ran: &Output) -> Option<String> {
     let same = output.lines().zip(expected.output.lines()).take_while(|(a, b)| a == b).count();
     let [wanted, found] = [&*expected.output, &*output].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
     let program = expected.output.lines().take(same + 1).filter(|line| line.starts_with(HEADING)).last();
-    let ending = expected.panic.map_or("success", |panic| panic.words());
+    let ending = expected.panic.map_or("success".into(), |(panic, line)| format!("{} at line {line}", panic.message()));
     Some(format!(
         "at line {}, in {}\nexpected {wanted}\n   found {found}\nexpected {ending}, found {}\n{errors}",
         same + 1,

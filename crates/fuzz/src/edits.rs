@@ -5,7 +5,7 @@ use std::fs;
 use fastrand::Rng;
 
 use crate::differential::{Bench, Build, Failure};
-use crate::generate::generate;
+use crate::generate::{Kind, generate};
 use crate::model::{Annotation, Expr, Function, Literal, Op, Program};
 use crate::source;
 
@@ -17,7 +17,8 @@ pub fn try_edits(bench: &Bench, seed: u64, edits: u64) -> Result<(), Failure> {
     let project = Bench { folder: bench.folder.join("project"), ..bench.clone() };
     let (aside, mut rng) = (bench.folder.join("incremental"), Rng::with_seed(seed));
     let rename = |from, to| fs::rename(from, to).expect("the project can be moved");
-    let first = (seed..seed + PROGRAMS).map(|seed| Program { family: seed, is_split: true, ..generate(seed) });
+    let first =
+        (seed..seed + PROGRAMS).map(|seed| Program { family: seed, is_split: true, ..generate(Kind::Mixed, seed) });
     let mut history = vec![Vec::from_iter(first)];
     _ = fs::remove_dir_all(&bench.folder);
     project.test(&history[0], &Build::default())?;
@@ -31,7 +32,7 @@ pub fn try_edits(bench: &Bench, seed: u64, edits: u64) -> Result<(), Failure> {
         let kept = fs::read(project.executable()).ok();
         // Debug information names the folder, so the clean build is made in the same one.
         rename(&project.folder, &aside);
-        project.write(&source::files(&programs));
+        project.write(&source::project(&programs).files);
         if kept.is_none() || kept != fs::read(project.build(&build)?).ok() {
             let detail = format!("after edit {number}, the incremental build differs from the clean one");
             return Err(Failure { build, kind: "stale build".into(), detail });
@@ -57,7 +58,12 @@ fn edit(program: &mut Program, rng: &mut Rng) {
         (7, _) if !program.is_split || rng.bool() => program.is_split = !program.is_split,
         // The same names then have other types, layouts and signatures.
         (8, _) => {
-            *program = Program { seed: program.seed, family: program.family, is_split: true, ..generate(rng.u64(..)) }
+            *program = Program {
+                seed: program.seed,
+                family: program.family,
+                is_split: true,
+                ..generate(Kind::Mixed, rng.u64(..))
+            }
         }
         _ => change_literals(&mut program.main, rng),
     }

@@ -130,7 +130,7 @@ impl<'a> Eraser<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::generate::generate;
+    use crate::generate::{Kind, generate};
     use crate::model::{INT, Literal};
 
     /// The annotation of `f` in `let f = |n: int| 1; if <condition> { f(2); }`, once that is erased.
@@ -140,7 +140,7 @@ mod tests {
         let call = Expr::block(vec![Op::Apply.of(&INT, [Op::Var(f).of(&ty, []), Expr::int(2)])], Expr::unit());
         let declaration = Op::Let(Pattern::Bind(f), Annotation::Omitted).statement([closure]);
         let mut body = Expr::block(vec![declaration], Op::If.statement([condition, call, Expr::unit()]));
-        Eraser::new(&Program { main: body.clone(), ..generate(0) }).expr(&mut body, Place::LeavesOpen);
+        Eraser::new(&Program { main: body.clone(), ..generate(Kind::Mixed, 0) }).expr(&mut body, Place::LeavesOpen);
         let Op::Closure(_, annotation) = body.operands[0].operands[0].op else { unreachable!() };
         annotation
     }

@@ -24,7 +24,7 @@ impl Shape {
     pub fn test(&self, size: usize, bench: &Bench, build: &Build) -> Result<(), Failure> {
         bench.write(&single_package((self.source)(size)));
         let expected = Expected { output: format!("{size}\n"), panic: None };
-        build.run(&bench.build(build)?, &[], "0", &expected)
+        build.run(&bench.build(build)?, &[], &[("DINO_GC_STRESS", "0")], &expected)
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, Parser, Subcommand};
 use dino_fuzz::differential::{Bench, Build, Depth, Failure, Form, Target};
 use dino_fuzz::edits::try_edits;
-use dino_fuzz::generate::generate;
+use dino_fuzz::generate::{Kind, generate};
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline;
 use dino_fuzz::planted::{FAULTS, Fault};
@@ -41,7 +41,7 @@ struct Cli {
 enum Campaign {
     /// Compares generated programs with their known results, in both modes of the collector
     Programs(Programs),
-    /// Plants each of five faults in a copy of this workspace, and tries up to `--count` programs to find it
+    /// Plants each of a few faults in a copy of this workspace, and tries up to `--count` programs to find it
     Planted {
         /// Only those whose names contain this
         #[arg(default_value = "")]
@@ -67,6 +67,9 @@ enum Campaign {
 
 #[derive(Args)]
 struct Programs {
+    /// What the programs hold
+    #[arg(long, value_enum, default_value = "mixed")]
+    kind: Kind,
     /// The profiles to build in
     #[arg(long, value_delimiter = ',', value_parser = ["debug", "release"], default_value = "debug,release")]
     profile: Vec<String>,
@@ -143,9 +146,15 @@ impl Cli {
         let mut count = 0;
         for (number, seeds) in Vec::from_iter(self.seeds()).chunks(options.batch.get()).enumerate() {
             let name = format!("{}-{}", seeds[0], seeds[seeds.len() - 1]);
-            let (bench, mut programs) = (self.bench(&name), Vec::from_iter(seeds.iter().copied().map(generate)));
+            let mut programs = Vec::from_iter(seeds.iter().map(|&seed| generate(options.kind, seed)));
+            let (bench, mut tested) = (self.bench(&name), programs.len());
             for build in options.builds(number) {
-                for (group, failure) in bench.failures(programs.clone(), &build) {
+                if programs.is_empty() {
+                    break;
+                }
+                let outcome = bench.test(&programs, &build).map(|count| tested = tested.min(count));
+                let Err(failure) = outcome else { continue };
+                for (group, failure) in bench.failures(programs.clone(), failure) {
                     programs.retain(|it| group.iter().all(|failed| failed.seed != it.seed));
                     let kept = self.bench(&group[0].seed.to_string());
                     let failure = kept.shrink(&group, failure, Duration::from_secs(options.shrink));
@@ -153,7 +162,7 @@ impl Cli {
                     count += group.len();
                 }
             }
-            println!("seeds {name}: {} passed", programs.len());
+            println!("seeds {name}: {} passed", tested.min(programs.len()));
             _ = fs::remove_dir_all(&bench.folder);
         }
         count
@@ -161,10 +170,10 @@ impl Cli {
 
     /// A program counts only if the sound compiler passes it.
     fn finds(&self, fault: &Fault) -> bool {
-        let (sound, build) = (self.bench("sound"), Build::default());
+        let (sound, build) = (self.bench("sound"), Build { release: fault.is_in_optimizer(), ..Build::default() });
         let faulty = Bench { dinoc: fault.plant(".".as_ref(), &self.out.join("planted")), ..self.bench("faulty") };
         for seeds in Vec::from_iter(self.seeds()).chunks(PLANTED_BATCH) {
-            let programs: Vec<_> = seeds.iter().copied().map(generate).collect();
+            let programs: Vec<_> = seeds.iter().map(|&seed| generate(fault.found_by, seed)).collect();
             if let Err(failure) = faulty.test(&programs, &build)
                 && sound.test(&programs, &build).is_ok()
             {

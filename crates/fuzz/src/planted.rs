@@ -6,9 +6,12 @@ use std::process::Command;
 
 use walkdir::WalkDir;
 
+use crate::generate::Kind;
+
 /// A change to the compiler's text.
 pub struct Fault {
     pub name: &'static str,
+    pub found_by: Kind,
     file: &'static str,
     sound: &'static str,
     faulty: &'static str,
@@ -18,30 +21,35 @@ pub struct Fault {
 pub const FAULTS: [Fault; 5] = [
     Fault {
         name: "root: a frame grows by at most three references at once",
+        found_by: Kind::Mixed,
         file: "crates/mir/src/passes/roots/frame.rs",
         sound: "for local in missing {",
         faulty: "for local in missing.take(3) {",
     },
     Fault {
         name: "barrier: none for the second or a later word of an assigned value",
+        found_by: Kind::Mixed,
         file: "crates/mir/src/lower/emit/heap.rs",
         sound: ".zip(parts).filter(|(slot, _)| slot.is_reference())",
         faulty: ".zip(parts).take(1).filter(|(slot, _)| slot.is_reference())",
     },
     Fault {
         name: "union tag: the third member gets a neighbour's",
+        found_by: Kind::Mixed,
         file: "crates/mir/src/lower/emit/sums.rs",
         sound: "Operand::bits(layout.leaves[leaf].scalar, code)",
         faulty: "Operand::bits(layout.leaves[leaf].scalar, code ^ u64::from(index == 2 && self.members(ty).len() > 1))",
     },
     Fault {
         name: "bounds check: none for an assignment to an element",
+        found_by: Kind::Mixed,
         file: "crates/mir/src/lower/body/places.rs",
         sound: "self.emit.checked_items(list, *index)",
         faulty: "self.emit.items(list)",
     },
     Fault {
         name: "order: `a += b` evaluates `b` before it reads `a`",
+        found_by: Kind::Mixed,
         file: "crates/mir/src/lower/body/places.rs",
         sound: "vec![self.read(&place)?, self.converted(value)?]",
         faulty: "{ let right = self.converted(value)?; vec![self.read(&place)?, right] }",
@@ -49,6 +57,11 @@ pub const FAULTS: [Fault; 5] = [
 ];
 
 impl Fault {
+    /// If so, only a release build has it.
+    pub fn is_in_optimizer(&self) -> bool {
+        self.file.contains("/optimize/")
+    }
+
     /// Makes `folder` a copy of the workspace with this fault, and gives the `dinoc` that it builds there.
     pub fn plant(&self, workspace: &Path, folder: &Path) -> PathBuf {
         let roots = ["Cargo.toml", "Cargo.lock", "crates", "docs", "std", "tests"].map(|it| workspace.join(it));

@@ -57,6 +57,11 @@ fn shrink_at(
             attempt(program, &|it| _ = node(it, body, path).operands.remove(index));
         }
     }
+    if let Op::Trials(trials) = &expr.op {
+        let alone = |trial| Op::Trials(vec![trial]);
+        _ = trials.len() > 1
+            && trials.iter().any(|trial| attempt(program, &|it| node(it, body, path).op = alone(*trial)));
+    }
     let count = node(program, body, path).operands.len();
     let free = match expr.op {
         // The target of an assignment has to stay a place, and a jump a jump.
@@ -147,12 +152,14 @@ fn declares_all_names(program: &Program) -> bool {
 mod tests {
     use super::*;
     use crate::evaluate::evaluate;
-    use crate::generate::generate;
+    use crate::generate::{Kind, generate};
+    use crate::model::Lines;
 
     #[test]
     fn a_program_that_prints_shrinks_to_a_few_nodes() {
-        let prints = |program: &Program| evaluate(program).is_some_and(|expected| !expected.output.is_empty());
-        let program = generate(1);
+        let prints =
+            |program: &Program| evaluate(program, &Lines::new()).is_some_and(|expected| !expected.output.is_empty());
+        let program = generate(Kind::Mixed, 1);
         let before = size(&program);
         let after = size(&shrink(program, prints));
         assert!(before > 100 && after < before / 10, "from {before} nodes to {after}");

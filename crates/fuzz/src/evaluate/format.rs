@@ -7,7 +7,7 @@ use crate::model::Format;
 pub(super) fn formatted<'a>(format: Format, value: &Value<'a>, width: &Value<'a>) -> Outcome<'a> {
     let Value::Int(width, _) = *width else { unreachable!("a width is an integer") };
     if width > LONGEST_TEXT as i128 {
-        return Err(Stop::TooLarge);
+        return Err(Stop::Unknown);
     }
     let (text, usual) = match *value {
         Value::Int(number, _) => (integer(format, number), '>'),

@@ -2,16 +2,26 @@
 
 mod format;
 mod library;
+mod loops;
 mod operators;
+mod ownership;
+mod parallel;
 mod patterns;
 mod place;
+mod stops;
+mod tasks;
 mod value;
 
 use std::rc::Rc;
 
+use self::loops::TRIAL_STEPS;
+use self::ownership::{Shared, shared};
+use self::parallel::Caller;
 use self::place::Place;
-use self::value::{LONGEST_TEXT, Shape, Shared, Value, shared};
-use crate::model::{Binary, Expr, FunctionId, Op, Passage, Pattern, Program, TaskUse, Type, VarId, Wrapper};
+pub use self::stops::Panic;
+use self::stops::{Outcome, Stop, with_defer};
+use self::value::{LONGEST_TEXT, Shape, Value};
+use crate::model::{Binary, Expr, FunctionId, Lines, Op, Passage, Pattern, Program, Site, Trial, Type, VarId, Wrapper};
 
 const STEPS: usize = 20_000;
 const CHURN_STEPS: usize = 1000;
@@ -20,87 +30,89 @@ const DEEPEST_CALL: usize = 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expected {
     pub output: String,
-    pub panic: Option<Panic>,
+    /// With its line.
+    pub panic: Option<(Panic, usize)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Panic {
-    Overflow,
-    DivisionByZero,
-    OutOfRange,
-    NoSuchKey,
-    Nil,
-}
-
-/// `None` if the program runs too long, or prints a cycle or a string that needs escapes.
-pub fn evaluate(program: &Program) -> Option<Expected> {
-    let mut machine = Machine::new(program);
-    for (id, value) in &program.globals {
-        let value = machine.expr(value).ok()?;
-        machine.globals.push((*id, shared(value)));
-    }
+/// `None` if the program runs too long, prints a cycle or a string that needs escapes, or does what the reference leaves
+/// open. A site that `lines` lacks is on the line 0.
+pub fn evaluate(program: &Program, lines: &Lines) -> Option<Expected> {
+    let mut machine = Machine::new(program, lines);
+    machine.initialize_globals().ok()?;
     let panic = match machine.expr(&program.main) {
         Ok(_) => None,
-        Err(Stop::Panic(panic)) => Some(panic),
+        Err(Stop::Panic(panic, site) | Stop::Fatal(panic, site)) => Some((panic, machine.line(site))),
         Err(_) => return None,
     };
     Some(Expected { output: machine.output, panic })
 }
 
+/// Whether the kernel ends with no panic, if it ends within `1 / haste` of the steps that a trial may take.
+pub fn passes(program: &Program, kernel: &Expr, trial: &Trial, haste: usize) -> Option<bool> {
+    let lines = Lines::new();
+    let mut machine = Machine::new(program, &lines);
+    let function = machine.initialize_globals().and_then(|()| machine.expr(kernel)).ok()?;
+    loops::try_kernel(&mut machine, (&function, &kernel.ty), trial, TRIAL_STEPS / haste).ok()
+}
+
 /// The value of an integer expression that names nothing, unless it panics.
 pub fn constant(program: &Program, expr: &Expr) -> Option<i128> {
-    match Machine::new(program).expr(expr) {
+    match Machine::new(program, &Lines::new()).expr(expr) {
         Ok(Value::Int(number, _)) => Some(number),
         _ => None,
     }
 }
 
-impl Panic {
-    pub fn words(self) -> &'static str {
-        match self {
-            Panic::Overflow => "overflow",
-            Panic::DivisionByZero => "division by zero",
-            Panic::OutOfRange => "out of range",
-            Panic::NoSuchKey => "no such key",
-            Panic::Nil => "nil",
-        }
-    }
-}
-
-type Outcome<'a, T = Value<'a>> = Result<T, Stop<'a>>;
 type Scope<'a> = Vec<(VarId, Shared<Value<'a>>)>;
-
-enum Stop<'a> {
-    Break(VarId, Value<'a>),
-    Continue(VarId),
-    Return(Value<'a>),
-    Panic(Panic),
-    TooLarge,
-}
 
 struct Machine<'a> {
     program: &'a Program,
+    lines: &'a Lines,
     globals: Scope<'a>,
     scope: Scope<'a>,
+    caller: Caller,
     output: String,
     steps: usize,
     depth: usize,
 }
 
 impl<'a> Machine<'a> {
-    fn new(program: &'a Program) -> Self {
-        Machine { program, globals: Vec::new(), scope: Vec::new(), output: String::new(), steps: STEPS, depth: 0 }
+    fn new(program: &'a Program, lines: &'a Lines) -> Self {
+        let (globals, scope, caller, output) = Default::default();
+        Machine { program, lines, globals, scope, caller, output, steps: STEPS, depth: 0 }
+    }
+
+    fn initialize_globals(&mut self) -> Outcome<'a, ()> {
+        for (id, value) in &self.program.globals {
+            let value = self.expr(value)?;
+            self.globals.push((*id, shared(value)));
+        }
+        Ok(())
     }
 
     fn expr(&mut self, expr: &'a Expr) -> Outcome<'a> {
         self.spend(1)?;
+        let mut outcome = self.lazy(expr);
+        if let Err(Stop::Panic(_, site)) = &mut outcome {
+            site.get_or_insert(expr.site);
+        }
+        outcome
+    }
+
+    /// The operations that evaluate their operands themselves.
+    fn lazy(&mut self, expr: &'a Expr) -> Outcome<'a> {
         match (&expr.op, &expr.operands[..]) {
             (Op::Closure(parameters, _), [body]) => Ok(Value::Closure(parameters, body, Rc::new(self.scope.clone()))),
             (Op::Binary(op @ (Binary::And | Binary::Or)), [left, right]) => match self.expr(left)? {
                 left if left.is_true() == (*op == Binary::Or) => Ok(left),
                 _ => self.expr(right),
             },
-            (Op::Repeat(count), [element]) => Ok(Value::list(self.all(std::iter::repeat_n(element, *count))?)),
+            (Op::Binary(op), [left, right]) => operators::binary(*op, self.expr(left)?, self.expr(right)?),
+            (Op::Var(_) | Op::Index, _) => self.place(expr)?.read(),
+            (Op::Repeat, [element, count]) => {
+                let count = usize::try_from(self.expr(count)?.integer()).map_err(|_| Stop::Unknown)?;
+                Ok(Value::list(self.all(std::iter::repeat_n(element, count))?))
+            }
             (Op::IndexOr, [from, key, default]) => {
                 Place::element(self.expr(from)?, self.expr(key)?).read().or_else(|_| self.expr(default))
             }
@@ -108,7 +120,7 @@ impl<'a> Machine<'a> {
                 match (self.expr(optional)?, default) {
                     (Value::Nil, [default]) => self.expr(default),
                     (Value::Nil, _) if matches!(expr.op, Op::Try) => Err(Stop::Return(Value::Nil)),
-                    (Value::Nil, _) => Err(Stop::Panic(Panic::Nil)),
+                    (Value::Nil, _) => Err(Panic::Nil.raised()),
                     (value, _) => Ok(value.convert(&optional.ty, &expr.ty)),
                 }
             }
@@ -125,10 +137,10 @@ impl<'a> Machine<'a> {
                     this.expr(first)?.is_true() && this.bind_present(*id, optional)? && this.expr(last)?.is_true();
                 this.expr(if holds { then } else { otherwise })
             }),
-            (Op::Defer, [deferred, rest]) => after_defer(self.expr(rest), self.expr(deferred)),
+            (Op::Defer, [deferred, rest]) => with_defer(self.expr(rest), || self.expr(deferred)),
             (Op::Interpolate, parts) => {
                 let text = parts.iter().map(|it| Ok(self.expr(it)?.text()? + "/")).collect::<Result<String, _>>()?;
-                if text.len() > LONGEST_TEXT { Err(Stop::TooLarge) } else { Ok(Value::Str(text.into())) }
+                if text.len() > LONGEST_TEXT { Err(Stop::Unknown) } else { Ok(Value::Str(text.into())) }
             }
             (Op::Copy(order), operands) => self.copy(&expr.ty, order, operands),
             (Op::Block, all) => self.scoped(|this| all.iter().try_fold(Value::Unit, |_, it| this.expr(it))),
@@ -166,11 +178,9 @@ impl<'a> Machine<'a> {
         let operand = |index: usize| values[index].clone();
         Ok(match &expr.op {
             Op::Literal(literal) => literal.into(),
-            Op::Var(_) => self.place(expr)?.read()?,
             Op::Function(id) => Value::Function(*id),
             Op::Negate => operators::negate(operand(0))?,
             Op::Not => operators::not(operand(0)),
-            Op::Binary(op) => operators::binary(*op, operand(0), operand(1))?,
             Op::Cast => operators::cast(operand(0), &expr.ty),
             Op::Widen | Op::Join => operand(0).convert(&expr.operands[0].ty, &expr.ty),
             Op::Ascribe | Op::Confirm | Op::Opaque => operand(0),
@@ -208,14 +218,13 @@ impl<'a> Machine<'a> {
             Op::Format(format) => format::formatted(*format, &values[0], &values[1])?,
             Op::Variant(index) => Value::Inline(Shape::Variant(*index, self.program.protocols(&expr.ty)), values),
             Op::Field(index) => operand(0).parts().swap_remove(*index),
-            Op::Position => operand(0).parts().swap_remove(position(operand(1))),
-            Op::Index => Place::element(operand(0), operand(1)).read()?,
+            Op::Position => operand(0).parts().swap_remove(values[1].integer() as usize),
             Op::Call(id) => self.call(*id, values)?,
             Op::Apply => self.apply(&values[0], values[1..].to_vec())?,
-            Op::Method(method) => self.method(*method, &values)?,
-            Op::Range => {
-                let Value::Int(end, _) = values[0] else { unreachable!("a range ends at an integer") };
-                Value::list((0..end as usize).map(Value::int).collect())
+            Op::Method(method) => self.method(*method, &values, &expr.ty)?,
+            Op::Range(form) => {
+                let values = loops::range(*form, &values)?.map(|it| self.spend(1).and(Ok(it)));
+                Value::list(values.collect::<Result<_, _>>()?)
             }
             Op::Let(pattern, _) => {
                 self.destructure(pattern, &values[0]);
@@ -230,23 +239,16 @@ impl<'a> Machine<'a> {
                 let text = wrapper.around(&text?);
                 if expr.ty == Type::Str { Value::Str(text.into()) } else { self.print(&text)? }
             }
-            Op::Task(task_use) => self.use_task(*task_use, &values)?,
+            Op::Task(task_use) => tasks::run(self, *task_use, &values)?,
+            Op::Section(section) => parallel::run(self, *section, &values)?,
+            Op::Trials(trials) => trials.iter().try_fold(Value::Unit, |unit, trial| {
+                loops::try_kernel(self, (&values[0], &expr.operands[0].ty), trial, TRIAL_STEPS).and(Ok(unit))
+            })?,
+            Op::Digest => loops::int(loops::digest(&values[0])),
+            Op::Same => Value::Bool(values[0].made() == values[1].made()),
             Op::Churn => self.spend(CHURN_STEPS)?,
             op => unreachable!("{op:?} has the wrong operands"),
         })
-    }
-
-    fn use_task(&mut self, task_use: TaskUse, closures: &[Value<'a>]) -> Outcome<'a> {
-        let call = |this: &mut Self, index: usize| this.apply(&closures[index], Vec::new());
-        match task_use {
-            TaskUse::Switch => self.spend(CHURN_STEPS),
-            TaskUse::Spawned | TaskUse::Timed => call(self, 0),
-            TaskUse::Cancelled => after_defer(call(self, 1), call(self, 0)),
-            TaskUse::Caught => match call(self, 0) {
-                Err(Stop::Panic(panic)) => self.print(panic.words()).and_then(|_| call(self, 1)),
-                outcome => outcome,
-            },
-        }
     }
 
     /// The base's fields are read as soon as it has been evaluated.
@@ -276,10 +278,12 @@ impl<'a> Machine<'a> {
 
     fn assign(&mut self, op: Option<Binary>, target: &'a Expr, value: &'a Expr) -> Outcome<'a, ()> {
         let place = self.place(target)?;
-        place.write(match op {
+        let value = match op {
             Some(op) => operators::binary(op, place.read()?, self.expr(value)?)?,
             None => self.expr(value)?,
-        })
+        };
+        place.may_be_written(self.caller.began)?;
+        place.write(value)
     }
 
     fn place(&mut self, expr: &'a Expr) -> Outcome<'a, Place<'a>> {
@@ -291,7 +295,9 @@ impl<'a> Machine<'a> {
             (Op::Field(index), [outer]) if self.program.is_inline(&outer.ty) => {
                 Place::Inside(Box::new(self.place(outer)?), *index)
             }
-            (Op::Position, [tuple, index]) => Place::Inside(Box::new(self.place(tuple)?), position(self.expr(index)?)),
+            (Op::Position, [tuple, index]) => {
+                Place::Inside(Box::new(self.place(tuple)?), self.expr(index)?.integer() as usize)
+            }
             (Op::Field(index), [object]) => Place::element(self.expr(object)?, Value::int(*index)),
             (Op::Index, [container, key]) => Place::element(self.expr(container)?, self.expr(key)?),
             (op, _) => unreachable!("{op:?} is no place"),
@@ -332,8 +338,14 @@ impl<'a> Machine<'a> {
     }
 
     fn walk(&mut self, label: VarId, pattern: &'a Pattern, walked: &'a Expr, body: &'a Expr) -> Outcome<'a> {
-        let list = self.expr(walked)?;
-        for element in (0..).map_while(|index| Place::element(list.clone(), Value::int(index)).read().ok()) {
+        let elements: Box<dyn Iterator<Item = Value<'a>>> = match walked.op {
+            Op::Range(form) => Box::new(loops::range(form, &self.all(&walked.operands)?)?),
+            _ => {
+                let list = self.expr(walked)?;
+                Box::new((0..).map_while(move |index| Place::element(list.clone(), Value::int(index)).read().ok()))
+            }
+        };
+        for element in elements {
             let goes_on = self.scoped(|this| {
                 this.destructure(pattern, &element);
                 this.round(label, body)
@@ -377,7 +389,7 @@ impl<'a> Machine<'a> {
 
     fn enter(&mut self, scope: Scope<'a>, body: &'a Expr) -> Outcome<'a> {
         if self.depth == DEEPEST_CALL {
-            return Err(Stop::TooLarge);
+            return Err(Stop::Unknown);
         }
         let callers = std::mem::replace(&mut self.scope, scope);
         self.depth += 1;
@@ -402,27 +414,22 @@ impl<'a> Machine<'a> {
         self.scope.push((id, shared(value)));
     }
 
+    fn line(&self, site: Option<Site>) -> usize {
+        site.and_then(|site| self.lines.get(&site).copied()).unwrap_or(0)
+    }
+
+    /// Its length does not depend on the line, so neither do the steps of a program that prints it.
+    fn described(&self, panic: Panic, site: Option<Site>) -> String {
+        format!("{} at line {:04}", panic.message(), self.line(site))
+    }
+
     fn print(&mut self, line: &str) -> Outcome<'a> {
         self.output.extend([line, "\n"]);
         self.spend(line.len() + 1)
     }
 
     fn spend(&mut self, steps: usize) -> Outcome<'a> {
-        self.steps = self.steps.checked_sub(steps).ok_or(Stop::TooLarge)?;
+        self.steps = self.steps.checked_sub(steps).ok_or(Stop::Unknown)?;
         Ok(Value::Unit)
     }
-}
-
-/// How a block ends, given how its body did and then its `defer`.
-fn after_defer<'a>(body: Outcome<'a>, deferred: Outcome<'a>) -> Outcome<'a> {
-    match (body, deferred) {
-        (_, Err(Stop::TooLarge)) => Err(Stop::TooLarge),
-        (first @ Err(Stop::Panic(_) | Stop::TooLarge), _) | (first, Ok(_)) => first,
-        (_, panic) => panic,
-    }
-}
-
-fn position(index: Value) -> usize {
-    let Value::Int(index, _) = index else { unreachable!("a tuple's index is an integer") };
-    index as usize
 }

@@ -21,10 +21,10 @@ pub fn binary<'a>(op: Binary, left: Value<'a>, right: Value<'a>) -> Outcome<'a> 
         (_, &Value::Int(a, _), &Value::Real(b)) => Ok(Value::Real(floating(op, a as f64, b))),
         (_, &Value::Real(a), &Value::Int(b, _)) => Ok(Value::Real(floating(op, a, b as f64))),
         (_, &Value::F32(a), &Value::F32(b)) => Ok(Value::F32(floating(op, a, b))),
-        (_, Value::Str(a), Value::Str(b)) if a.len() + b.len() > LONGEST_TEXT => Err(Stop::TooLarge),
+        (_, Value::Str(a), Value::Str(b)) if a.len() + b.len() > LONGEST_TEXT => Err(Stop::Unknown),
         (_, Value::Str(a), Value::Str(b)) => Ok(Value::Str(format!("{a}{b}").into())),
         _ => match [left.parts(), right.parts()].concat() {
-            joined if joined.len() > LONGEST_TEXT => Err(Stop::TooLarge),
+            joined if joined.len() > LONGEST_TEXT => Err(Stop::Unknown),
             joined => Ok(Value::list(joined)),
         },
     }
@@ -62,12 +62,12 @@ pub fn cast<'a>(value: Value<'a>, to: &Type) -> Value<'a> {
 }
 
 pub fn checked<'a>(number: Option<i128>, ty: IntType) -> Outcome<'a> {
-    number.filter(|&it| ty.holds(it)).map(|it| Value::Int(it, ty)).ok_or(Stop::Panic(Panic::Overflow))
+    number.filter(|&it| ty.holds(it)).map(|it| Value::Int(it, ty)).ok_or(Panic::Overflow.raised())
 }
 
 fn integer<'a>(op: Binary, a: i128, b: i128, ty: IntType) -> Outcome<'a> {
     let result = match op {
-        Binary::Div | Binary::Rem if b == 0 => return Err(Stop::Panic(Panic::DivisionByZero)),
+        Binary::Div | Binary::Rem if b == 0 => return Err(Panic::DivisionByZero.raised()),
         Binary::Shl | Binary::Shr if !(0..ty.bits.into()).contains(&b) => None,
         Binary::Add => Some(a + b),
         Binary::Sub => Some(a - b),

@@ -1,7 +1,8 @@
 //! What an assignment changes.
 
-use super::value::{Shared, Value};
-use super::{Outcome, Panic, Stop};
+use super::ownership::{Moment, Shared};
+use super::value::Value;
+use super::{Outcome, Panic};
 
 /// Its references and indices have been evaluated; bounds are checked at each access.
 pub enum Place<'a> {
@@ -27,13 +28,28 @@ impl<'a> Place<'a> {
             Place::Variable(cell) => Ok(cell.borrow().clone()),
             Place::Slot(slots, index) => {
                 let found = usize::try_from(*index).ok().and_then(|index| slots.borrow().get(index).cloned());
-                found.ok_or(Stop::Panic(Panic::OutOfRange))
+                found.ok_or_else(|| Panic::OutOfRange { index: *index as i64, length: slots.borrow().len() }.raised())
             }
             Place::Entry(entries, key) => {
                 let entries = entries.borrow();
-                position(&entries, key).map(|index| entries[index].1.clone()).ok_or(Stop::Panic(Panic::NoSuchKey))
+                position(&entries, key).map(|index| entries[index].1.clone()).ok_or(Panic::NoSuchKey.raised())
             }
             Place::Inside(outer, field) => Ok(outer.read()?.parts().swap_remove(*field)),
+        }
+    }
+
+    /// By code that began at that moment.
+    pub fn may_be_written(&self, began: Moment) -> Outcome<'a, ()> {
+        match self {
+            Place::Variable(cell) => began.may_write(cell.made(), true),
+            Place::Slot(slots, index) => {
+                began.may_write(slots.made(), (0..slots.borrow().len() as i128).contains(index))
+            }
+            Place::Entry(entries, _) => began.may_write(entries.made(), true),
+            Place::Inside(outer, _) => {
+                outer.read()?;
+                outer.may_be_written(began)
+            }
         }
     }
 

@@ -1,11 +1,11 @@
 //! Values, and how they are compared and printed.
 
-use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::fmt::LowerExp;
 use std::rc::Rc;
 use std::str::FromStr;
 
+use super::ownership::{Moment, Shared, shared};
 use super::place::position;
 use super::{Outcome, Scope, Stop};
 use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Protocols, Type, VarId, has_named_fields};
@@ -13,8 +13,6 @@ use crate::model::{DataId, Expr, FunctionId, IntType, Literal, Protocols, Type, 
 /// Deeper values are taken to be cycles, whose comparison the language leaves open.
 const DEEPEST: usize = 24;
 pub const LONGEST_TEXT: usize = 2000;
-
-pub type Shared<T> = Rc<RefCell<T>>;
 
 #[derive(Clone)]
 pub enum Value<'a> {
@@ -47,10 +45,6 @@ pub enum Shape {
     Variant(usize, Protocols),
 }
 
-pub fn shared<T>(value: T) -> Shared<T> {
-    Rc::new(RefCell::new(value))
-}
-
 impl<'a> Value<'a> {
     pub fn list(elements: Vec<Value<'a>>) -> Self {
         Value::Object(Shape::List, shared(elements))
@@ -62,6 +56,30 @@ impl<'a> Value<'a> {
 
     pub fn is_true(&self) -> bool {
         matches!(self, Value::Bool(true))
+    }
+
+    pub fn integer(&self) -> i128 {
+        let Value::Int(number, _) = self else { unreachable!("the value is an integer") };
+        *number
+    }
+
+    /// Of a string or a collection.
+    pub fn length(&self) -> usize {
+        match self {
+            Value::Str(text) => text.len(),
+            Value::Map(entries) => entries.borrow().len(),
+            Value::Object(_, elements) => elements.borrow().len(),
+            _ => unreachable!("the value has a length"),
+        }
+    }
+
+    /// If it is held by reference.
+    pub fn made(&self) -> Option<Moment> {
+        match self {
+            Value::Object(_, parts) => Some(parts.made()),
+            Value::Map(entries) => Some(entries.made()),
+            _ => None,
+        }
     }
 
     /// The fields or elements as they are now.
@@ -119,7 +137,7 @@ impl<'a> Value<'a> {
     }
 
     fn equals_within(&self, other: &Self, depth: usize) -> Outcome<'a, bool> {
-        let depth = depth.checked_sub(1).ok_or(Stop::TooLarge)?;
+        let depth = depth.checked_sub(1).ok_or(Stop::Unknown)?;
         if let (Some(left), Some(right)) = (self.key(|own| own.eq), other.key(|own| own.eq)) {
             return left.equals_within(&right, depth);
         }
@@ -183,7 +201,7 @@ impl<'a> Value<'a> {
     }
 
     fn quoted(&self, depth: usize) -> Outcome<'a, String> {
-        let depth = depth.checked_sub(1).ok_or(Stop::TooLarge)?;
+        let depth = depth.checked_sub(1).ok_or(Stop::Unknown)?;
         if let Some(key) = self.key(|own| own.to_str) {
             return Ok(format!("<{}>", key.text()?));
         }
@@ -196,7 +214,7 @@ impl<'a> Value<'a> {
             Value::Int(number, _) => number.to_string(),
             Value::Real(number) => real_text(&shortest(*number)),
             Value::F32(number) => real_text(&shortest(*number)),
-            Value::Str(text) if text.contains(['"', '\'', '\\', '$']) => return Err(Stop::TooLarge),
+            Value::Str(text) if text.contains(['"', '\'', '\\', '$']) => return Err(Stop::Unknown),
             Value::Str(text) => format!("\"{text}\""),
             Value::Inline(shape, _) | Value::Object(shape, _) => shape.text(&parts()?),
             Value::Map(_) => {
@@ -206,7 +224,7 @@ impl<'a> Value<'a> {
             Value::Member(_, value) => value.quoted(depth)?,
             Value::Function(_) | Value::Closure(..) => unreachable!("a function is never printed"),
         };
-        if text.len() > LONGEST_TEXT { Err(Stop::TooLarge) } else { Ok(text) }
+        if text.len() > LONGEST_TEXT { Err(Stop::Unknown) } else { Ok(text) }
     }
 }
 

@@ -93,16 +93,35 @@ impl Generator {
         Op::Narrow(id, member).of(ty, [subject, then, otherwise])
     }
 
+    /// A small one, to anything at hand.
+    pub(super) fn change(&mut self) -> Expr {
+        let made = if self.chance(30) { self.collection_change(1) } else { None };
+        made.or_else(|| self.assignment(0)).unwrap_or(Expr::unit())
+    }
+
+    /// To the newest variable, or to a part of it.
+    pub(super) fn change_to_newest(&mut self) -> Expr {
+        let others = Vec::from_iter(self.variables.drain(..self.variables.len().saturating_sub(1)));
+        let places = Vec::from_iter((0..3).filter_map(|_| self.place(1)));
+        self.variables.splice(..0, others);
+        let deepest = places.into_iter().max_by_key(|place| place.descendants().len());
+        deepest.map_or(Expr::unit(), |place| self.assignment_to(place, 0))
+    }
+
     fn assignment(&mut self, depth: usize) -> Option<Expr> {
         let place = self.place(depth + 1)?;
+        Some(self.assignment_to(place, depth))
+    }
+
+    fn assignment_to(&mut self, place: Expr, depth: usize) -> Expr {
         let compound = self.chance(50).then(|| self.operator(&place.ty, depth)).flatten();
-        Some(match compound {
+        match compound {
             Some((op, value)) => Op::Assign(Some(op)).statement([place, value]),
             None => {
                 let value = self.expr(&place.ty, depth);
                 Op::Assign(None).statement([place, value])
             }
-        })
+        }
     }
 
     fn collection_change(&mut self, depth: usize) -> Option<Expr> {
@@ -133,7 +152,7 @@ impl Generator {
                 );
             }
             let list = this.chance(50).then(|| this.read(|it| matches!(it, Type::List(_)), depth)).flatten();
-            let walked = list.unwrap_or(Op::Range.of(&Type::list(INT), [rounds]));
+            let walked = list.unwrap_or(Expr::range(rounds));
             this.walk(label, walked, depth)
         })
     }

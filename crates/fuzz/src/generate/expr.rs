@@ -1,7 +1,9 @@
 //! Expressions of a given type: operators, calls and methods.
 
 use super::Generator;
-use crate::model::{Annotation, Binary, Expr, FunctionId, INT, IntType, Literal, Method, Op, Test, Type, UnionUse};
+use crate::model::{
+    Annotation, Binary, DataKind, Expr, FunctionId, INT, IntType, Literal, Method, Op, Test, Type, UnionUse,
+};
 
 const ARITHMETIC: [Binary; 5] = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Rem];
 const BITWISE: [Binary; 5] = [Binary::BitAnd, Binary::BitOr, Binary::BitXor, Binary::Shl, Binary::Shr];
@@ -195,8 +197,15 @@ impl Generator {
                 let wanted = self.expr(container.ty.parts()[0], depth);
                 Op::Method(Method::Contains).of(bool, [container, wanted])
             }
+            4 => self.identity(depth).unwrap_or_else(|| self.comparison(depth)),
             _ => self.comparison(depth),
         }
+    }
+
+    fn identity(&mut self, depth: usize) -> Option<Expr> {
+        let ty = self.any_type();
+        let is_object = matches!(ty, Type::Record(_)) || self.program.kind(&ty) == Some(DataKind::Struct);
+        is_object.then(|| Op::Same.of(&Type::Bool, self.exprs(&[ty.clone(), ty], depth)))
     }
 
     fn numeric(&mut self, ty: &Type, depth: usize) -> Expr {

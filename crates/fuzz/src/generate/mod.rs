@@ -6,9 +6,12 @@ mod empty;
 mod expr;
 mod higher_order;
 mod joined;
+mod kernels;
+mod parallel;
 mod passages;
 mod paths;
 mod patterns;
+mod programs;
 mod shorthand;
 mod tasks;
 mod types;
@@ -17,20 +20,29 @@ mod values;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use clap::ValueEnum;
 use fastrand::Rng;
 
 use self::paths::Route;
-use crate::evaluate::evaluate;
+use self::programs::FUNCTIONS;
 use crate::model::{
     Annotation, Binary, Expr, Function, FunctionId, Home, INT, Op, Pattern, Program, Style, Type, VarId,
 };
 
-const FUNCTIONS: usize = 8;
-const STATEMENTS: usize = 12;
 /// How many seeds in a row give programs with the same types.
 const FAMILY_SIZE: u64 = 10;
 
-pub fn generate(seed: u64) -> Program {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    /// All of the language but parallel sections
+    Mixed,
+    /// One small function that loops over lists or objects, and is tried on many inputs
+    Loops,
+    /// A few parallel sections, tasks and caught panics
+    Parallel,
+}
+
+pub fn generate(kind: Kind, seed: u64) -> Program {
     let family = seed / FAMILY_SIZE;
     let mut rng = Rng::with_seed(!family);
     let (data, globals, functions) = Default::default();
@@ -41,16 +53,20 @@ pub fn generate(seed: u64) -> Program {
         globals,
         functions,
         main: Expr::unit(),
-        is_split: rng.u8(..100) < 30,
+        is_split: rng.u8(..100) < 30 && kind != Kind::Loops,
         is_erased: false,
     };
     let (pool, steps, routes, variables, body) = Default::default();
-    let mut generator = Generator { rng, program, pool, steps, routes, variables, names: 0, body, recursion: None };
-    generator.declare_types();
+    // The others can run on WebAssembly.
+    let has_tasks = seed % 4 == 1;
+    let mut generator =
+        Generator { rng, program, pool, steps, routes, variables, names: 0, body, recursion: None, has_tasks };
+    if kind != Kind::Loops {
+        generator.declare_types();
+    }
     generator.rng = Rng::with_seed(seed);
-    (0..3).for_each(|_| generator.declare_global());
-    (0..FUNCTIONS).for_each(|index| generator.declare_function(FunctionId(index)));
-    generator.declare_main();
+    programs::fill(&mut generator, kind);
+    generator.program.number_sites();
     generator.program
 }
 
@@ -67,6 +83,8 @@ struct Generator {
     body: Body,
     /// The function that is being made, once it is past its base case.
     recursion: Option<Signature>,
+    /// Whether the code that is being made may wait.
+    has_tasks: bool,
 }
 
 #[derive(Clone)]
@@ -183,8 +201,7 @@ impl Generator {
             if self.chance(50) {
                 call
             } else {
-                let pattern = Pattern::Bind(self.declare(result, Access::Assignable));
-                statements.push(Op::Let(pattern, Annotation::Omitted).statement([call]));
+                statements.push(self.declared(call));
                 self.expr(result, 2)
             }
         };
@@ -202,36 +219,6 @@ impl Generator {
         Op::Call(signature.id).of(&signature.result, arguments)
     }
 
-    /// Keeps the statements that run to their end, and at times a last one that panics.
-    fn declare_main(&mut self) {
-        self.program.main = Expr::block(Vec::new(), Expr::unit());
-        for round in 0..STATEMENTS * 2 {
-            let known = self.variables.len();
-            let statement = match round {
-                ..4 => self.declaration(2),
-                5 | 9 => self.step_shown(2),
-                4..STATEMENTS => self.statement(3),
-                _ => match self.variables.get(round - STATEMENTS).filter(|it| it.ty.is_printable()) {
-                    Some(variable) if round % 3 == 0 => {
-                        Op::Print.statement([Expr::int(round as i128), variable.read()])
-                    }
-                    Some(variable) => Op::Print.statement([variable.read()]),
-                    None => continue,
-                },
-            };
-            let end = self.program.main.operands.len() - 1;
-            self.program.main.operands.insert(end, statement);
-            match evaluate(&self.program).map(|it| it.panic) {
-                Some(None) => {}
-                Some(Some(_)) if round > STATEMENTS / 2 && self.chance(30) => break,
-                _ => {
-                    self.program.main.operands.remove(end);
-                    self.variables.truncate(known);
-                }
-            }
-        }
-    }
-
     fn fresh_name(&mut self) -> VarId {
         self.names += 1;
         VarId(self.names)
@@ -241,6 +228,18 @@ impl Generator {
         let id = self.fresh_name();
         self.variables.push(Variable { id, ty: ty.clone(), access });
         id
+    }
+
+    /// A `let`, whose variable is in scope from now on.
+    fn declared(&mut self, value: Expr) -> Expr {
+        Op::Let(Pattern::Bind(self.declare(&value.ty, Access::Assignable)), Annotation::Omitted).statement([value])
+    }
+
+    /// A `let` and its variable, which no other code finds.
+    fn bound(&mut self, value: Expr) -> (Expr, Expr) {
+        let id = self.fresh_name();
+        let variable = Op::Var(id).of(&value.ty, []);
+        (Op::Let(Pattern::Bind(id), Annotation::Omitted).statement([value]), variable)
     }
 
     fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -269,11 +268,12 @@ impl Generator {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Passage, Test};
+    use crate::evaluate::{Panic, evaluate};
+    use crate::model::{Lines, Passage, Section, Test};
 
     #[test]
     fn a_few_programs_hold_every_kind_of_code() {
-        let programs = Vec::from_iter((0..40).map(|at| generate(at / 2 * FAMILY_SIZE + at % 2)));
+        let programs = Vec::from_iter((0..40).map(|at| generate(Kind::Mixed, at / 2 * FAMILY_SIZE + at % 2)));
         let has = |test: &dyn Fn(&Program, &Expr) -> bool| {
             programs.iter().any(|program| program.nodes().into_iter().any(|node| test(program, node)))
         };
@@ -307,8 +307,32 @@ mod tests {
 
     #[test]
     fn a_family_shares_its_types_and_nothing_else() {
-        let [first, second] = [0, FAMILY_SIZE - 1].map(generate);
+        let [first, second] = [0, FAMILY_SIZE - 1].map(|seed| generate(Kind::Mixed, seed));
         assert_eq!(format!("{:?}", first.data), format!("{:?}", second.data));
-        assert_ne!(evaluate(&first), evaluate(&second));
+        assert_ne!(evaluate(&first, &Lines::new()), evaluate(&second, &Lines::new()));
+    }
+
+    #[test]
+    fn parallel_programs_have_each_section_and_each_end_of_a_shared_write() {
+        use Section::*;
+        let programs = Vec::from_iter((0..100).map(|seed| generate(Kind::Parallel, seed)));
+        for section in [Map, Filter, Reduce, Sort, SortByKey, Join, Run, Dealt, Piped] {
+            assert!(programs.iter().any(|it| it.has(|op| matches!(op, Op::Section(it) if *it == section))));
+        }
+        let results = Vec::from_iter(programs.iter().map(|it| evaluate(it, &Lines::new()).unwrap()));
+        assert!(results.iter().any(|it| matches!(it.panic, Some((Panic::SharedWrite, _)))));
+        assert!(results.iter().any(|it| it.panic.is_none() && it.output.contains("shared write at line")));
+        assert!(results.iter().any(|it| it.panic.is_none() && !it.output.contains("shared write")));
+    }
+
+    #[test]
+    fn most_kernels_are_tried_on_both_sides_of_an_edge() {
+        let is_on_both_sides = |seed: &u64| {
+            let output = evaluate(&generate(Kind::Loops, *seed), &Lines::new()).unwrap().output;
+            let [summaries, panics] =
+                ["#", " at line "].map(|it| output.lines().filter(|line| line.contains(it)).count());
+            (1..summaries).contains(&panics)
+        };
+        assert!((0..40).map(|at| at * 25).filter(is_on_both_sides).count() > 30);
     }
 }

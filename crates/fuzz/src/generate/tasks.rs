@@ -4,9 +4,8 @@ use super::Generator;
 use crate::model::{Annotation, Expr, Op, TaskUse, Type};
 
 impl Generator {
-    /// Only some programs have them, so that the others can run on WebAssembly.
     pub(super) fn wants_a_task(&mut self, percent: u8) -> bool {
-        self.program.seed % 4 == 1 && self.chance(percent)
+        self.has_tasks && self.chance(percent)
     }
 
     pub(super) fn task_statement(&mut self, depth: usize) -> Expr {

@@ -14,7 +14,7 @@ impl Generator {
             Type::Tuple(parts) if parts.len() > 4 => Op::Tuple.of(ty, self.exprs(parts, 0)),
             Type::Tuple(parts) => Op::Tuple.of(ty, self.exprs(parts, inner)),
             Type::List(element) if depth > 0 && self.chance(15) => {
-                Op::Repeat(self.rng.usize(..5)).of(ty, [self.expr(element, inner)])
+                Op::Repeat.of(ty, [self.expr(element, inner), Expr::int(self.rng.i128(0..5))])
             }
             Type::Unfilled(Collection::List) => Op::List.of(ty, []),
             Type::Unfilled(Collection::Map) => Op::Map.of(ty, []),

@@ -2,14 +2,20 @@
 
 mod joined;
 mod liveness;
+mod loops;
+mod parallel;
 mod passages;
+mod sites;
 mod tasks;
 mod types;
 
 use std::collections::BTreeSet;
 
 pub use self::joined::Wrapper;
+pub use self::loops::{Direction, Filling, RangeForm, Trial};
+pub use self::parallel::Section;
 pub use self::passages::{Passage, SourceUse};
+pub use self::sites::{Lines, Site};
 pub use self::tasks::TaskUse;
 pub use self::types::{Collection, Data, DataId, DataKind, INT, IntType, Protocols, Type};
 
@@ -77,6 +83,7 @@ pub struct Expr {
     pub ty: Type,
     /// In the order in which they are written.
     pub operands: Vec<Expr>,
+    pub site: Site,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +107,12 @@ pub enum Op {
     Opaque,
     Passage(Passage),
     Task(TaskUse),
+    Section(Section),
+    /// Calls a kernel with each, and prints what came of that.
+    Trials(Vec<Trial>),
+    /// A number that depends on all of a string, or of a list of numbers.
+    Digest,
+    Same,
     Tuple,
     List,
     Set,
@@ -109,7 +122,8 @@ pub enum Op {
     Fill(VarId),
     /// Prints something about an unfilled collection, and leaves its type open.
     Inspect(Inspection),
-    Repeat(usize),
+    /// `[e; count]`
+    Repeat,
     /// Keys and values in turn.
     Map,
     /// A struct or a record, and which field each operand is. One that has a default may be left out.
@@ -163,8 +177,8 @@ pub enum Op {
     While(VarId),
     /// Ends in its first round, at the latest with the value of its body.
     Loop(VarId),
-    /// From 0, and only as what a `for` walks.
-    Range,
+    /// Only as what a `for`, a `map` or a section walks. It has the type of the list of its values.
+    Range(RangeForm),
     /// With a value, out of a [`Op::Loop`].
     Break(VarId),
     Continue(VarId),
@@ -277,6 +291,7 @@ pub enum Method {
     CheckedSub,
     CheckedMul,
     Abs,
+    Clamp,
     Sqrt,
     Floor,
     Chars,
@@ -291,9 +306,13 @@ pub enum Method {
     ToList,
     Min,
     Max,
+    Sum,
+    Product,
     Pop,
+    Clear,
     Reverse,
     Sorted,
+    SortByKey,
     Map,
     Filter,
     Fold,
@@ -379,8 +398,12 @@ impl Program {
         }
     }
 
+    pub fn has_sections(&self) -> bool {
+        self.has(|op| matches!(op, Op::Section(_)))
+    }
+
     pub fn has_tasks(&self) -> bool {
-        self.has(|op| matches!(op, Op::Task(_)))
+        self.has(|op| matches!(op, Op::Task(_) | Op::Trials(_)) || matches!(op, Op::Section(it) if it.has_threads()))
     }
 
     /// Whether `main` or the value of a global reaches such an operation.
@@ -431,7 +454,7 @@ impl Function {
 
 impl Op {
     pub fn of(self, ty: &Type, operands: impl Into<Vec<Expr>>) -> Expr {
-        Expr { op: self, ty: ty.clone(), operands: operands.into() }
+        Expr { op: self, ty: ty.clone(), operands: operands.into(), site: Site::default() }
     }
 
     pub fn statement(self, operands: impl Into<Vec<Expr>>) -> Expr {
@@ -454,6 +477,11 @@ impl Expr {
         Op::Block.of(&ty, statements)
     }
 
+    /// `0..end`
+    pub fn range(end: Expr) -> Expr {
+        Op::Range(RangeForm::default()).of(&Type::list(INT), [Expr::int(0), end])
+    }
+
     pub fn widened(self, union: &Type) -> Expr {
         Op::Widen.of(union, [self])
     }
@@ -462,6 +490,12 @@ impl Expr {
     pub fn wrap(&mut self, op: Op) {
         let inner = std::mem::replace(self, Expr::unit());
         *self = op.of(&inner.ty.clone(), [inner]);
+    }
+
+    /// Lets `change` at this and all that it holds, parents last.
+    pub fn rewrite(&mut self, change: &mut impl FnMut(&mut Expr)) {
+        self.operands.iter_mut().for_each(|operand| operand.rewrite(change));
+        change(self);
     }
 
     /// This and all that it holds, parents first.

@@ -9,8 +9,10 @@ pub enum TaskUse {
     Spawned,
     /// Gives what the closure does inside a `timeout` that is never up.
     Timed,
-    /// Gives what the first closure does. If that panics, prints the panic's words and calls the second.
+    /// Gives what the first closure does. If that panics, prints the message and the line, and calls the second.
     Caught,
+    /// Gives the message and the line of the closure's panic, or else `"done"`.
+    Attempted,
     /// A task defers the first closure, calls the second, and is cancelled.
     Cancelled,
 }

@@ -1,6 +1,6 @@
 //! The text of expressions and patterns. Each expression is written so that it has exactly the type of its node.
 
-use super::{Literals, Writer, named, tuple, unions, variant};
+use super::{Literals, Writer, lines, loops, named, parallel, tuple, unions, variant};
 use crate::model::{
     Annotation, Binary, Collection, Expr, FunctionId, Inspection, IntType, Literal, Method, Op, Pattern, Style, Type,
     VarId,
@@ -45,9 +45,7 @@ impl Writer<'_> {
         match expr.op {
             Op::Literal(_) if !text.starts_with('-') => text,
             Op::Widen if !expr.ty.is_generic() => text,
-            Op::Var(_) | Op::Function(_) | Op::Opaque | Op::Confirm | Op::Tuple | Op::Repeat(_) | Op::Interpolate => {
-                text
-            }
+            Op::Var(_) | Op::Function(_) | Op::Opaque | Op::Confirm | Op::Tuple | Op::Repeat | Op::Interpolate => text,
             Op::Field(_) | Op::Position | Op::Index | Op::Unwrap | Op::Call(_) | Op::Apply | Op::Method(_) => text,
             _ => format!("({text})"),
         }
@@ -59,6 +57,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn unwrapped(&mut self, expr: &Expr) -> String {
+        let panics_at_its_start =
+            matches!(expr.op, Op::Binary(_) | Op::Negate | Op::Index | Op::Unwrap | Op::Assign(_));
+        if panics_at_its_start { lines::mark(expr.site) + &self.operation(expr) } else { self.operation(expr) }
+    }
+
+    fn operation(&mut self, expr: &Expr) -> String {
         match (&expr.op, &expr.operands[..]) {
             (Op::Literal(literal), _) => self.literal(literal),
             (Op::Var(id), _) => self.variable(*id),
@@ -119,11 +123,19 @@ impl Writer<'_> {
                 format!("{}({})", self.operand(callee), self.all(arguments).join(", "))
             }
             (Op::Method(method), [receiver, arguments @ ..]) => {
-                format!("{}.{}({})", self.operand(receiver), method_name(*method), self.all(arguments).join(", "))
+                let name = lines::mark(expr.site) + &method_name(*method);
+                format!("{}.{name}({})", self.operand(receiver), self.all(arguments).join(", "))
             }
+            (Op::Range(form), operands) => loops::range(*form, &self.operands(operands)),
+            (Op::Section(section), operands) => {
+                parallel::text(*section, &self.operands(operands), &lines::mark(expr.site))
+            }
+            (Op::Trials(trials), [kernel]) => loops::trials(&self.unwrapped(kernel), trials),
+            (Op::Digest, [value]) => format!("trials::digest({})", self.unwrapped(value)),
+            (Op::Same, pair) => format!("same({})", self.all(pair).join(", ")),
             (Op::Closure(names, annotation), [body]) => self.closure(names, *annotation, &expr.ty, body),
             (
-                Op::Tuple | Op::List | Op::Set | Op::Repeat(_) | Op::Map | Op::Fields(_) | Op::Copy(_) | Op::Variant(_),
+                Op::Tuple | Op::List | Op::Set | Op::Repeat | Op::Map | Op::Fields(_) | Op::Copy(_) | Op::Variant(_),
                 _,
             ) => self.constructor(expr),
             _ => self.control(expr),
@@ -145,7 +157,7 @@ impl Writer<'_> {
             _ if matches!(expr.ty, Type::Unfilled(_)) => empty(&expr.ty).into(),
             Op::List | Op::Set | Op::Map if parts.is_empty() => self.ascribed(empty(&expr.ty), &expr.ty),
             Op::Set => format!("@{{{}}}", parts.join(", ")),
-            Op::Repeat(count) => format!("[{}; {count}]", parts[0]),
+            Op::Repeat => format!("[{}]", parts.join("; ")),
             Op::Map => format!("@{{{}}}", parts.chunks(2).map(|entry| entry.join(": ")).collect::<Vec<_>>().join(", ")),
             Op::Fields(order) => {
                 let fields: Vec<_> = order.iter().zip(parts).map(|(index, part)| format!("f{index}: {part}")).collect();
@@ -232,7 +244,6 @@ impl Writer<'_> {
             (Op::While(label), [test, body]) => {
                 format!("'l{}: while {} {}", label.0, self.operand(test), self.braced(body))
             }
-            (Op::Range, [end]) => format!("0..{}", self.operand(end)),
             (Op::Loop(label), [body]) => format!("'l{0}: loop {{ break 'l{0} ({1}) }}", label.0, self.bare(body)),
             (Op::Break(label), [value]) => format!("break 'l{} ({})", label.0, self.bare(value)),
             (Op::Break(label), _) => format!("break 'l{}", label.0),
@@ -361,6 +372,10 @@ impl Writer<'_> {
 
     fn all(&mut self, exprs: &[Expr]) -> Vec<String> {
         exprs.iter().map(|expr| self.unwrapped(expr)).collect()
+    }
+
+    fn operands(&mut self, exprs: &[Expr]) -> Vec<String> {
+        exprs.iter().map(|expr| self.operand(expr)).collect()
     }
 
     fn suffixed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {

@@ -4,7 +4,10 @@ mod capturing;
 mod expr;
 mod joined;
 mod joins;
+mod lines;
+mod loops;
 mod nil_tests;
+mod parallel;
 mod passages;
 mod tasks;
 mod unions;
@@ -12,7 +15,8 @@ mod unions;
 use std::collections::BTreeMap;
 
 use crate::model::{
-    Annotation, Collection, Data, DataKind, Function, Home, Program, Protocols, Style, Type, VarId, has_named_fields,
+    Annotation, Collection, Data, DataKind, Function, Home, Lines, Program, Protocols, Style, Type, VarId,
+    has_named_fields,
 };
 
 /// The texts of a project's files, by their paths.
@@ -28,13 +32,24 @@ const SUPPORT: &str = "\
 pub use package::copies::rebuilt;
 pub fn id(x) { x }
 pub let garbage = 0;
-let litter = [0];
-pub fn churn() { for size in 0..garbage { litter = [size; 200 >> size % 8]; } }
+pub fn churn() {
+    let litter = [[0]];
+    for size in 0..garbage { litter[0] = [size; 200 >> size % 8]; }
+}
 ";
+
+/// What every program imports from the package `base`.
+const IMPORTS: &str = "{churn, id, rebuilt, tasks, threads, trials}";
+
+pub struct Project {
+    pub files: Files,
+    /// Of each program, in their order.
+    pub lines: Vec<Lines>,
+}
 
 /// Each program has modules of its own, so that many share the fixed costs of one build. The arguments of the result
 /// are how many lists `churn` makes, and the seeds of the programs to run.
-pub fn files(programs: &[Program]) -> Files {
+pub fn project(programs: &[Program]) -> Project {
     let script = programs.iter().find(|program| capturing::may_be_a_script(program));
     let is_script = |program: &Program| script.is_some_and(|script| script.seed == program.seed);
     let call = |program: &Program| match is_script(program) {
@@ -52,7 +67,11 @@ pub fn files(programs: &[Program]) -> Files {
     }}
 "
     );
-    let mut files: Files = programs.iter().flat_map(|program| modules(program, is_script(program))).collect();
+    let (mut files, mut lines) = (Files::new(), vec![Lines::new(); programs.len()]);
+    for (program, lines) in programs.iter().zip(&mut lines) {
+        let marked = modules(program, is_script(program));
+        files.extend(marked.into_iter().map(|(path, text)| (path, lines::unmarked(&text, lines))));
+    }
     let main = match script.and_then(|script| files.remove(&format!("app/src/p{}.dino", script.seed))) {
         Some(items) => items + &statements,
         None => format!("fn main() {{\n{statements}}}\n"),
@@ -62,12 +81,18 @@ pub fn files(programs: &[Program]) -> Files {
         ("base/src/lib.dino", SUPPORT.into()),
         ("base/src/copies.dino", passages::REFLECTION.into()),
         ("base/src/tasks.dino", tasks::FUNCTIONS.into()),
+        (
+            "base/src/threads.dino",
+            if programs.iter().any(Program::has_sections) { parallel::FUNCTIONS } else { "" }.into(),
+        ),
+        ("base/src/trials.dino", loops::FUNCTIONS.into()),
         ("middle/dino.toml", manifest("middle", &["base"])),
         ("middle/src/lib.dino", String::new()),
         ("app/dino.toml", manifest("app", &["base", "middle"])),
         ("app/src/main.dino", main),
     ];
-    common.into_iter().map(|(path, text)| (path.into(), text)).chain(files).collect()
+    files.extend(common.map(|(path, text)| (path.into(), text)));
+    Project { files, lines }
 }
 
 pub fn single_package(main: String) -> Files {
@@ -96,14 +121,14 @@ fn modules(program: &Program, is_script: bool) -> Files {
     let (name, family) = (format!("p{}", program.seed), format!("types{}", program.family));
     let types = program.data.iter().enumerate().map(|(index, data)| writer.data(index, data)).collect();
     if !program.is_split {
-        let text = format!("use base::{{churn, id, rebuilt, tasks}};\nuse package::{family}::*;\n{}", homes.concat());
+        let text = format!("use base::{IMPORTS};\nuse package::{family}::*;\n{}", homes.concat());
         return Files::from([(format!("app/src/{family}.dino"), types), (format!("app/src/{name}.dino"), text)]);
     }
     let places = [("base", "base", ""), ("middle", "middle", ""), ("app", "package", "_parts"), ("app", "package", "")];
     let mut imports = String::new();
     let module = |((folder, package, suffix), items): ((&str, &str, &str), String)| {
         let base = if folder == "base" { "package" } else { "base" };
-        let text = format!("use {base}::{{churn, id, rebuilt, tasks}};\nuse {base}::{family}::*;\n{imports}{items}");
+        let text = format!("use {base}::{IMPORTS};\nuse {base}::{family}::*;\n{imports}{items}");
         imports += &format!("use {package}::{name}{suffix}::*;\n");
         (format!("{folder}/src/{name}{suffix}.dino"), text)
     };

@@ -2,7 +2,8 @@
 
 use crate::model::TaskUse;
 
-/// A module of the package `base`. A panic in another task is raised again in the one that waits for it.
+/// A module of the package `base`. A panic in another task is raised again in the one that waits for it, with its
+/// line in the message.
 pub const FUNCTIONS: &str = r#"
 use std::task::{self, Channel, Panic};
 use std::time::Duration;
@@ -16,7 +17,7 @@ fn scribble(depth: int) -> real {
 pub fn spawned<T>(work: fn() -> T) -> T {
     let outcomes: Channel<Result<T, Panic>> = Channel::new(0);
     task::spawn(|| outcomes.send(task::catch(work)));
-    match outcomes.recv()! { Ok(result) => result, Err(caught) => panic(caught.message) }
+    match outcomes.recv()! { Ok(result) => result, Err(caught) => panic(described(caught)) }
 }
 
 pub fn timed<T>(work: fn() -> T) -> T {
@@ -26,8 +27,19 @@ pub fn timed<T>(work: fn() -> T) -> T {
 pub fn caught<T>(work: fn() -> T, otherwise: fn() -> T) -> T {
     match task::catch(work) {
         Ok(result) => result,
-        Err(caught) => { print(caught.message.split(":")[0]); otherwise() }
+        Err(caught) => { print(described(caught)); otherwise() }
     }
+}
+
+pub fn attempted(work: fn()) -> str {
+    match task::catch(work) { Ok(_) => "done", Err(caught) => described(caught) }
+}
+
+pub fn described(caught: Panic) -> str {
+    let message = caught.message;
+    if message.contains(" at line ") { return message; }
+    let start = if message.starts_with("out of range") { message } else { message.split(":")[0] };
+    "${start} at line ${caught.location.split(":")[1].parse_int()!:04}"
 }
 
 pub fn cancelled(last: fn(), first: fn()) {
@@ -41,7 +53,7 @@ pub fn cancelled(last: fn(), first: fn()) {
     });
     paused.recv();
     worker.cancel();
-    if let caught = failures.first() { panic(caught.message); }
+    if let caught = failures.first() { panic(described(caught)); }
 }
 "#;
 
@@ -51,6 +63,7 @@ pub fn text(task_use: TaskUse, closures: &[String]) -> String {
         TaskUse::Spawned => "spawned",
         TaskUse::Timed => "timed",
         TaskUse::Caught => "caught",
+        TaskUse::Attempted => "attempted",
         TaskUse::Cancelled => "cancelled",
     };
     format!("tasks::{function}({})", closures.join(", "))

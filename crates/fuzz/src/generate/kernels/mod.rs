@@ -1,0 +1,106 @@
+//! Kernels: small functions of the kinds that a release build rewrites most. Each is tried on inputs at its edges.
+
+mod heads;
+mod loops;
+mod numbers;
+mod objects;
+mod scope;
+mod shapes;
+mod terms;
+mod trials;
+
+use fastrand::Rng;
+
+use super::Generator;
+use crate::model::{Annotation, Expr, Function, FunctionId, Home, INT, IntType, Op, Pattern, Style, Type};
+
+/// How many seeds in a row give kernels of one type, which share the code that tries them.
+const RUN_OF_SEEDS: u64 = 50;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kernel {
+    Loops,
+    /// Structs, and stacks of unions. It declares types of its own.
+    Objects,
+}
+
+/// The variables that [`crate::model::Trial`] describes.
+#[derive(Clone)]
+struct Parameters {
+    lists: [Expr; 3],
+    n: Expr,
+    k: Expr,
+    x: Expr,
+}
+
+/// Declares a kernel, and gives the statement that tries it.
+pub(super) fn tried(maker: &mut Generator, kernel: Kernel) -> Expr {
+    let [input, output] = element_types(maker.program.seed / RUN_OF_SEEDS);
+    let lists = [&input, &input, &output].map(|ty| variable(maker, &Type::list(ty.clone())));
+    let [n, k, x] = [&INT, &INT, &input].map(|ty| variable(maker, ty));
+    let all = [&lists[..], &[n.clone(), k.clone(), x.clone()]].concat();
+    let parameters = Parameters { lists, n, k, x };
+    let body = match kernel {
+        Kernel::Loops => loops::body(maker, &parameters),
+        Kernel::Objects => objects::body(maker, &parameters),
+    };
+    let ty = Type::function(Vec::from_iter(all.iter().map(|it| it.ty.clone())), body.ty.clone());
+    let value = Op::Function(function(maker, &all, body)).of(&ty, []);
+    let trials = trials::chosen(&mut maker.rng, &maker.program, &value);
+    if trials.is_empty() { tried(maker, kernel) } else { Op::Trials(trials).statement([value]) }
+}
+
+fn element_types(run: u64) -> [Type; 2] {
+    let mut rng = Rng::with_seed(run);
+    let [input, other] = [(); 2].map(|()| match rng.u8(..16) {
+        0 => Type::Real,
+        1 => rng.choice([Type::Real, Type::F32]).unwrap_or(INT),
+        2..6 => INT,
+        _ => Type::Int(IntType { bits: 8 << rng.u32(..4), is_signed: rng.bool() }),
+    });
+    [input.clone(), if rng.u8(..3) == 0 { other } else { input }]
+}
+
+/// One that the generator of other code does not see.
+fn variable(maker: &mut Generator, ty: &Type) -> Expr {
+    Op::Var(maker.fresh_name()).of(ty, [])
+}
+
+/// The parameters are variables.
+fn function(maker: &mut Generator, parameters: &[Expr], body: Expr) -> FunctionId {
+    let name = FunctionId(maker.program.functions.len());
+    maker.program.functions.push(Function {
+        name,
+        home: Home::Root,
+        style: Style::Plain,
+        annotation: Annotation::Written,
+        is_recursive: false,
+        parameters: parameters.iter().map(|it| (terms::name(it), it.ty.clone())).collect(),
+        default: None,
+        body,
+    });
+    name
+}
+
+/// Calls a new function, whose body `make` gives for its parameters.
+fn call_to_new(
+    maker: &mut Generator,
+    arguments: Vec<Expr>,
+    make: impl FnOnce(&mut Generator, &[Expr]) -> Expr,
+) -> Expr {
+    let parameters = Vec::from_iter(arguments.iter().map(|it| variable(maker, &it.ty)));
+    let body = make(maker, &parameters);
+    let ty = body.ty.clone();
+    Op::Call(function(maker, &parameters, body)).of(&ty, arguments)
+}
+
+/// Adds a `let` to the statements, and gives its variable.
+fn hold(maker: &mut Generator, statements: &mut Vec<Expr>, value: Expr) -> Expr {
+    let (declaration, variable) = maker.bound(value);
+    statements.push(declaration);
+    variable
+}
+
+fn for_each(maker: &mut Generator, variable: &Expr, walked: Expr, body: Expr) -> Expr {
+    Op::For(maker.fresh_name(), Pattern::Bind(terms::name(variable))).statement([walked, body])
+}
