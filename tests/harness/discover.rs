@@ -10,8 +10,13 @@ use crate::case::{Case, Files};
 use crate::expectation::Expectation;
 
 const PROGRAM_FOLDERS: [&str; 3] = ["tests/conformance", "tests/programs", "examples"];
-const STRESSED_FOLDERS: [&str; 4] =
-    ["tests/programs/collector", "tests/programs/ffi", "tests/programs/lowering", "tests/programs/tasks"];
+const STRESSED_FOLDERS: [&str; 5] = [
+    "tests/programs/collector",
+    "tests/programs/ffi",
+    "tests/programs/layouts",
+    "tests/programs/lowering",
+    "tests/programs/tasks",
+];
 
 pub fn all_cases() -> Vec<Case> {
     let mut cases = Vec::new();

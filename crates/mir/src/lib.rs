@@ -26,10 +26,34 @@ pub use foreign::*;
 pub use ir::*;
 pub use request::*;
 
+use self::layout::Plan;
+
 /// Fails for a value over the size limit, and for `#[no_alloc]` code that allocates.
 pub fn lower(program: &dyn Program, request: &Request) -> Result<Lowered, Vec<Diagnostic>> {
-    let (mut module, libraries) = lower::lower(program, request)?;
-    passes::run(&mut module, request)?;
+    let lower::Output { mut module, libraries, .. } = lower_with_best_plan(program, request)?;
+    passes::finish(&mut module, request);
     let (units, exports) = passes::units::split(module, request);
     Ok(Lowered { units, exports, libraries: libraries.into_iter().collect() })
+}
+
+/// A whole program is lowered twice. The first time shows what it does with its types, and finds its errors.
+fn lower_with_best_plan(program: &dyn Program, request: &Request) -> Result<lower::Output, Vec<Diagnostic>> {
+    let lower_with = |plan: &Plan| {
+        let mut output = lower::lower(program, request, plan)?;
+        passes::check(&mut output.module, request).map(|()| output)
+    };
+    let first = lower_with(&Plan::default())?;
+    if !request.optimizes_whole_program() {
+        return Ok(first);
+    }
+    let plan = Plan::new(program, &first.usage, &passes::repetition::repeatedly_made(&first.module));
+    if plan.is_empty() {
+        return Ok(first);
+    }
+    drop(first);
+    // Other layouts can make `prim` take another branch, or a closure need an object where nothing may be allocated.
+    match lower_with(&plan) {
+        Ok(second) if plan.suits(program, &second.usage) => Ok(second),
+        _ => lower_with(&Plan::default()),
+    }
 }

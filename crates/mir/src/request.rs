@@ -24,6 +24,14 @@ pub struct Request<'a> {
     pub debug: Option<&'a dyn DebugSources>,
 }
 
+impl Request<'_> {
+    /// Whether an optimisation may rely on having seen all the code that can run.
+    pub(crate) fn optimizes_whole_program(&self) -> bool {
+        let is_program = matches!(self.roots, Roots::Program(_) | Roots::Tests(_));
+        is_program && self.optimize && matches!(self.linking, Linking::WholeProgram)
+    }
+}
+
 pub trait DebugSources {
     /// Where a debugger finds the file.
     fn path(&self, file: FileId) -> Name;

@@ -8,15 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A definition met this often on one path grows its arguments without end, and counts as containing itself.
 const MAX_REPEATS: usize = 256;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Edges {
-    /// Only to the parts that would be stored inline.
-    Inline,
-    All,
-}
+/// The types that one leads to. All the questions to one [`Cycles`] must give the same.
+type Parts<'a> = &'a mut dyn FnMut(Ty) -> Vec<Ty>;
 
+#[derive(Default)]
 pub struct Cycles {
-    edges: Edges,
     states: FxHashMap<Ty, State>,
     stack: Vec<Ty>,
     /// The positions in `stack` of each definition's instances on the current path.
@@ -35,18 +31,8 @@ enum State {
 }
 
 impl Cycles {
-    pub fn new(edges: Edges) -> Self {
-        Self {
-            edges,
-            states: FxHashMap::default(),
-            stack: Vec::new(),
-            on_path: FxHashMap::default(),
-            open_ended: FxHashSet::default(),
-        }
-    }
-
-    pub fn contains(&mut self, program: &dyn Program, ty: Ty) -> bool {
-        self.visit(program, ty);
+    pub fn contains(&mut self, program: &dyn Program, ty: Ty, parts: Parts) -> bool {
+        self.visit(program, ty, parts);
         self.states[&ty] == State::Closed { cyclic: true }
     }
 
@@ -56,7 +42,7 @@ impl Cycles {
     }
 
     /// The lowest position of the stack that `ty` reaches.
-    fn visit(&mut self, program: &dyn Program, ty: Ty) -> Option<usize> {
+    fn visit(&mut self, program: &dyn Program, ty: Ty, parts: Parts) -> Option<usize> {
         match self.states.get(&ty) {
             Some(&State::Open(position)) => return Some(position),
             Some(State::Closed { .. }) => return None,
@@ -65,7 +51,7 @@ impl Cycles {
         let position = self.stack.len();
         self.stack.push(ty);
         self.states.insert(ty, State::Open(position));
-        let lowest = deep(|| self.visit_parts(program, ty, position));
+        let lowest = deep(|| self.visit_parts(program, ty, position, parts));
         if lowest.is_some_and(|lowest| lowest < position) {
             return lowest;
         }
@@ -77,7 +63,7 @@ impl Cycles {
         None
     }
 
-    fn visit_parts(&mut self, program: &dyn Program, ty: Ty, position: usize) -> Option<usize> {
+    fn visit_parts(&mut self, program: &dyn Program, ty: Ty, position: usize, parts_of: Parts) -> Option<usize> {
         let def = if let TyKind::Named(def, _) = program.kind(ty) { Some(def) } else { None };
         if let Some(path) = def.map(|def| self.on_path.entry(def).or_default()) {
             if path.len() >= MAX_REPEATS {
@@ -85,8 +71,8 @@ impl Cycles {
             }
             path.push(position);
         }
-        let parts = self.parts(program, ty);
-        let lowest = parts.iter().filter_map(|&part| self.visit(program, part)).min();
+        let parts = parts_of(ty);
+        let lowest = parts.iter().filter_map(|&part| self.visit(program, part, parts_of)).min();
         let is_interface = def.is_some_and(|def| program.names().def(def).kind == DefKind::Interface);
         if is_interface || parts.iter().any(|part| self.open_ended.contains(part)) {
             self.open_ended.insert(ty);
@@ -96,19 +82,27 @@ impl Cycles {
         }
         lowest
     }
+}
 
-    fn parts(&self, program: &dyn Program, ty: Ty) -> Vec<Ty> {
-        let all = self.edges == Edges::All;
-        match program.kind(ty) {
-            TyKind::Tuple(parts) | TyKind::Union(parts) => parts.to_vec(),
-            TyKind::Record(fields) if all => fields.iter().map(|field| field.1).collect(),
-            TyKind::Named(_, args) => match &*program.definition(ty) {
-                Definition::Struct { is_value, fields } if *is_value || all => fields.iter().map(|it| it.1).collect(),
-                Definition::Enum(variants) => variants.iter().flat_map(|it| &it.fields).map(|it| it.1).collect(),
-                Definition::Primitive if all => args.to_vec(),
-                _ => Vec::new(),
-            },
+/// The parts that are stored in a value, if no enum is boxed.
+pub fn inline_parts(program: &dyn Program, ty: Ty) -> Vec<Ty> {
+    parts(program, ty, false)
+}
+
+pub fn all_parts(program: &dyn Program, ty: Ty) -> Vec<Ty> {
+    parts(program, ty, true)
+}
+
+fn parts(program: &dyn Program, ty: Ty, all: bool) -> Vec<Ty> {
+    match program.kind(ty) {
+        TyKind::Tuple(parts) | TyKind::Union(parts) => parts.to_vec(),
+        TyKind::Record(fields) if all => fields.iter().map(|field| field.1).collect(),
+        TyKind::Named(_, args) => match &*program.definition(ty) {
+            Definition::Struct { is_value, fields } if *is_value || all => fields.iter().map(|it| it.1).collect(),
+            Definition::Enum(variants) => variants.iter().flat_map(|it| &it.fields).map(|it| it.1).collect(),
+            Definition::Primitive if all => args.to_vec(),
             _ => Vec::new(),
-        }
+        },
+        _ => Vec::new(),
     }
 }

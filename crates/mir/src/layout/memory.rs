@@ -53,9 +53,9 @@ impl Layouts<'_> {
                 self.arrange(fields, tag_bytes, |_, _| Alias::immutable())
             }
             Form::Reference => {
-                let mut fields = self.leaves_of(layout.fields.iter().map(|field| field.1));
+                let mut fields = self.leaves_of(self.stored_fields(ty, &layout.fields).into_iter().map(|it| it.1));
                 for (leaves, _) in fields.iter_mut().zip(&layout.fields).filter(|it| is_length(layout.lang, it.1.0)) {
-                    leaves[0].holds = Holds::Length;
+                    leaves.iter_mut().for_each(|leaf| leaf.holds = Holds::Length);
                 }
                 let owner = self.program.type_symbol(ty);
                 self.arrange(fields, 0, |field, leaf| {
@@ -125,7 +125,7 @@ impl Layouts<'_> {
             return size;
         }
         let (layout, target) = (self.of(referent), self.target);
-        let scalars = layout.fields.iter().flat_map(|field| self.scalars(field.1));
+        let scalars = self.stored_fields(referent, &layout.fields).into_iter().flat_map(|field| self.scalars(field.1));
         let size = object_size(scalars.map(|scalar| scalar.bytes(target)).sum());
         self.least_sizes.insert(referent, size);
         size

@@ -1,8 +1,10 @@
-//! How the values of each type are split into scalars. It follows from the type's structure alone.
+//! How the values of each type are split into scalars. It follows from the type's structure and a [`Plan`].
 
 mod cycles;
 mod memory;
+mod plan;
 mod sum;
+mod usage;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -12,9 +14,11 @@ use dino_hir::{Definition, Program, Ty, TyKind};
 use dino_nir::{LangField, LangItem, Number};
 use rustc_hash::FxHashMap;
 
-use self::cycles::{Cycles, Edges};
+use self::cycles::{Cycles, all_parts, inline_parts};
 pub use self::memory::{Element, Object, Shape, Slot};
+pub use self::plan::Plan;
 pub use self::sum::{BoxTag, Encoding, FIRST_IMMEDIATE, Sum, TAG_MASK};
+pub use self::usage::Usage;
 use crate::ir::{Holds, Scalar, Target};
 
 /// The language's limit on the size of an inline value.
@@ -31,6 +35,8 @@ pub struct Layout {
     /// The fields of a tuple, record or struct.
     pub fields: Vec<(Name, Ty)>,
     pub lang: Option<LangItem>,
+    /// Whether the language holds it by reference, whatever its form.
+    pub is_shared: bool,
     niche: Option<Niche>,
     /// The size that the language's limit counts, even where the value is kept in an object.
     inline_bytes: u64,
@@ -47,7 +53,7 @@ pub struct Leaf {
 pub enum Form {
     /// Has no parts. A function is its code, then its environment. An interface is its table, then its data.
     Opaque,
-    /// A tuple or value struct, with the leaves of each field.
+    /// A tuple, a value struct or what the plan makes a value, with the leaves of each field.
     Inline(Vec<Range<usize>>),
     /// A tuple or value struct with too many leaves: changing a field makes a new object.
     Large,
@@ -67,6 +73,8 @@ struct Niche {
 pub struct Layouts<'p> {
     program: &'p dyn Program,
     pub target: &'p Target,
+    pub plan: &'p Plan,
+    pub usage: Usage,
     /// The first type that was over [`MAX_INLINE_BYTES`], until it is taken to be reported.
     pub oversized: Option<Ty>,
     layouts: FxHashMap<Ty, Rc<Layout>>,
@@ -78,17 +86,19 @@ pub struct Layouts<'p> {
 }
 
 impl<'p> Layouts<'p> {
-    pub fn new(program: &'p dyn Program, target: &'p Target) -> Self {
+    pub fn new(program: &'p dyn Program, target: &'p Target, plan: &'p Plan) -> Self {
         Self {
             program,
             target,
+            plan,
+            usage: Usage::default(),
             oversized: None,
             layouts: FxHashMap::default(),
             objects: FxHashMap::default(),
             elements: FxHashMap::default(),
             least_sizes: FxHashMap::default(),
-            inline_cycles: Cycles::new(Edges::Inline),
-            reference_cycles: Cycles::new(Edges::All),
+            inline_cycles: Cycles::default(),
+            reference_cycles: Cycles::default(),
         }
     }
 
@@ -110,7 +120,9 @@ impl<'p> Layouts<'p> {
 
     /// Whether a value of this type can lead back to itself.
     pub fn can_be_cyclic(&mut self, ty: Ty) -> bool {
-        self.reference_cycles.contains(self.program, ty) || self.reference_cycles.reaches_interface(ty)
+        let program = self.program;
+        self.reference_cycles.contains(program, ty, &mut |ty| all_parts(program, ty))
+            || self.reference_cycles.reaches_interface(ty)
     }
 
     fn compute(&mut self, ty: Ty) -> Layout {
@@ -124,7 +136,7 @@ impl<'p> Layouts<'p> {
                 let fields = items.iter().enumerate().map(|(index, &item)| (Name::from(&index.to_string()), item));
                 self.product(fields.collect(), None)
             }
-            TyKind::Record(fields) => self.reference(ty, fields.to_vec()),
+            TyKind::Record(fields) => self.shared(ty, fields.to_vec(), None),
             TyKind::Union(members) => self.sum(members.iter().map(|&member| vec![member]).collect()),
             TyKind::Named(def, _) => {
                 let lang = self.program.names().def(def).lang;
@@ -136,10 +148,11 @@ impl<'p> Layouts<'p> {
     fn named(&mut self, ty: Ty, lang: Option<LangItem>) -> Layout {
         match &*self.program.definition(ty) {
             Definition::Struct { is_value: true, fields } => self.product(fields.clone(), lang),
-            Definition::Struct { fields, .. } => self.reference(ty, fields.clone()),
+            Definition::Struct { fields, .. } => self.shared(ty, fields.clone(), lang),
             Definition::Enum(variants) => {
                 let variants = variants.iter().map(|it| it.fields.iter().map(|field| field.1).collect()).collect();
-                if self.inline_cycles.contains(self.program, ty) {
+                let program = self.program;
+                if self.inline_cycles.contains(program, ty, &mut |ty| inline_parts(program, ty)) {
                     self.boxed_sum(variants)
                 } else {
                     self.sum(variants)
@@ -167,6 +180,7 @@ impl<'p> Layouts<'p> {
             form: Form::Opaque,
             fields: Vec::new(),
             lang: None,
+            is_shared: false,
             niche: free.map(|free| Niche { leaf: 0, free }),
             inline_bytes: leaves.iter().map(|leaf| u64::from(leaf.scalar.bytes(self.target))).sum(),
         }
@@ -176,9 +190,26 @@ impl<'p> Layouts<'p> {
         self.opaque(&[Leaf::non_null(Scalar::Ref)], Some(0..FIRST_IMMEDIATE))
     }
 
-    fn reference(&self, ty: Ty, fields: Vec<(Name, Ty)>) -> Layout {
+    /// A struct or a record.
+    fn shared(&mut self, ty: Ty, fields: Vec<(Name, Ty)>, lang: Option<LangItem>) -> Layout {
+        let pointer = Layout { is_shared: true, ..self.pointer() };
+        if let Some(room) = self.plan.room(ty) {
+            let value = self.product(self.stored_fields(ty, &fields), lang);
+            if room.fits(&value.leaves) && matches!(value.form, Form::Inline(_)) {
+                return Layout { fields, is_shared: true, inline_bytes: pointer.inline_bytes, ..value };
+            }
+        }
         let leaves = vec![Leaf { referent: Some(ty), ..Leaf::non_null(Scalar::Ref) }];
-        Layout { leaves, form: Form::Reference, fields, ..self.pointer() }
+        Layout { leaves, form: Form::Reference, fields, ..pointer }
+    }
+
+    /// The fields of `ty`, with `nil`, which has no leaves, as the type of those that are left out.
+    pub fn stored_fields(&self, ty: Ty, fields: &[(Name, Ty)]) -> Vec<(Name, Ty)> {
+        let stored = |(index, &(name, field))| match self.plan.keeps(ty, index) {
+            true => (name, field),
+            false => (name, self.program.intern(TyKind::Nil)),
+        };
+        fields.iter().enumerate().map(stored).collect()
     }
 
     fn product(&mut self, fields: Vec<(Name, Ty)>, lang: Option<LangItem>) -> Layout {
@@ -186,7 +217,9 @@ impl<'p> Layouts<'p> {
         if layout.leaves.len() > MAX_LEAVES {
             return Layout { form: Form::Large, fields, inline_bytes: layout.inline_bytes, ..self.pointer() };
         }
-        for (field, range) in fields.iter().zip(&ranges).filter(|(field, _)| is_length(lang, field.0)) {
+        for (field, range) in
+            fields.iter().zip(&ranges).filter(|(field, range)| is_length(lang, field.0) && !range.is_empty())
+        {
             layout.leaves[range.start] = Leaf { holds: Holds::Length, ..self.of(field.1).leaves[0] };
         }
         Layout { form: Form::Inline(ranges), fields, ..layout }
@@ -222,7 +255,7 @@ impl Layout {
 
     /// Whether it is a tuple or a value struct.
     pub fn is_value_product(&self) -> bool {
-        matches!(self.form, Form::Inline(_) | Form::Large)
+        !self.is_shared && matches!(self.form, Form::Inline(_) | Form::Large)
     }
 }
 

@@ -29,14 +29,20 @@ use self::emit::Emitter;
 use self::script::ScriptVariables;
 use self::tables::Tables;
 use crate::ir::*;
-use crate::layout::{Layouts, MAX_INLINE_BYTES};
+use crate::layout::{Layouts, MAX_INLINE_BYTES, Plan, Usage};
 use crate::module::{Facts, Module, Routine, RoutineKind};
 use crate::passes::cleanup;
 use crate::statics::ShapeWords;
 use crate::{Linking, Request, Roots};
 
-/// Gives the module, and the C libraries that it calls.
-pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeSet<String>), Vec<Diagnostic>> {
+pub struct Output {
+    pub module: Module,
+    /// The C libraries that it calls.
+    pub libraries: BTreeSet<String>,
+    pub usage: Usage,
+}
+
+pub fn lower(program: &dyn Program, request: &Request, plan: &Plan) -> Result<Output, Vec<Diagnostic>> {
     // The precompiled code of `prim` and `std` has passed this check.
     if !matches!(request.linking, Linking::Separate { precompiled } if !precompiled.is_empty()) {
         let errors = check_lang_items(program.names());
@@ -44,7 +50,7 @@ pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeS
             return Err(errors);
         }
     }
-    let mut cx = Context::new(program, request);
+    let mut cx = Context::new(program, request, plan);
     match request.roots {
         Roots::Program(entry) => cx.program_entry(&[entry], |emit| emit.run(entry, 0)),
         Roots::Tests(tests) => {
@@ -60,7 +66,11 @@ pub fn lower(program: &dyn Program, request: &Request) -> Result<(Module, BTreeS
     }
     cx.run_jobs();
     cx.define_dispatchers();
-    if cx.errors.is_empty() { Ok((cx.module, cx.libraries)) } else { Err(cx.errors) }
+    if cx.errors.is_empty() {
+        Ok(Output { module: cx.module, libraries: cx.libraries, usage: cx.layouts.usage })
+    } else {
+        Err(cx.errors)
+    }
 }
 
 /// A number that `prim` defines and generated code must agree on.
@@ -110,7 +120,7 @@ enum Job {
 }
 
 impl<'p> Context<'p> {
-    fn new(program: &'p dyn Program, request: &'p Request<'p>) -> Self {
+    fn new(program: &'p dyn Program, request: &'p Request<'p>, plan: &'p Plan) -> Self {
         let str = program.names().lang(LangItem::Str).expect("`prim` defines `str`");
         let types = CommonTypes {
             never: program.intern(TyKind::Never),
@@ -124,7 +134,7 @@ impl<'p> Context<'p> {
             program,
             request,
             types,
-            layouts: Layouts::new(program, request.target),
+            layouts: Layouts::new(program, request.target, plan),
             module: Module::new(ShapeWords::read(|item| lang_constant(program.names(), item))),
             jobs: VecDeque::new(),
             symbols: FxHashMap::default(),

@@ -14,7 +14,6 @@ use super::{Context, Job};
 use crate::ir::*;
 use crate::layout::Object;
 use crate::module::{Routine, RoutineKind};
-use crate::{Linking, Roots};
 
 /// An interface, and a position in its tables.
 type Slot = (Ty, u32);
@@ -92,8 +91,7 @@ impl Context<'_> {
 
     /// A function that does the call of `method`, if it can be known what may be in its slot.
     pub fn dispatcher(&mut self, method: InstanceId, slot: u32) -> Option<Symbol> {
-        let is_program = matches!(self.request.roots, Roots::Program(_) | Roots::Tests(_));
-        if !(is_program && self.request.optimize && matches!(self.request.linking, Linking::WholeProgram)) {
+        if !self.request.optimizes_whole_program() {
             return None;
         }
         if let Some((_, symbol)) = self.tables.dispatchers.get(&method) {

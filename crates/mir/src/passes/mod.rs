@@ -5,6 +5,7 @@ pub mod effects;
 pub mod liveness;
 mod locations;
 mod optimize;
+pub mod repetition;
 mod roots;
 mod tasks;
 pub mod units;
@@ -15,18 +16,21 @@ use crate::module::Module;
 use crate::verify::{self, Stage};
 use crate::{Linking, Request};
 
-pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
-    let verify = |module: &Module, stage, pass| {
-        if request.verify {
-            verify::module(module, request.target, stage, pass);
-        }
-    };
+/// Finds what each function needs, and refuses those that may not have it.
+pub fn check(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
+    let verify = verifier(request);
     verify(module, Stage::BeforeRoots, "lowering");
     tasks::refuse_on_wasm(module, request)?;
     locations::remove_unused(module);
     effects::infer(module);
     effects::check_no_alloc(module)?;
     verify(module, Stage::BeforeRoots, "finding locations and effects");
+    Ok(())
+}
+
+/// For a module that has passed [`check`].
+pub fn finish(module: &mut Module, request: &Request) {
+    let verify = verifier(request);
     if request.optimize {
         let optimized = optimize::run(module);
         verify(module, Stage::BeforeRoots, "inlining");
@@ -40,7 +44,14 @@ pub fn run(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>
     }
     roots::place(module, request);
     verify(module, Stage::Finished, "placing roots");
-    Ok(())
+}
+
+fn verifier(request: &Request) -> impl Fn(&Module, Stage, &str) {
+    move |module, stage, pass| {
+        if request.verify {
+            verify::module(module, request.target, stage, pass);
+        }
+    }
 }
 
 /// Gives a property to each of `seeds` and, through `dependents`, to all that have it because another does.

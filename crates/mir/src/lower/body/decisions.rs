@@ -93,7 +93,7 @@ impl Lowerer<'_, '_> {
         for part in subject.parts.all.ids() {
             let Some((parent, step)) = subject.parts.all[part].origin else { continue };
             let can_wait = matches!(step, Step::Rest { .. }) && (part.0 as usize) < unguarded;
-            if can_wait || !matches!(self.emit.layout(subject.parts.all[parent].ty).form, Form::Reference) {
+            if can_wait || !self.emit.layout(subject.parts.all[parent].ty).is_shared {
                 continue;
             }
             let ty = subject.parts.all[part].ty;

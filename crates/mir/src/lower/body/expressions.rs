@@ -250,7 +250,7 @@ impl Lowerer<'_, '_> {
 
     /// The base's fields are read as soon as it has been evaluated. Those that are written take their places.
     fn copy(&mut self, ty: Ty, base: ExprId, base_is_first: bool, fields: &[(Ident, ExprId)]) -> Option<Value> {
-        let read_base = |this: &mut Self| this.expr(base).map(|base| this.emit.named_fields(&base));
+        let read_base = |this: &mut Self| this.expr(base).map(|base| this.emit.named_fields(&base, ty));
         let early = if base_is_first { Some(read_base(self)?) } else { None };
         let exprs = Vec::from_iter(fields.iter().map(|field| field.1));
         let values = self.exprs(exprs.iter().copied())?;

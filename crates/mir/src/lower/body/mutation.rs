@@ -5,7 +5,7 @@ use dino_hir::TypedBody;
 use dino_nir::{Code, ExprId, ExprKind, LocalId, Node, PatId, PatKind, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::layout::{Form, Layouts};
+use crate::layout::Layouts;
 
 #[derive(Default)]
 pub struct Mutation {
@@ -57,7 +57,7 @@ fn changed_variable(typed: &TypedBody, layouts: &mut Layouts, mut place: ExprId)
             ExprKind::Local(local) => return Some(local),
 
             ExprKind::Field { base, .. } | ExprKind::Index { base, .. } => {
-                (!matches!(layouts.of(typed.exprs[base]).form, Form::Reference)).then_some(base)?
+                (!layouts.of(typed.exprs[base]).is_shared).then_some(base)?
             }
             _ => return None,
         };

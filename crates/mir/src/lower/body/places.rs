@@ -54,6 +54,7 @@ enum PlaceKind {
 impl Lowerer<'_, '_> {
     pub fn assign(&mut self, expr: ExprId, place: ExprId, has_operator: bool, value: ExprId) -> Option<Value> {
         let place = self.place(place)?;
+        self.note_change(&place, has_operator);
         let value = if has_operator {
             let operands = vec![self.read(&place)?, self.converted(value)?];
             self.call(expr, Role::Main, operands)?
@@ -69,6 +70,25 @@ impl Lowerer<'_, '_> {
             Location::Heap { base, slots } | Location::Global { base, slots } => {
                 Value { ty, parts: self.emit.load(*base, slots) }
             }
+        }
+    }
+
+    /// Notes the struct or record that an assignment to `place` changes. `is_read` if the old value matters.
+    fn note_change(&mut self, mut place: &Place, mut is_read: bool) {
+        loop {
+            (place, is_read) = match &place.kind {
+                PlaceKind::Field(whole, name) => {
+                    for &ty in self.emit.members(whole.ty).iter() {
+                        let (field, usage) = (self.emit.layout(ty).field_index(*name), &mut self.emit.cx.layouts.usage);
+                        usage.changed.insert(ty);
+                        usage.read.extend(field.filter(|_| is_read).map(|field| (ty, field)));
+                    }
+                    (&**whole, true)
+                }
+                PlaceKind::Position(whole, _) => (&**whole, true),
+                PlaceKind::Narrowed(whole) => (&**whole, is_read),
+                _ => return,
+            };
         }
     }
 
@@ -226,7 +246,7 @@ impl Lowerer<'_, '_> {
             }
             PlaceKind::Field(whole, name) => {
                 let layout = self.emit.layout(whole.ty);
-                let index = layout.field_index(*name)?;
+                let index = layout.field_index(*name).filter(|&it| self.emit.cx.layouts.plan.keeps(whole.ty, it))?;
                 match (&layout.form, &whole.kind) {
                     (Form::Inline(ranges), _) => Some(deep(|| self.locate(whole))?.part(ranges[index].clone())),
                     (Form::Reference, PlaceKind::Temporary(object)) => {

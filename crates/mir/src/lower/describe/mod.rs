@@ -126,7 +126,8 @@ impl Context<'_> {
                 return (name, self.slice((layout.fields[0].1, offsets[0]), offsets[1]));
             }
             (Form::Inline(ranges), _) => {
-                let fields = layout.fields.iter().zip(ranges);
+                let fields = self.layouts.stored_fields(ty, &layout.fields);
+                let fields = fields.iter().zip(ranges);
                 let fields = fields.map(|(&field, range)| self.member(field, &offsets[range.clone()], *reading));
                 TypeForm::Fields(fields.collect())
             }
@@ -180,7 +181,7 @@ impl Context<'_> {
                 });
                 TypeForm::Fields(columns.into())
             }
-            _ => TypeForm::Fields(self.members(&layout.fields, &object.fields)),
+            _ => TypeForm::Fields(self.members(&self.layouts.stored_fields(ty, &layout.fields), &object.fields)),
         });
         // A record's name would only repeat its fields.
         let is_record = matches!(self.program.kind(ty), TyKind::Record(_));

@@ -8,7 +8,7 @@ use dino_nir::Change;
 
 use super::Emitter;
 use crate::ir::*;
-use crate::layout::{Form, Leaf};
+use crate::layout::Leaf;
 use crate::lower::Context;
 
 impl Context<'_> {
@@ -16,7 +16,7 @@ impl Context<'_> {
     pub fn needs_cell(&mut self, change: Change, ty: Ty) -> bool {
         match change {
             Change::Never => false,
-            Change::InPlace => !matches!(self.layouts.of(ty).form, Form::Reference),
+            Change::InPlace => !self.layouts.of(ty).is_shared,
             Change::Reassigned => true,
         }
     }

@@ -143,11 +143,12 @@ impl Emitter<'_, '_> {
     }
 
     fn write(&mut self, methods: &Methods, value: &Value, out: &Value) -> Option<Value> {
-        let is_reference = matches!(self.layout(value.ty).form, Form::Reference);
-        let guarded = is_reference && self.cx.layouts.can_be_cyclic(value.ty);
+        let guarded = self.layout(value.ty).is_shared && self.cx.layouts.can_be_cyclic(value.ty);
         let unit = self.cx.types.unit;
         let entered = if guarded {
-            self.call_lang(LangItem::BuilderEnter, &[], &[&out.parts, &value.parts])?.scalar()
+            self.cx.layouts.usage.compared.insert(value.ty);
+            let address = self.address_of(value);
+            self.call_lang(LangItem::BuilderEnter, &[], &[&out.parts, &[address]])?.scalar()
         } else {
             Operand::bool(true)
         };

@@ -34,6 +34,7 @@ impl Emitter<'_, '_> {
                 operands.extend(&arg.parts);
             }
         }
+        self.cx.layouts.usage.calls_c = true;
         if !header.hints.no_alloc {
             // The arguments are read after this, so they are among the references that it saves.
             let before = self.cx.before_c_call();

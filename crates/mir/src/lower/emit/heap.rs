@@ -44,6 +44,7 @@ impl Emitter<'_, '_> {
         if count.as_bits() == Some(0) {
             return self.empty_buffer();
         }
+        self.cx.layouts.usage.in_buffers.insert(element);
         let shape = &self.cx.layouts.element(element).shape;
         let (allocator, first) = if shape.references.is_empty() {
             (LangItem::AllocateBytes, Operand::int(shape.size.into()))

@@ -76,7 +76,7 @@ impl Emitter<'_, '_> {
             kind => matches!(kind, TyKind::Record(_)),
         };
         if is_product && self.layout(key.ty).lang.is_none() {
-            let fields = self.named_fields(&key);
+            let fields = self.named_fields(&key, key.ty);
             key = self.product_by_name(key.ty, fields)?;
         }
         self.call_lang(LangItem::NoSuchKey, &[key.ty], &[&key.parts])

@@ -147,6 +147,7 @@ impl Emitter<'_, '_> {
         if self.is_interface(value.ty) {
             return Value { ty, parts: smallvec![self.table_from(&value, ty, &table), value.parts[1]] };
         }
+        self.cx.layouts.usage.in_interfaces.insert(value.ty);
         let data = match self.holder_of(value.ty) {
             Environment::Empty => Operand::NULL,
             Environment::Direct => value.scalar(),

@@ -36,6 +36,7 @@ impl Emitter<'_, '_> {
         use Special::*;
         let arg = |index: usize| args[index].scalar();
         let element = || instance.type_args[0];
+        self.note_use(special, instance);
         let result = match special {
             TypeName => return Some(self.str(&self.cx.program.type_name(args[0].ty)).parts),
             Same if self.is_interface(args[0].ty) => self.hold_the_same(&args[0], &args[1]),
@@ -53,10 +54,7 @@ impl Emitter<'_, '_> {
             PrecedesByParts => self.precedes_by_parts(&args[0], &args[1], arg(2))?,
             SizeOf | FfiSizeOf => Operand::int(self.stride(element()).into()),
             Select => self.code.select(arg(0), arg(1), arg(2)),
-            Identity => match self.cx.layouts.scalars(args[0].ty)[..] {
-                [Scalar::Ref] => self.code.reinterpret(arg(0), Scalar::Ptr),
-                _ => Operand::bits(Scalar::Ptr, 0),
-            },
+            Identity => self.address_of(&args[0]),
             PrefetchReferents => {
                 self.prefetch_referents(&args[0]);
                 return Some(Operands::new());
@@ -120,6 +118,27 @@ impl Emitter<'_, '_> {
             FfiCallback => self.callback(&args[0]),
         };
         Some(smallvec![result])
+    }
+
+    /// Notes the types whose layouts an intrinsic lets the program see.
+    fn note_use(&mut self, special: Special, instance: &Instance) {
+        use Special::*;
+        let usage = &mut self.cx.layouts.usage;
+        match special {
+            Same => usage.compared.extend(&instance.type_args),
+            Identity | Reinterpret | AddressLoad | AddressStore | FfiLoad | FfiStore | FfiSizeOf => {
+                usage.exposed.extend(&instance.type_args)
+            }
+            _ => {}
+        }
+    }
+
+    /// Null unless the value is one reference.
+    pub(super) fn address_of(&mut self, value: &Value) -> Operand {
+        match self.cx.layouts.scalars(value.ty)[..] {
+            [Scalar::Ref] => self.code.reinterpret(value.scalar(), Scalar::Ptr),
+            _ => Operand::bits(Scalar::Ptr, 0),
+        }
     }
 
     fn stride(&mut self, element: Ty) -> u32 {

@@ -12,12 +12,20 @@ impl Emitter<'_, '_> {
     /// From a value for each field, in the layout's order.
     pub fn product(&mut self, ty: Ty, values: Vec<Value>) -> Option<Value> {
         let layout = self.layout(ty);
-        let parts = self.flatten(values, layout.fields.iter().map(|field| field.1))?;
-        if let Form::Inline(_) = layout.form {
-            return Some(Value { ty, parts: parts.into() });
+        let mut parts = Vec::new();
+        for (index, (value, field)) in values.into_iter().zip(&layout.fields).enumerate() {
+            let value = self.convert(value, field.1)?;
+            parts.extend(value.parts.into_iter().filter(|_| self.cx.layouts.plan.keeps(ty, index)));
         }
-        let object = self.cx.layouts.object(ty, 0);
-        Some(Value::of_scalar(ty, self.new_object(&object, &parts, None)))
+        let object = (!matches!(layout.form, Form::Inline(_))).then(|| self.cx.layouts.object(ty, 0));
+        if layout.is_shared {
+            let class = object.as_ref().and_then(|it| it.fields.iter().flatten().next()).map(|slot| slot.alias);
+            self.cx.layouts.usage.made.insert(ty, class);
+        }
+        Some(match object {
+            Some(object) => Value::of_scalar(ty, self.new_object(&object, &parts, None)),
+            None => Value { ty, parts: parts.into() },
+        })
     }
 
     /// Fields that are not given are zero.
@@ -43,8 +51,18 @@ impl Emitter<'_, '_> {
     }
 
     pub fn field(&mut self, whole: &Value, index: usize) -> Value {
+        if self.layout(whole.ty).is_shared {
+            self.cx.layouts.usage.read.insert((whole.ty, index));
+        }
+        self.field_to_copy(whole, index)
+    }
+
+    /// For the same field of another value of its type. It is zeros if nothing else reads it.
+    fn field_to_copy(&mut self, whole: &Value, index: usize) -> Value {
         let layout = self.layout(whole.ty);
-        let parts = if let Form::Inline(ranges) = &layout.form {
+        let parts = if !self.cx.layouts.plan.keeps(whole.ty, index) {
+            self.zeros(layout.fields[index].1).parts
+        } else if let Form::Inline(ranges) = &layout.form {
             whole.parts[ranges[index].clone()].into()
         } else {
             let object = self.cx.layouts.object(whole.ty, 0);
@@ -53,9 +71,10 @@ impl Emitter<'_, '_> {
         Value { ty: layout.fields[index].1, parts }
     }
 
-    pub fn named_fields(&mut self, whole: &Value) -> Vec<(Name, Value)> {
-        let layout = self.layout(whole.ty);
-        layout.fields.iter().enumerate().map(|(index, field)| (field.0, self.field(whole, index))).collect()
+    /// All the fields, to make a value of type `to` from.
+    pub fn named_fields(&mut self, whole: &Value, to: Ty) -> Vec<(Name, Value)> {
+        let (layout, read) = (self.layout(whole.ty), if whole.ty == to { Self::field_to_copy } else { Self::field });
+        layout.fields.iter().enumerate().map(|(index, field)| (field.0, read(self, whole, index))).collect()
     }
 
     pub fn field_index(&mut self, ty: Ty, name: Name) -> usize {
@@ -76,6 +95,7 @@ impl Emitter<'_, '_> {
         let layout = self.layout(whole.ty);
         let value = self.convert(value, layout.fields[index].1)?;
         match &layout.form {
+            Form::Inline(ranges) if ranges[index].is_empty() => {}
             Form::Inline(ranges) => whole.parts[ranges[index].clone()].copy_from_slice(&value.parts),
             Form::Large => {
                 let object = self.cx.layouts.object(whole.ty, 0);

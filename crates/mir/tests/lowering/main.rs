@@ -1,5 +1,7 @@
 //! What the MIR of small programs looks like. What they do when run is pinned by `tests/programs/lowering`.
 
+mod layouts;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
@@ -55,7 +57,7 @@ impl Sources for SharedBuiltins {
     }
 }
 
-/// Lowers every function of `source` that is `pub`.
+/// Lowers every function of `source` that is `pub`, or the program if it has a `main`.
 fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
     let mut files = Vec::new();
     for (package, name) in [(PkgId::PRIM, "prim"), (PkgId::STD, "std")] {
@@ -77,12 +79,13 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
         resolver.add_source(Name::from(name), Vec::new(), Layout::Package);
     }
     let checker = Checker::new(&resolver, dino_typeck::Options::default());
+    let entry = source.contains("fn main()").then(|| checker.check_program(resolver.main(APP)?)).flatten();
     let roots = checker.check_items(&resolver.library_roots(APP));
     let diagnostics = [checker.take_diagnostics(), resolver.take_diagnostics()].concat();
     assert!(!diagnostics.iter().any(Diagnostic::is_error), "{diagnostics:?}");
     let target = &Target { pointer_bytes: options.pointer_bytes, traits: vec!["linux".into(), "x86_64".into()] };
     let request = Request {
-        roots: Roots::Library(&roots),
+        roots: entry.as_ref().map_or(Roots::Library(&roots), Roots::Program),
         target,
         linking: Linking::WholeProgram,
         optimize: options.optimize,
