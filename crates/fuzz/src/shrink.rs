@@ -159,9 +159,9 @@ mod tests {
     fn a_program_that_prints_shrinks_to_a_few_nodes() {
         let prints =
             |program: &Program| evaluate(program, &Lines::new()).is_some_and(|expected| !expected.output.is_empty());
-        let program = generate(Kind::Mixed, 1);
-        let before = size(&program);
-        let after = size(&shrink(program, prints));
+        let programs = [1, 2, 4].map(|seed| generate(Kind::Mixed, seed));
+        let before: usize = programs.iter().map(size).sum();
+        let after: usize = programs.into_iter().map(|program| size(&shrink(program, prints))).sum();
         assert!(before > 100 && after < before / 10, "from {before} nodes to {after}");
     }
 }

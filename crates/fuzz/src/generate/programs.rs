@@ -26,6 +26,7 @@ pub(super) fn fill(maker: &mut Generator, kind: Kind) {
             mixed(Main { maker, has_ended: false });
             [(3, Kernel::Loops), (7, Kernel::Objects)].into_iter().find(|it| it.0 == seed % 10).map(|it| it.1)
         }
+        Kind::Parallel if seed % 16 == 15 => Some(Kernel::SharedLoops),
         Kind::Parallel => return parallel(Main { maker, has_ended: false }),
         Kind::Loops => Some(if seed % 8 == 7 { Kernel::Objects } else { Kernel::Loops }),
     };

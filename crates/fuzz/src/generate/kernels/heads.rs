@@ -169,6 +169,10 @@ impl Heads<'_> {
     }
 
     fn bounds(&mut self) -> (Expr, Expr) {
+        if !self.scope.counters.is_empty() && self.maker.chance(30) {
+            // As over the neighbours of a cell.
+            return self.maker.pick(&[[-1, 2], [0, 3], [0, 2], [-2, 3], [0, 5], [1, 1]]).map(Expr::int).into();
+        }
         let start = match (self.maker.rng.u8(..12), self.scope.counters.last()) {
             (0 | 1, Some(outer)) => offset(cast(outer.value.clone(), &INT), self.maker.pick(&[0, 1])),
             (2, _) => self.scope.k.clone(),

@@ -1,11 +1,12 @@
 //! A kernel that loops over lists of numbers.
 
 use super::heads::Head;
+use super::locals;
 use super::numbers::Numbers;
 use super::scope::{Counter, Scope};
-use super::terms::{assign, binary, block, cast, closure, either, element, element_type, length, method};
-use super::terms::{mix_into, name, number, offset, pop, push, update, when};
-use super::{Generator, Parameters, call_to_new, for_each, hold, variable};
+use super::terms::{assign, binary, block, cast, closure, either, element, element_type, method};
+use super::terms::{name, number, offset, pop, push, update, when};
+use super::{Generator, Parameters, call_to_new, hold, variable};
 use crate::model::{Binary, Expr, INT, Method, Op, Type, VarId};
 
 const DEEPEST_LOOP: usize = 3;
@@ -20,13 +21,14 @@ struct Loops<'a> {
 }
 
 pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
-    let scope = Scope::new(parameters, maker.chance(50));
-    let (mut statements, [a, _, c]) = (Vec::new(), &parameters.lists);
-    let first = if maker.chance(50) { parameters.x.clone() } else { number(0, &element_type(a)) };
-    let starts = [first, number(maker.rng.i128(0..2), &element_type(c)), Expr::int(0)];
-    let totals = starts.map(|start| total(maker, &mut statements, start));
+    let Parameters { lists, n, k, x } = parameters.clone();
+    let mut scope = Scope::new(&lists, [n, k, x.clone()], maker.chance(55));
+    let first = maker.pick(&[number(0, &x.ty), x]);
+    let starts = [first, number(maker.rng.i128(0..2), &element_type(&lists[2])), Expr::int(0)];
+    let mut statements = Vec::new();
+    let totals = starts.map(|start| locals::total(maker, &mut statements, start));
+    let mut digests = Vec::from_iter(locals::collection(maker, &mut scope, &mut statements, &totals[2]));
     let mut loops = Loops { maker, scope, totals, labels: Vec::new() };
-    let mut digests = Vec::from_iter(loops.more_lists(&mut statements));
     let mut work = vec![if loops.maker.chance(92) { loops.repetition() } else { loops.whole_list() }];
     work.extend(loops.maker.chance(12).then(|| loops.statement()));
     let result = loops.result();
@@ -38,62 +40,7 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
     Expr::block(statements, Op::Defer.of(&result.ty.clone(), [block(digests), Expr::block(work, result)]))
 }
 
-/// A variable, a field or a global.
-fn total(maker: &mut Generator, statements: &mut Vec<Expr>, start: Expr) -> Expr {
-    let ty = start.ty.clone();
-    match maker.rng.u8(..20) {
-        0 => {
-            let global = variable(maker, &ty);
-            maker.program.globals.push((name(&global), number(0, &ty)));
-            statements.push(assign(global.clone(), start));
-            global
-        }
-        1 => in_a_field(maker, statements, start),
-        _ => hold(maker, statements, start),
-    }
-}
-
-fn in_a_field(maker: &mut Generator, statements: &mut Vec<Expr>, value: Expr) -> Expr {
-    let ty = value.ty.clone();
-    let record = Op::Fields(vec![0]).of(&Type::Record(vec![ty.clone()]), [value]);
-    Op::Field(0).of(&ty, [hold(maker, statements, record)])
-}
-
 impl Loops<'_> {
-    /// May declare a list, or a list of lists. Gives the statement that adds what that holds to the result.
-    fn more_lists(&mut self, statements: &mut Vec<Expr>) -> Option<Expr> {
-        let (list, Scope { n, k, .. }) = (self.maker.pick(&self.scope.lists), self.scope.clone());
-        let filler = cast(self.scope.scalars[0].clone(), &element_type(&list));
-        let repeated = |item: Expr, count| Op::Repeat.of(&Type::list(item.ty.clone()), [item, count]);
-        let constant = Expr::int(self.maker.pick(&[3, 4, 7, 8, 9, 15, 16, 63, 64, 256]));
-        let size = offset(self.maker.pick(&[n.clone(), length(list.clone())]), self.maker.pick(&[0, 0, 1, -1]));
-        let made = match self.maker.rng.u8(..20) {
-            0 | 1 => repeated(filler, constant),
-            2 | 3 => repeated(filler, size),
-            4 => {
-                let field = in_a_field(self.maker, statements, list);
-                self.scope.lists.extend([field.clone(), field]);
-                return None;
-            }
-            5 | 6 => {
-                let rows = [list.clone(), self.scope.list_like(self.maker, &list), list];
-                Op::List.of(&Type::list(rows[0].ty.clone()), &rows[..self.maker.rng.usize(2..=3)])
-            }
-            7 => repeated(self.maker.pick(&[list.clone(), method(Method::Clone, [list])]), k),
-            8 => repeated(repeated(filler, self.maker.pick(&[k, Expr::int(3), Expr::int(4)])), size),
-            _ => return None,
-        };
-        let made = hold(self.maker, statements, made);
-        let digest = |list| mix_into(&self.totals[2], Op::Digest.of(&INT, [list]));
-        if !matches!(element_type(&made), Type::List(_)) {
-            self.scope.lists.extend([made.clone(), made.clone()]);
-            return Some(digest(made));
-        }
-        self.scope.grids.push(made.clone());
-        let row = variable(self.maker, &element_type(&made));
-        Some(for_each(self.maker, &row, made, block([digest(row.clone())])))
-    }
-
     fn result(&self) -> Expr {
         Op::Tuple.of(&Type::Tuple(self.totals.iter().map(|it| it.ty.clone()).collect()), self.totals.clone())
     }
@@ -128,6 +75,11 @@ impl Loops<'_> {
     }
 
     fn statement(&mut self) -> Expr {
+        if !self.labels.is_empty()
+            && let Some(union) = self.scope.unions.pop()
+        {
+            return self.narrowed(union);
+        }
         match self.maker.rng.u8(..if self.scope.is_plain { 13 } else { 26 }) {
             ..7 => {
                 let place = self.scope.item(self.maker);
@@ -155,6 +107,17 @@ impl Loops<'_> {
             }
             _ => when(self.condition(), Op::Print.statement([self.value(&INT)])),
         }
+    }
+
+    /// Uses the list that the union may hold. Nothing of it may be loaded before the test.
+    fn narrowed(&mut self, union: Expr) -> Expr {
+        let ty = union.ty.members().iter().find(|it| matches!(it, Type::List(_))).expect("a member is a list").clone();
+        let (list, outer) = (variable(self.maker, &ty), self.scope.clone());
+        self.scope = Scope { lists: vec![list.clone()], grids: Vec::new(), tables: Vec::new(), ..outer.clone() };
+        let place = self.scope.item(self.maker);
+        let used = self.store(place);
+        self.scope = outer;
+        Op::Narrow(name(&list), ty).statement([union, block([used]), block([])])
     }
 
     fn store(&mut self, place: Expr) -> Expr {

@@ -1,17 +1,20 @@
 //! Kernels: small functions of the kinds that a release build rewrites most. Each is tried on inputs at its edges.
 
 mod heads;
+mod locals;
 mod loops;
 mod numbers;
 mod objects;
 mod scope;
 mod shapes;
+mod sharing;
 mod terms;
 mod trials;
 
 use fastrand::Rng;
 
 use super::Generator;
+use crate::evaluate::passes;
 use crate::model::{Annotation, Expr, Function, FunctionId, Home, INT, IntType, Op, Pattern, Style, Type};
 
 /// How many seeds in a row give kernels of one type, which share the code that tries them.
@@ -22,6 +25,8 @@ pub(super) enum Kernel {
     Loops,
     /// Structs, and stacks of unions. It declares types of its own.
     Objects,
+    /// Loops that run in a parallel section, on lists of which some are shared.
+    SharedLoops,
 }
 
 /// The variables that [`crate::model::Trial`] describes.
@@ -41,13 +46,22 @@ pub(super) fn tried(maker: &mut Generator, kernel: Kernel) -> Expr {
     let all = [&lists[..], &[n.clone(), k.clone(), x.clone()]].concat();
     let parameters = Parameters { lists, n, k, x };
     let body = match kernel {
-        Kernel::Loops => loops::body(maker, &parameters),
+        Kernel::Loops | Kernel::SharedLoops => loops::body(maker, &parameters),
         Kernel::Objects => objects::body(maker, &parameters),
     };
-    let ty = Type::function(Vec::from_iter(all.iter().map(|it| it.ty.clone())), body.ty.clone());
-    let value = Op::Function(function(maker, &all, body)).of(&ty, []);
-    let trials = trials::chosen(&mut maker.rng, &maker.program, &value);
+    let mut value = function_value(maker, &all, body);
+    let mut trials = trials::chosen(&mut maker.rng, &maker.program, &value);
+    if kernel == Kernel::SharedLoops {
+        let body = sharing::body(maker, &parameters, value);
+        value = function_value(maker, &all, body);
+        trials.retain(|trial| passes(&maker.program, &value, trial, 1).is_some());
+    }
     if trials.is_empty() { tried(maker, kernel) } else { Op::Trials(trials).statement([value]) }
+}
+
+fn function_value(maker: &mut Generator, parameters: &[Expr], body: Expr) -> Expr {
+    let ty = Type::function(Vec::from_iter(parameters.iter().map(|it| it.ty.clone())), body.ty.clone());
+    Op::Function(function(maker, parameters, body)).of(&ty, [])
 }
 
 fn element_types(run: u64) -> [Type; 2] {

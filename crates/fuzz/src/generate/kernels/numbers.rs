@@ -138,11 +138,10 @@ impl Numbers<'_> {
         let (scope, counter) = (self.scope, self.scope.counter(self.maker).value);
         let arguments = vec![scope.list(self.maker), scope.list(self.maker), counter, scope.k.clone()];
         call_to_new(self.maker, arguments, |maker, parameters| {
-            let (k, lists) = (parameters[3].clone(), parameters[..2].to_vec());
-            let end = length(lists[0].clone());
-            let counters = vec![Counter { value: parameters[2].clone(), end: end.clone() }];
-            let (grids, scalars, is_plain) = (Vec::new(), vec![k.clone()], scope.is_plain);
-            Numbers { maker, scope: &Scope { lists, grids, scalars, counters, n: end, k, is_plain } }.value(ty, depth)
+            let (end, k) = (length(parameters[0].clone()), parameters[3].clone());
+            let mut inner = Scope::new(&parameters[..2], [end.clone(), k.clone(), k], scope.is_plain);
+            inner.counters.push(Counter { value: parameters[2].clone(), end });
+            Numbers { maker, scope: &inner }.value(ty, depth)
         })
     }
 }

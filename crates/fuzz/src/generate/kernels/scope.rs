@@ -1,14 +1,18 @@
 //! What the code of a loop can name, and the indices and bounds that it makes of that.
 
+use super::Generator;
 use super::terms::{binary, by, cast, either, element, element_type, length, method, number, offset};
-use super::{Generator, Parameters};
-use crate::model::{Binary, Expr, INT, Method, Type};
+use crate::model::{Binary, Expr, INT, Method, Op, Type};
 
 #[derive(Clone)]
 pub(super) struct Scope {
     pub(super) lists: Vec<Expr>,
     /// Lists of lists.
     pub(super) grids: Vec<Expr>,
+    /// Lists of tuples or records that have two numbers.
+    pub(super) tables: Vec<Expr>,
+    /// Unions, one of whose members is a list of numbers.
+    pub(super) unions: Vec<Expr>,
     /// Numbers of any type.
     pub(super) scalars: Vec<Expr>,
     /// Of the loops around, the innermost last.
@@ -28,9 +32,9 @@ pub(super) struct Counter {
 }
 
 impl Scope {
-    pub(super) fn new(parameters: &Parameters, is_plain: bool) -> Self {
-        let Parameters { lists, n, k, x } = parameters.clone();
-        Scope { lists: lists.into(), grids: Vec::new(), scalars: vec![x], counters: Vec::new(), n, k, is_plain }
+    pub(super) fn new(lists: &[Expr], [n, k, x]: [Expr; 3], is_plain: bool) -> Self {
+        let (grids, tables, unions, counters) = Default::default();
+        Scope { lists: lists.into(), grids, tables, unions, scalars: vec![x], counters, n, k, is_plain }
     }
 
     pub(super) fn list(&self, maker: &mut Generator) -> Expr {
@@ -48,6 +52,10 @@ impl Scope {
     }
 
     pub(super) fn item(&self, maker: &mut Generator) -> Expr {
+        if let Some(table) = self.tables.first().filter(|_| maker.chance(50)) {
+            let (entry, field) = (element(table.clone(), self.index(maker, table)), maker.rng.usize(..2));
+            return Op::Field(field).of(&entry.ty.parts()[field].clone(), [entry]);
+        }
         let list = self.list(maker);
         let index = self.index(maker, &list);
         element(list, index)

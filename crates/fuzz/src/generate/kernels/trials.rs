@@ -7,8 +7,8 @@ use crate::model::{Expr, Filling, IntType, Program, Trial, Type};
 
 /// Lengths about those at which a vectorised loop takes another way.
 const SHORT: [i64; 6] = [3, 4, 7, 8, 9, 12];
-const MIDDLING: [i64; 10] = [15, 16, 17, 31, 32, 33, 63, 64, 65, 70];
-const LONG: [i64; 9] = [127, 128, 129, 255, 256, 257, 300, 1000, 1025];
+const MIDDLING: [i64; 10] = [15, 16, 17, 24, 25, 32, 33, 63, 64, 65];
+const LONG: [i64; 9] = [127, 128, 129, 255, 256, 257, 540, 1000, 1025];
 /// A trial of a short length must end within this part of the steps that any may take.
 const HASTE: usize = 10;
 
@@ -48,7 +48,7 @@ pub(super) fn chosen(rng: &mut Rng, program: &Program, kernel: &Expr) -> Vec<Tri
     }
     let tiny = [0, search.rng.i64(1..3)];
     let middling = [(); 4].map(|()| search.pick(&MIDDLING));
-    let long = (search.rng.u8(..3) > 0).then(|| search.pick(&LONG));
+    let long = [(); 2].map(|()| search.pick(&LONG));
     for (number, size) in tiny.into_iter().chain(middling).chain(long).enumerate() {
         let mut trial = calm.unwrap_or(&recipes[number]).at(size);
         if number != tiny.len() {
@@ -135,7 +135,7 @@ impl Search<'_> {
     /// Aliases the lists, or gives them values at the ends of their types.
     fn disturb(&mut self, trial: &mut Trial) {
         trial.aliases = [(); 2].map(|()| self.rng.u8(..4) == 0);
-        let style = self.rng.u8(..6);
+        let style = self.rng.u8(..8);
         for (index, list) in trial.lists.iter_mut().enumerate() {
             let int = self.integer(index);
             let (least, greatest) = (int.least(), int.greatest());
@@ -146,6 +146,12 @@ impl Search<'_> {
                     // A sum overflows near the end.
                     let share = greatest / i128::from(list.length - self.rng.i64(0..3)).max(1);
                     (share, self.rng.i64(1..3), 1)
+                }
+                3 | 4 => {
+                    // About where a sum or a product of two begins to overflow.
+                    let power = 1 << (self.pick(&[int.bits, int.bits / 2 + 2]) - self.rng.u32(1..6));
+                    let top = power - self.rng.i128(0..2);
+                    (top, self.rng.i64(1..3), if int.is_signed { -top - power } else { -1 })
                 }
                 _ if self.rng.u8(..3) == 0 => continue,
                 _ => {
