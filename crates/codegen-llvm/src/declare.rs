@@ -1,7 +1,9 @@
 //! The module of a unit: types, constants, and the declarations of its functions and statics.
 
+use std::borrow::Cow;
+
 use dino_mir::{
-    Constant, Convention, Datum, Function, Holds, Inlining, Linkage, OBJECT_ALIGN, Scalar, Static, Symbol, Unit,
+    Constant, Convention, Copies, Datum, Function, Holds, Inlining, Linkage, OBJECT_ALIGN, Scalar, Static, Symbol, Unit,
     symbols,
 };
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -11,14 +13,14 @@ use inkwell::module::{self, Module};
 use inkwell::targets::TargetMachine;
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType, IntType};
 use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue, InstructionValue, UnnamedAddress};
-use inkwell::{AddressSpace, GlobalVisibility};
-use rustc_hash::FxHashMap;
+use inkwell::{AddressSpace, GlobalVisibility, ThreadLocalMode};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::debug::{DebugInfo, embed_gdb_script};
 use crate::effort::is_too_long_to_optimize;
 use crate::foreign::Bridge;
 use crate::memory::Facts;
-use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support};
+use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support, thread_storage};
 
 /// What the functions of one unit share while they are generated.
 pub struct Generator<'ctx> {
@@ -33,6 +35,8 @@ pub struct Generator<'ctx> {
     /// Whether all Dino code is in one executable, so that it needs no table of addresses.
     pub is_all_near: bool,
     globals: FxHashMap<Symbol, GlobalValue<'ctx>>,
+    /// The statics whose symbols name only what each thread's copy is made from.
+    templates: FxHashSet<Symbol>,
     /// Given to every function that the unit defines.
     definition_attributes: Vec<Attribute>,
 }
@@ -102,14 +106,19 @@ impl<'ctx> Generator<'ctx> {
             facts: Facts::new(context),
             is_all_near: true,
             globals: FxHashMap::default(),
+            templates: FxHashSet::default(),
             definition_attributes,
         })
     }
 
     pub fn generate(mut self, unit: &Unit) -> Result<Module<'ctx>> {
         let functions: Vec<_> = unit.functions.iter().map(|function| self.declare_function(function)).collect();
-        let statics: Vec<_> = unit.statics.iter().map(|data| self.declare_static(data)).collect();
-        for (data, global) in unit.statics.iter().zip(statics) {
+        let stored = Vec::from_iter(unit.statics.iter().map(|data| match data.copies {
+            Copies::PerThreadOnDemand => Cow::Owned(thread_storage::template_of(data, &self.layout)),
+            Copies::One | Copies::PerThread => Cow::Borrowed(data),
+        }));
+        let statics: Vec<_> = stored.iter().map(|data| self.declare_static(data)).collect();
+        for (data, global) in stored.iter().zip(statics) {
             if data.linkage != Linkage::Imported {
                 let parts = data.contents.iter().map(|datum| self.datum(datum)).collect::<Result<Vec<_>>>()?;
                 global.set_initializer(&self.context.const_struct(&parts, true));
@@ -187,6 +196,9 @@ impl<'ctx> Generator<'ctx> {
 
     pub fn constant(&self, constant: Constant) -> Result<BasicValueEnum<'ctx>> {
         let (scalar, bits) = match constant {
+            Constant::Address(symbol) if self.templates.contains(&symbol) => {
+                return thread_storage::ask(self, self.global(symbol)?.as_pointer_value().into());
+            }
             Constant::Address(symbol) => return Ok(self.global(symbol)?.as_pointer_value().into()),
             Constant::Bits(scalar, bits) => (scalar, bits),
         };
@@ -263,6 +275,11 @@ impl<'ctx> Generator<'ctx> {
         global.set_constant(!data.mutable);
         if !data.mutable {
             global.set_unnamed_address(UnnamedAddress::Global);
+        }
+        match data.copies {
+            Copies::One => {}
+            Copies::PerThread => global.set_thread_local_mode(Some(ThreadLocalMode::LocalExecTLSModel)),
+            Copies::PerThreadOnDemand => _ = self.templates.insert(data.symbol),
         }
         self.link(data.symbol, global, data.linkage, data.linkage == Linkage::Imported);
         if data.linkage == Linkage::Internal && !data.mutable {

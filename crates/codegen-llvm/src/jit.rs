@@ -14,7 +14,7 @@ use inkwell::llvm_sys::orc2::*;
 use inkwell::targets::{FileType, TargetMachine};
 
 use crate::declare::Generator;
-use crate::{Error, Options, Result, Target, machine};
+use crate::{Error, Options, Result, Target, machine, thread_storage};
 
 /// Objects that are linked with each other and with the C libraries of the process. Of two definitions of a merged
 /// symbol the first is kept. Nothing is ever unloaded, so an address stays valid even after this is dropped.
@@ -40,6 +40,7 @@ impl Jit {
         check(unsafe { LLVMOrcCreateLLJIT(&mut orc, ptr::null_mut()) })?;
         let jit = Self { orc, target, machine };
         jit.search(None)?;
+        jit.define(thread_storage::OWN_COPY, thread_storage::own_copy as *const ())?;
         Ok(jit)
     }
 
@@ -101,6 +102,22 @@ impl Jit {
         // SAFETY: `orc` is live, and `name` ends in a zero byte.
         check(unsafe { LLVMOrcLLJITLookup(self.orc, &mut address, name.as_ptr()) })?;
         Ok(address as usize)
+    }
+
+    /// Lets later code call a function of this program.
+    fn define(&self, symbol: &str, function: *const ()) -> Result<()> {
+        use LLVMJITSymbolGenericFlags::*;
+        let name = c_string(symbol.as_bytes())?;
+        let flags = LLVMJITSymbolGenericFlagsExported as u8 | LLVMJITSymbolGenericFlagsCallable as u8;
+        let flags = LLVMJITSymbolFlags { GenericFlags: flags, TargetFlags: 0 };
+        // SAFETY: `orc` is live. The definition takes over the interned name, and the library the definition.
+        check(unsafe {
+            let mut pair = LLVMOrcCSymbolMapPair {
+                Name: LLVMOrcLLJITMangleAndIntern(self.orc, name.as_ptr()),
+                Sym: LLVMJITEvaluatedSymbol { Address: function as u64, Flags: flags },
+            };
+            LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(self.orc), LLVMOrcAbsoluteSymbols(&mut pair, 1))
+        })
     }
 
     /// Has symbols that no object defines be looked for in a library, or with none in the process.

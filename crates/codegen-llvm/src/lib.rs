@@ -1,5 +1,6 @@
 //! MIR to object code, through LLVM. This is the only crate that links LLVM, and it knows nothing of Dino itself.
 
+mod atomics;
 mod body;
 mod debug;
 mod declare;
@@ -14,6 +15,7 @@ mod operation;
 mod support;
 mod switching;
 mod target;
+mod thread_storage;
 #[cfg(test)]
 mod tests;
 

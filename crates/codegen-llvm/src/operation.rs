@@ -45,6 +45,7 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                 }
                 Ok(chosen)
             }
+            Rvalue::IsShared(_) => Err(Error("a test of an owner was not expanded".to_owned())),
             Rvalue::Load(memory) => self.load(memory, result),
             Rvalue::Offset { base, index, stride, in_bounds } => {
                 Ok(self.unit.offset(self.read_pointer(base)?, self.read_int(index)?, stride, in_bounds)?.into())

@@ -6,7 +6,7 @@ use inkwell::module::Linkage;
 use inkwell::values::{BasicValueEnum, FunctionValue};
 
 use crate::declare::{Generator, unwind_tables};
-use crate::{Arch, Error, Result, System, switching};
+use crate::{Arch, Error, Result, System, atomics, switching};
 
 type Define<'ctx> = fn(&Generator<'ctx>, FunctionValue<'ctx>) -> Result<()>;
 
@@ -17,6 +17,11 @@ pub fn supply<'ctx>(unit: &Generator<'ctx>, name: &str, function: FunctionValue<
         symbols::RETURN_TO_MARK => |unit, function| assemble(unit, function, switching::return_to_mark),
         symbols::CALL_AT_TOP => |unit, function| assemble(unit, function, switching::call_at_top),
         symbols::CALL_ON_STACK => call_on_stack as Define<'ctx>,
+        symbols::ATOMIC_LOAD => atomics::load as Define<'ctx>,
+        symbols::ATOMIC_STORE => atomics::store as Define<'ctx>,
+        symbols::ATOMIC_ADD => atomics::add as Define<'ctx>,
+        symbols::ATOMIC_REPLACE => atomics::replace as Define<'ctx>,
+        symbols::PAUSE => atomics::pause as Define<'ctx>,
         "__errno_location" if unit.target.system == System::Wasi => errno_location as Define<'ctx>,
         _ => return Ok(()),
     };

@@ -17,7 +17,7 @@ pub fn rvalue(scalar: Scalar, rvalue: &Rvalue) -> Option<Operand> {
         Rvalue::Convert(conversion, operand) => convert(conversion, Number::of(operand)?, scalar),
         Rvalue::Select { condition, then, otherwise } => Some(if condition.as_bits()? != 0 { then } else { otherwise }),
         Rvalue::Offset { base, index, stride, .. } => (stride == 0 || index.as_bits() == Some(0)).then_some(base),
-        Rvalue::Load(_) => None,
+        Rvalue::Load(_) | Rvalue::IsShared(_) => None,
     }
 }
 

@@ -57,9 +57,19 @@ pub struct Static {
     pub linkage: Linkage,
     /// If not, it is never written and its address has no meaning.
     pub mutable: bool,
+    pub copies: Copies,
     pub align: u32,
     /// Laid end to end, with no padding.
     pub contents: Vec<Datum>,
+}
+
+/// How many a static has. The address of one that each thread has is named only by code, and gives that thread's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Copies {
+    One,
+    PerThread,
+    /// For code that is loaded once threads run, when the system has laid out their storage.
+    PerThreadOnDemand,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -257,6 +267,9 @@ pub enum Rvalue {
         otherwise: Operand,
     },
     Load(Memory),
+    /// Whether parallel code may only read the object or the global at this address. Any address will do, and the
+    /// answer stays the same while a function runs. Never in a finished unit.
+    IsShared(Operand),
     /// `base + index * stride`, for an `I64` index. If `in_bounds`, it stays inside the object or just past it.
     Offset {
         base: Operand,

@@ -6,7 +6,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Linking;
 use crate::ir::{Callee, Function, HeapOp, Inst, Label, Linkage, Signature, Symbol, Type};
-use crate::statics::{ShapeWords, Statics};
+use crate::statics::Statics;
+
+/// A call of one of these stands for an address in the shadow stack, until roots are placed: the first slot of the
+/// function, and the one after those that hold its references.
+pub const ROOTS_START: &str = "dino.roots_start";
+pub const ROOTS_END: &str = "dino.roots_end";
 
 pub struct Module {
     pub routines: IndexMap<Symbol, Routine, FxBuildHasher>,
@@ -16,11 +21,20 @@ pub struct Module {
     /// The runtime's functions that heap operations turn into, where there are any.
     pub allocate: Option<Symbol>,
     pub write_barrier: Option<Symbol>,
+    /// Present if anything is checked for its owner.
+    pub owner_tests: Option<OwnerTests>,
     /// On WebAssembly, where the user's code calls that of `std` or of a compiled package.
     pub library_calls: Vec<(Symbol, Span)>,
     /// For a debugger: types by their ids, and globals by their statics.
     pub types: FxHashMap<Symbol, Type>,
     pub globals: FxHashMap<Symbol, Label>,
+}
+
+/// The runtime's functions that [`crate::Rvalue::IsShared`] turns into.
+#[derive(Clone, Copy)]
+pub struct OwnerTests {
+    pub of_object: Symbol,
+    pub of_global: Symbol,
 }
 
 #[derive(Clone)]
@@ -64,14 +78,15 @@ pub struct Facts {
 }
 
 impl Module {
-    pub fn new(shape_words: ShapeWords) -> Self {
+    pub fn new(statics: Statics) -> Self {
         let (routines, roots, types, globals) = Default::default();
         Self {
             routines,
-            statics: Statics::new(shape_words),
+            statics,
             roots,
             allocate: None,
             write_barrier: None,
+            owner_tests: None,
             library_calls: Vec::new(),
             types,
             globals,

@@ -75,6 +75,7 @@ impl Display for Rvalue {
             Self::Compare(op, left, right) => write!(out, "{} {left}, {right}", word(op)),
             Self::Convert(conversion, operand) => write!(out, "convert {} {operand}", word(conversion)),
             Self::Select { condition, then, otherwise } => write!(out, "select {condition}, {then}, {otherwise}"),
+            Self::IsShared(address) => write!(out, "is_shared {address}"),
             Self::Load(memory) => write!(out, "load {memory}"),
             Self::Offset { base, index, stride, .. } => write!(out, "offset {base} + {index} * {stride}"),
         }

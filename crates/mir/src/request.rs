@@ -7,7 +7,7 @@ use dino_diagnostics::{FileId, Span};
 use dino_hir::{Entry, InstanceId};
 use dino_nir::DefId;
 
-use crate::{Target, Unit};
+use crate::{Copies, Target, Unit};
 
 /// A status that tells a test that has returned from one that has called `exit(0)`.
 pub const TEST_RETURNED: u8 = 113;
@@ -16,6 +16,7 @@ pub struct Request<'a> {
     pub roots: Roots<'a>,
     pub target: &'a Target,
     pub linking: Linking<'a>,
+    pub parallelism: Parallelism,
     /// Whether the back end will optimise the result, so that it pays to prepare for that.
     pub optimize: bool,
     /// Whether to check the invariants of MIR after each pass, and panic if one is broken.
@@ -24,11 +25,36 @@ pub struct Request<'a> {
     pub debug: Option<&'a dyn DebugSources>,
 }
 
+/// Whether the code may do parallel work. All the objects of a program must agree on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Parallelism {
+    /// It has no check of who owns an object, and one copy of the runtime's state.
+    #[default]
+    Absent,
+    InProgram,
+    /// It is loaded into a process that runs already.
+    AtPrompt,
+}
+
 impl Request<'_> {
     /// Whether an optimisation may rely on having seen all the code that can run.
     pub(crate) fn optimizes_whole_program(&self) -> bool {
         let is_program = matches!(self.roots, Roots::Program(_) | Roots::Tests(_));
         is_program && self.optimize && matches!(self.linking, Linking::WholeProgram)
+    }
+
+    pub(crate) fn is_parallel(&self) -> bool {
+        self.parallelism != Parallelism::Absent
+    }
+
+    /// Of the statics that hold a thread's state.
+    pub(crate) fn copies_per_thread(&self) -> Copies {
+        match self.parallelism {
+            _ if self.target.is("wasm") => Copies::One,
+            Parallelism::Absent => Copies::One,
+            Parallelism::InProgram => Copies::PerThread,
+            Parallelism::AtPrompt => Copies::PerThreadOnDemand,
+        }
     }
 }
 

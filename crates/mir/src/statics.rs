@@ -20,6 +20,7 @@ pub struct ShapeWords {
 
 pub struct Statics {
     pub shape_words: ShapeWords,
+    per_thread: Copies,
     items: FxHashMap<Symbol, Static>,
     shape_sizes: FxHashMap<Symbol, u32>,
 }
@@ -46,8 +47,8 @@ impl ShapeWords {
 }
 
 impl Statics {
-    pub fn new(shape_words: ShapeWords) -> Self {
-        Self { shape_words, items: FxHashMap::default(), shape_sizes: FxHashMap::default() }
+    pub fn new(shape_words: ShapeWords, per_thread: Copies) -> Self {
+        Self { shape_words, per_thread, items: FxHashMap::default(), shape_sizes: FxHashMap::default() }
     }
 
     pub fn get(&self, symbol: Symbol) -> Option<&Static> {
@@ -73,35 +74,50 @@ impl Statics {
             };
         }
         let symbol = Symbol::new(&format!("dino.data.{}", &hasher.finalize().to_hex()[..24]));
-        self.define(Static { symbol, linkage: Linkage::Internal, mutable: false, align, contents })
+        self.define(Static { symbol, linkage: Linkage::Internal, mutable: false, copies: Copies::One, align, contents })
     }
 
     /// One of which the whole program has a single copy.
     pub fn shared(&mut self, symbol: Symbol, align: u32, contents: Vec<Datum>) -> Operand {
-        self.define(Static { symbol, linkage: Linkage::Merged, mutable: true, align, contents })
+        self.define(Static { symbol, linkage: Linkage::Merged, mutable: true, copies: Copies::One, align, contents })
+    }
+
+    /// One of which each thread has a copy, if the program has threads.
+    pub fn per_thread(&mut self, symbol: Symbol, align: u32, contents: Vec<Datum>) -> Operand {
+        let copies = self.per_thread;
+        self.define(Static { symbol, linkage: Linkage::Merged, mutable: true, copies, align, contents })
     }
 
     /// A constant that has a name of its own, so that it can hold its own address.
     pub fn named_constant(&mut self, symbol: Symbol, align: u32, contents: Vec<Datum>) -> Operand {
-        self.define(Static { symbol, linkage: Linkage::Merged, mutable: false, align, contents })
+        self.define(Static { symbol, linkage: Linkage::Merged, mutable: false, copies: Copies::One, align, contents })
     }
 
     pub fn shape(&mut self, shape: &Shape, target: &Target) -> Symbol {
         if self.shape_sizes.insert(shape.symbol, shape.size).is_none() {
             let word = |value: u32| Datum::Scalar(Constant::Bits(Scalar::integer(target.pointer_bytes), value.into()));
-            self.shared(shape.symbol, target.pointer_bytes, self.shape_words.record(shape).map(word).collect());
+            // Threads number it by an `int` in it, on any target.
+            self.shared(shape.symbol, OBJECT_ALIGN, self.shape_words.record(shape).map(word).collect());
         }
         shape.symbol
     }
 
+    /// Gives each shape a cursor and a limit for each thread, in place of those in its record.
+    pub fn define_runs(&mut self, target: &Target) {
+        let bytes = (self.shape_words.cursor.max(self.shape_words.limit) + 1) * target.pointer_bytes;
+        for shape in Vec::from_iter(self.shape_sizes.keys().copied()) {
+            self.per_thread(run_of(shape), target.pointer_bytes, vec![Datum::Zeros(bytes)]);
+        }
+    }
+
     /// The word that holds the start of the shadow stack.
     pub fn shadow_stack_base(&mut self, target: &Target) -> Memory {
-        self.shared_word("dino.shadow_stack_base", target)
+        self.thread_word("dino.shadow_stack_base", target)
     }
 
     /// The word that holds the first free slot of the shadow stack while C runs.
     pub fn callback_roots(&mut self, target: &Target) -> Memory {
-        self.shared_word("dino.callback_roots", target)
+        self.thread_word("dino.callback_roots", target)
     }
 
     /// A pointer that the C library defines.
@@ -111,19 +127,24 @@ impl Statics {
             symbol,
             linkage: Linkage::Imported,
             mutable: true,
+            copies: Copies::One,
             align,
             contents: vec![Datum::Zeros(align)],
         })
     }
 
-    fn shared_word(&mut self, name: &str, target: &Target) -> Memory {
+    fn thread_word(&mut self, name: &str, target: &Target) -> Memory {
         let bytes = target.pointer_bytes;
-        Memory::at(self.shared(Symbol::new(name), bytes, vec![Datum::Zeros(bytes)]), 0, Alias::named(name))
+        Memory::at(self.per_thread(Symbol::new(name), bytes, vec![Datum::Zeros(bytes)]), 0, Alias::named(name))
     }
 
     fn define(&mut self, item: Static) -> Operand {
         Operand::address(self.items.entry(item.symbol).or_insert(item).symbol)
     }
+}
+
+pub fn run_of(shape: Symbol) -> Symbol {
+    Symbol::new(&format!("{shape}.run"))
 }
 
 /// The `size` bytes that have each of `values` in its slot, and zeros between.

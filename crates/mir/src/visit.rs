@@ -10,9 +10,8 @@ macro_rules! operand_visitors {
         impl Rvalue {
             pub fn $name(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Operand)) {
                 match self {
-                    Self::Use(a) | Self::Unary(_, a) | Self::Convert(_, a) | Self::Load(Memory { base: a, .. }) => {
-                        visit(a)
-                    }
+                    Self::Use(a) | Self::Unary(_, a) | Self::Convert(_, a) | Self::IsShared(a) => visit(a),
+                    Self::Load(Memory { base, .. }) => visit(base),
                     Self::Binary(_, a, b) | Self::Compare(_, a, b) | Self::Offset { base: a, index: b, .. } => {
                         [a, b].into_iter().for_each(visit)
                     }

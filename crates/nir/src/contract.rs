@@ -22,6 +22,8 @@ pub(crate) enum Contract {
     Primitive(usize),
     /// An `int` that is not negative, whose value the compiler reads.
     Constant,
+    /// Any number of items, however they are declared.
+    Mark,
 }
 
 /// The error, if `id` is a lang item or an intrinsic and is not declared as the compiler expects.
@@ -54,7 +56,7 @@ pub fn check_lang_items(names: &dyn Names) -> Vec<Diagnostic> {
                 .help(format!("mark its definition with `#[lang(name = \"{}\")]`", item.name())),
         ),
     };
-    LangItem::ALL.iter().filter(|item| !item.is_in_std()).filter_map(check).collect()
+    LangItem::ALL.iter().filter(|item| !item.is_only_met()).filter_map(check).collect()
 }
 
 struct Spelling<'a> {
@@ -83,6 +85,7 @@ impl Spelling<'_> {
                 let expected = format!("extern{}", parameters(count));
                 (self.declaration() == expected, expected)
             }
+            Contract::Mark => return None,
             Contract::Constant => {
                 let is_small = |value: &i64| u16::try_from(*value).is_ok();
                 let is_met = matches!(kind, HeaderKind::Const { value: Some(Constant::Int(it)), .. } if is_small(it));

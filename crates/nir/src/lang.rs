@@ -122,6 +122,23 @@ lang_items! {
     WriteBarrierRange "write_barrier_range" NoAlloc("fn(address, int)"),
     AddGlobalRoot "add_global_root" NoAlloc("fn(address)"),
 
+    // Parallel work.
+    /// Marks each global of which every thread has its own.
+    PerThread "per_thread" Mark,
+    /// Marks the functions that only a program built for parallel work may reach.
+    NeedsParallel "needs_parallel" Mark,
+    /// Marks the functions whose closures run in parallel.
+    RunsInParallel "runs_in_parallel" Mark,
+    /// Marks the method that sends a value of its first type parameter to another thread.
+    Sends "sends" Mark,
+    /// Marks the types that cannot be sent.
+    Unsendable "unsendable" Mark,
+    /// As `allocate`, with this thread's run for the shape after the shape.
+    AllocateInRun "allocate_in_run" NoAlloc("fn(address, address, address) -> address"),
+    IsShared "is_shared" NoAlloc("fn(address) -> bool"),
+    IsSharing "is_sharing" NoAlloc("fn() -> bool"),
+    PanicSharedWrite "panic_shared_write" NoAlloc("fn(address) -> never"),
+
     // The prompt.
     MustStop "must_stop" Exactly("let: bool"),
     StackIsFull "stack_is_full" Exactly("let: bool"),
@@ -207,14 +224,22 @@ impl LangItem {
         matches!(self, Self::Pointer | Self::Callback | Self::Size | Self::Long)
     }
 
-    /// Whether it is in `std`. The compiler knows such a one when it meets it, and never looks for it.
-    pub fn is_in_std(self) -> bool {
-        self.is_ffi_scalar() || matches!(self, Self::Variadic | Self::BigInt | Self::IndexOrNil)
+    /// Whether it is in `std`, or marks several items. The compiler knows such a one when it meets it, and never looks
+    /// for it.
+    pub fn is_only_met(self) -> bool {
+        self.is_ffi_scalar()
+            || matches!(self, Self::Variadic | Self::BigInt | Self::IndexOrNil)
+            || matches!(self.contract(), Mark)
+    }
+
+    /// Whether it is a global of which every thread has its own.
+    pub fn is_per_thread(self) -> bool {
+        matches!(self, Self::PerThread | Self::CallbackDepth)
     }
 
     /// Whether it is one of the functions of the runtime in which a collection can happen.
     pub fn is_allocator(self) -> bool {
-        matches!(self, Self::Allocate | Self::AllocateBuffer | Self::AllocateBytes)
+        matches!(self, Self::Allocate | Self::AllocateInRun | Self::AllocateBuffer | Self::AllocateBytes)
     }
 }
 

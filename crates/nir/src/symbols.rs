@@ -12,6 +12,12 @@ pub const CALL_ON_STACK: &str = "dino_call_on_stack";
 pub const CALL_MARKED: &str = "dino.call_marked";
 pub const CALL_AT_TOP: &str = "dino.call_at_top";
 pub const RETURN_TO_MARK: &str = "dino_return_to_mark";
+/// What threads synchronise with, which the back end also defines. All but the last work on an `int` at an address.
+pub const ATOMIC_LOAD: &str = "dino.atomic_load";
+pub const ATOMIC_STORE: &str = "dino.atomic_store";
+pub const ATOMIC_ADD: &str = "dino.atomic_add";
+pub const ATOMIC_REPLACE: &str = "dino.atomic_replace";
+pub const PAUSE: &str = "dino.pause";
 
 /// Whether a C function of this name could be taken for code of Dino's, of the compiler's or of LLVM's.
 pub fn is_reserved_symbol(name: &str) -> bool {

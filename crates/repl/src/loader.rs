@@ -8,7 +8,7 @@ use std::rc::Rc;
 use dino_codegen_llvm::{Jit, LoadError};
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::Program;
-use dino_mir::{Evaluation, Exports, Linking, Request, Roots, Step};
+use dino_mir::{Evaluation, Exports, Linking, Parallelism, Request, Roots, Step};
 use dino_nir::LangItem;
 use dino_typeck::Instances;
 
@@ -58,6 +58,7 @@ impl<'a> Loader<'a> {
             roots: Roots::Step(&step),
             target: &self.target,
             linking,
+            parallelism: Parallelism::AtPrompt,
             optimize: false,
             verify: cfg!(debug_assertions),
             debug: None,

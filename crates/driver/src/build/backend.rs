@@ -1,7 +1,8 @@
 //! From checked code to machine code, for one target and profile.
 
 use dino_codegen_llvm::{Optimization, Options, Output, Target};
-use dino_mir::{Linking, Lowered, Request, Unit};
+use dino_mir::{Linking, Lowered, Parallelism, Request, Unit};
+use dino_nir::{LangItem, Names};
 use dino_typeck::Checker;
 
 use crate::cache::Cache;
@@ -15,9 +16,17 @@ pub struct Backend {
     pub target: Target,
     pub options: Options,
     pub debug_info: DebugInfo,
+    pub parallelism: Parallelism,
 }
 
 impl Backend {
+    /// For the program that `checker` has checked.
+    pub fn for_program(self, session: &Session, checker: &Checker) -> Self {
+        let needs_it = |item| session.resolver.def(item).lang == Some(LangItem::NeedsParallel);
+        let is_parallel = checker.plain_functions().any(needs_it);
+        Self { parallelism: if is_parallel { Parallelism::InProgram } else { Parallelism::Absent }, ..self }
+    }
+
     /// Objects of one identity can be linked together and run on the same machines, however they were optimised.
     pub fn identity(&self) -> Digest {
         let machine = dino_codegen_llvm::fingerprint(&self.options.cpu);
@@ -30,6 +39,7 @@ impl Backend {
             roots: checked.roots(),
             target: &self.target.for_mir(),
             linking,
+            parallelism: self.parallelism,
             optimize: self.options.optimization == Optimization::Full,
             verify: cfg!(debug_assertions) || std::env::var_os("DINO_VERIFY").is_some_and(|value| value == "1"),
             debug: sources.as_ref().map(|sources| sources as _),

@@ -10,6 +10,7 @@ mod test_program;
 use std::path::{Path, PathBuf};
 
 use dino_codegen_llvm::{Cpu, Optimization, Target};
+use dino_mir::Parallelism;
 use dino_typeck::Checker;
 use rustc_hash::FxHashMap;
 
@@ -159,7 +160,8 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// The object code that the package links with: that of `std`, then that of its dependencies.
+    /// The object code that the package links with, if it does no parallel work: that of `std`, then that of its
+    /// dependencies.
     fn upstream_objects(&self, id: PackageId) -> Vec<&library::Object> {
         let dependencies = self.project.upstream(id).into_iter().filter_map(|id| self.libraries[&id].object.as_ref());
         self.builtins.iter().map(|builtins| &builtins.object).chain(dependencies).collect()
@@ -172,7 +174,7 @@ impl Settings {
         let optimization = if is_debug { Optimization::None } else { Optimization::Full };
         let debug_info = self.debug_info != DebugInfo::None;
         let options = dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info };
-        Backend { target: self.target, options, debug_info: self.debug_info }
+        Backend { target: self.target, options, debug_info: self.debug_info, parallelism: Parallelism::Absent }
     }
 
     pub fn checker_options(&self) -> dino_typeck::Options {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use dino_mir::{Linking, Lowered};
+use dino_mir::{Linking, Lowered, Parallelism};
 use dino_typeck::Checker;
 
 use super::Builder;
 use super::library::{Object, exports_of};
+use super::precompiled::Part;
 use crate::digest::Digest;
 use crate::inputs::Inputs;
 use crate::link::{Libraries, link};
@@ -44,15 +45,17 @@ impl Builder<'_> {
         checked: &Checked,
         output: &Path,
     ) -> Result<(Inputs, Digest)> {
-        let modules =
-            self.builtins.as_ref().map(|_| self.precompile_modules(&session.resolver, checker)).transpose()?;
-        let mut upstream = self.upstream_objects(self.project.root());
+        let backend = self.settings.backend().for_program(session, checker);
+        let parts = self.builtins.as_ref().map(|_| Part::reached(&session.resolver, checker, backend.parallelism));
+        let parts = self.precompile_parts(&parts.unwrap_or_default(), backend.parallelism)?;
         // The linker takes the first copy of a function, and a dependency's is not optimised.
-        let after_builtins = upstream.len().min(1);
-        upstream.splice(after_builtins..after_builtins, modules.iter().flatten());
+        let mut upstream = Vec::from_iter(&parts);
+        if backend.parallelism == Parallelism::Absent {
+            upstream.extend(self.upstream_objects(self.project.root()));
+        }
         let precompiled = &exports_of(&upstream);
         let linking = if self.builtins.is_some() { Linking::Separate { precompiled } } else { Linking::WholeProgram };
-        let lowered = self.timings.time("mir", || self.settings.backend().lower(session, checker, checked, linking))?;
+        let lowered = self.timings.time("mir", || backend.lower(session, checker, checked, linking))?;
         let libraries = self.c_libraries(&lowered, &upstream);
         let mut inputs = session.modules.inputs();
         // The linker reports one that cannot be read.

@@ -1,8 +1,9 @@
 //! What a REPL starts from.
 
-use dino_mir::Exports;
+use dino_mir::{Exports, Parallelism};
 
 use super::Builder;
+use super::precompiled::Part;
 use crate::link::Libraries;
 use crate::report::Result;
 use crate::session::Session;
@@ -21,7 +22,7 @@ impl Builder<'_> {
         self.builtins = Some(self.precompile_builtins()?);
         self.build_dependencies()?;
         let (session, c_libraries) = (self.quiet_session(self.project.root()), self.manifest_libraries());
-        let object = self.builtins.expect("they have just been compiled").object;
+        let object = self.precompile_parts(&[Part::Core], Parallelism::AtPrompt)?.remove(0);
         Ok(Prepared { session, builtins: object.bytes, builtin_exports: object.exports, c_libraries })
     }
 }

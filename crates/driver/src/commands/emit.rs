@@ -30,7 +30,7 @@ impl Context {
             write(text.as_bytes())?;
             return checked.map(drop);
         }
-        let ((checked, _), backend) = (checked?, settings.backend());
+        let ((checked, _), backend) = (checked?, settings.backend().for_program(&session, &checker));
         let lowered =
             self.timings.time("mir", || backend.lower(&session, &checker, &checked, Linking::WholeProgram))?;
         let unit = lowered.units.into_iter().next().unwrap_or_default();

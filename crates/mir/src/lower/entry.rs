@@ -74,6 +74,10 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn add_root(&mut self, def: DefId) -> Option<()> {
+        // The runtime looks after a thread's own.
+        if self.cx.is_per_thread(def) {
+            return Some(());
+        }
         let global = self.cx.global(def);
         self.add_roots_in(global)
     }

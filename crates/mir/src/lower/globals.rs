@@ -1,7 +1,7 @@
 //! The storage of global variables.
 
 use dino_hir::Ty;
-use dino_nir::DefId;
+use dino_nir::{DefId, LangItem};
 
 use super::{Context, Job};
 use crate::ir::*;
@@ -31,6 +31,10 @@ impl Context<'_> {
         }
     }
 
+    pub(super) fn is_per_thread(&self, global: DefId) -> bool {
+        self.program.names().def(global).lang.is_some_and(LangItem::is_per_thread)
+    }
+
     /// A global whose value is not a constant starts as zeros, and the program's entry initialises it.
     pub(super) fn define_global(&mut self, def: DefId) {
         let initializer = self.program.initializer(def);
@@ -42,7 +46,11 @@ impl Context<'_> {
         let values = if is_loaded { None } else { self.constant(initializer) }.unwrap_or_default();
         let slots = &element.slots[..values.len()];
         let contents = statics::image(slots, &values, element.shape.size.max(1), self.request.target);
-        self.module.statics.shared(self.globals[&def], element.align, contents);
+        if self.is_per_thread(def) {
+            self.module.statics.per_thread(self.globals[&def], element.align, contents);
+        } else {
+            self.module.statics.shared(self.globals[&def], element.align, contents);
+        }
         let sources = self.request.debug.filter(|_| !def.package.is_builtin());
         if let Some(name) = sources.and_then(|it| it.variable_name(self.program.names().def(def).span)) {
             let label = self.label(name, ty, Some(&element.slots));

@@ -32,7 +32,7 @@ use crate::ir::*;
 use crate::layout::{Layouts, MAX_INLINE_BYTES, Plan, Usage};
 use crate::module::{Facts, Module, Routine, RoutineKind};
 use crate::passes::cleanup;
-use crate::statics::ShapeWords;
+use crate::statics::{ShapeWords, Statics};
 use crate::{Linking, Request, Roots};
 
 pub struct Output {
@@ -130,12 +130,13 @@ impl<'p> Context<'p> {
             int: program.intern(TyKind::Number(Number::Int)),
             str: program.intern(TyKind::Named(str, Rc::new([]))),
         };
+        let shape_words = ShapeWords::read(|item| lang_constant(program.names(), item));
         Self {
             program,
             request,
             types,
             layouts: Layouts::new(program, request.target, plan),
-            module: Module::new(ShapeWords::read(|item| lang_constant(program.names(), item))),
+            module: Module::new(Statics::new(shape_words, request.copies_per_thread())),
             jobs: VecDeque::new(),
             symbols: FxHashMap::default(),
             lang_symbols: FxHashMap::default(),

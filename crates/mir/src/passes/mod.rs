@@ -5,6 +5,7 @@ pub mod effects;
 pub mod liveness;
 mod locations;
 mod optimize;
+mod owners;
 pub mod repetition;
 mod roots;
 mod tasks;
@@ -42,6 +43,7 @@ pub fn finish(module: &mut Module, request: &Request) {
         }
         verify(module, Stage::BeforeRoots, "peeling loops");
     }
+    owners::expand(module);
     roots::place(module, request);
     verify(module, Stage::Finished, "placing roots");
 }

@@ -112,6 +112,7 @@ impl Types<'_> {
             Rvalue::Select { condition, then, otherwise } => {
                 self.are([condition, then, otherwise].into_iter(), &[Scalar::Bool, result, result])
             }
+            Rvalue::IsShared(address) => result == Scalar::Bool && self.is(address, Scalar::Ptr),
             Rvalue::Load(memory) => self.memory_fits(memory, result),
             Rvalue::Offset { base, index, .. } => {
                 result.is_pointer() && self.is(base, Scalar::Ptr) && self.is(index, Scalar::I64)

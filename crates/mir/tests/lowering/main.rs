@@ -88,6 +88,7 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
         roots: entry.as_ref().map_or(Roots::Library(&roots), Roots::Program),
         target,
         linking: Linking::WholeProgram,
+        parallelism: dino_mir::Parallelism::Absent,
         optimize: options.optimize,
         verify: true,
         debug: None,

@@ -54,7 +54,7 @@ fn an_intrinsic_must_have_its_signature() {
 #[test]
 fn each_missing_lang_item_is_named() {
     let errors = dino_nir::check_lang_items(&prim_of(""));
-    assert_eq!(errors.len(), LangItem::ALL.iter().filter(|item| !item.is_in_std()).count() - 3);
+    assert_eq!(errors.len(), LangItem::ALL.iter().filter(|item| !item.is_only_met()).count() - 3);
     assert!(errors.iter().any(|error| error.message.contains("`allocate`")));
 }
 

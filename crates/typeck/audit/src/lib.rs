@@ -1,6 +1,6 @@
 //! The rules that teach inference nothing, and so are checked on typed HIR: coverage, casts, formats, the ranges of
-//! literals, what crosses to C, and the order of globals. It also reads from typed HIR where the cause of an error
-//! is, and finds the warnings that need types.
+//! literals, what crosses to C or to another thread, and the order of globals. It also reads from typed HIR where the
+//! cause of an error is, and finds the warnings that need types.
 
 mod body;
 mod coverage;
@@ -9,11 +9,13 @@ mod globals;
 mod numbers;
 mod origin;
 mod refusal;
+mod sending;
+mod sharing;
 mod warnings;
 
 use dino_diagnostics::Diagnostic;
-use dino_hir::{Instance, InstanceKind, Program, Protocol, Ty};
-use dino_nir::{Body, DefId, ExprId};
+use dino_hir::{Instance, InstanceId, InstanceKind, Program, Protocol, Ty, TypedBody};
+use dino_nir::{DefId, ExprId, LangItem, PkgId};
 
 pub use body::check_body;
 pub use globals::{GlobalOrder, cyclic_globals, order_globals};
@@ -24,6 +26,9 @@ pub use warnings::warnings;
 pub trait Draft: Program {
     /// Whether the type stands for one that an error has hidden, or holds such a one. Nothing is said of it.
     fn has_error(&self, ty: Ty) -> bool;
+
+    /// What an instance is of, which is known without solving it.
+    fn item(&self, instance: InstanceId) -> Option<DefId>;
 
     /// The method that the type uses for a protocol, unless that is derived or is the standard library's.
     fn own_method(&self, ty: Ty, protocol: Protocol) -> Option<DefId>;
@@ -42,7 +47,18 @@ pub fn check_instance(program: &dyn Draft, instance: &Instance) -> Vec<Diagnosti
     }
 }
 
-/// The error of the expression `call` of `body`, which calls or mentions a function with no body.
-pub fn check_call(program: &dyn Draft, callee: &Instance, body: &Body, call: ExprId) -> Option<Diagnostic> {
-    foreign::check_callbacks(program, callee, body, call).or_else(|| refusal::check(program, callee, body, call))
+/// The errors of the expression `call` of `body`, which calls or mentions a function that has rules of its own.
+pub fn check_call(program: &dyn Draft, callee: &Instance, body: &TypedBody, call: ExprId) -> Vec<Diagnostic> {
+    match callee.kind {
+        InstanceKind::Extern(_) => Vec::from_iter(
+            foreign::check_callbacks(program, callee, &body.body, call)
+                .or_else(|| refusal::check(program, callee, &body.body, call)),
+        ),
+        InstanceKind::Body(def, _) if def.package == PkgId::STD => match program.names().def(def).lang {
+            Some(LangItem::RunsInParallel) => sharing::plain_writes(program, def, body, call),
+            Some(LangItem::Sends) => Vec::from_iter(sending::check(program, callee.type_args[0], &body.body, call)),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
 }

@@ -146,6 +146,10 @@ impl Program for Instances<'_> {
 }
 
 impl Draft for Instances<'_> {
+    fn item(&self, instance: InstanceId) -> Option<DefId> {
+        Some(self.item_of(instance)?.0)
+    }
+
     fn has_error(&self, ty: Ty) -> bool {
         self.solver().store.has_error(Term::from_ty(ty))
     }

@@ -146,8 +146,8 @@ impl<'n> Search<'n> {
             };
             let (expr, span) = solved.sites[position];
             let misuse =
-                self.instances.known(callee).and_then(|it| check_call(&*self.instances, &it, &body.body, expr));
-            failures.extend(misuse.map(|diagnostic| Failure::new(*caller, diagnostic)));
+                self.instances.known(callee).map(|it| check_call(&*self.instances, &it, body, expr));
+            failures.extend(misuse.into_iter().flatten().map(|diagnostic| Failure::new(*caller, diagnostic)));
             failures.extend(
                 self.failures_of(callee)
                     .iter()

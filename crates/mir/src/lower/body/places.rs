@@ -206,13 +206,22 @@ impl Lowerer<'_, '_> {
                 let is_of_union =
                     matches!(&place.kind, PlaceKind::Field(whole, _) if self.emit.members(whole.ty).len() > 1);
                 let value = if is_of_union { value } else { self.emit.convert(value, place.ty)? };
+                let span = self.nodes.exprs[place.expr].span;
                 match (self.locate(place), &place.kind) {
                     (Some(Location::Locals(locals)), _) => self.emit.assign(&locals, &value.parts),
                     (Some(Location::Heap { base, slots }), _) => {
+                        self.check_owner(place, base);
                         self.emit.store_with_barrier(base, &slots, &value.parts)
                     }
-                    (Some(Location::Global { base, slots }), _) => self.emit.store(base, &slots, &value.parts),
+                    (Some(Location::Global { base, slots }), _) => {
+                        // The globals of `prim` and `std` are a thread's own, or have a lock.
+                        if !self.owner.def.package.is_builtin() {
+                            self.check_owner(place, base);
+                        }
+                        self.emit.store(base, &slots, &value.parts)
+                    }
                     (None, PlaceKind::Field(whole, name)) => self.update(whole, |emit, member| {
+                        emit.at(span);
                         let index = emit.field_index(member.ty, *name);
                         emit.with_field(member, index, value.clone())
                     })?,
@@ -221,6 +230,13 @@ impl Lowerer<'_, '_> {
                 Some(())
             }
         })
+    }
+
+    fn check_owner(&mut self, place: &Place, base: Operand) {
+        if self.emit.cx.request.is_parallel() {
+            self.at(place.expr);
+            self.emit.check_owner(base);
+        }
     }
 
     /// Changes a part of a value that cannot be reached in place, by reading and writing all of it.

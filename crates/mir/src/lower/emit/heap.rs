@@ -3,15 +3,17 @@
 use dino_hir::Ty;
 use dino_nir::LangItem;
 
-use super::{Emitter, Value};
+use super::{Emitter, Panic, Value};
 use crate::ir::*;
 use crate::layout::{Object, Slot};
+use crate::module::OwnerTests;
 
 impl Emitter<'_, '_> {
     /// `parts` are the leaves of all the fields, in order.
     pub fn new_object(&mut self, object: &Object, parts: &[Operand], tag: Option<Field>) -> Operand {
         if self.cx.module.allocate.is_none() {
-            self.cx.module.allocate = Some(self.cx.declare_lang(LangItem::Allocate));
+            let allocate = if self.cx.request.is_parallel() { LangItem::AllocateInRun } else { LangItem::Allocate };
+            self.cx.module.allocate = Some(self.cx.declare_lang(allocate));
         }
         let shape = self.cx.module.statics.shape(&object.shape, self.cx.request.target);
         let field = |(slot, &value): (&Slot, &Operand)| Field { offset: slot.offset, alias: slot.alias, value };
@@ -28,6 +30,19 @@ impl Emitter<'_, '_> {
     /// For memory outside the heap, or an object that is newer than any other.
     pub fn store(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {
         slots.iter().zip(parts).for_each(|(slot, &part)| self.code.push(Inst::Store(slot.at(base), part)));
+    }
+
+    /// Comes before each change to the object, buffer or global at `target`, unless that has just been made.
+    pub fn check_owner(&mut self, target: Operand) {
+        if !self.cx.request.is_parallel() {
+            return;
+        }
+        if self.cx.module.owner_tests.is_none() {
+            let [of_object, of_global] = [LangItem::IsShared, LangItem::IsSharing].map(|it| self.cx.declare_lang(it));
+            self.cx.module.owner_tests = Some(OwnerTests { of_object, of_global });
+        }
+        let is_shared = self.code.compute(Scalar::Bool, Rvalue::IsShared(target));
+        self.panic_if(is_shared, Panic::SharedWrite);
     }
 
     pub fn store_with_barrier(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {

@@ -9,6 +9,7 @@ use super::{Emitter, Value};
 use crate::Linking;
 use crate::ir::*;
 use crate::layout::Slot;
+use crate::module::{ROOTS_END, ROOTS_START};
 
 impl Emitter<'_, '_> {
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, instance: &Instance, args: &[Value]) -> Option<Operands> {
@@ -48,9 +49,11 @@ impl Emitter<'_, '_> {
             IsDebugBuild => {
                 Operand::bool(!self.cx.request.optimize || matches!(self.cx.request.linking, Linking::Separate { .. }))
             }
+            IsParallelBuild => Operand::bool(self.cx.request.is_parallel()),
             TargetIs => self.target_is(arg(0)),
             EnvironLocation => self.cx.module.statics.of_c("environ", self.cx.request.target),
             HoldsReals => Operand::bool(self.holds_reals(element())),
+            HoldsReferences => Operand::bool(self.cx.layouts.scalars(element()).contains(&Scalar::Ref)),
             PrecedesByParts => self.precedes_by_parts(&args[0], &args[1], arg(2))?,
             SizeOf | FfiSizeOf => Operand::int(self.stride(element()).into()),
             Select => self.code.select(arg(0), arg(1), arg(2)),
@@ -82,6 +85,7 @@ impl Emitter<'_, '_> {
             }
             FfiStore => {
                 let slots = self.raw_slots(args[1].ty);
+                self.check_owner(arg(0));
                 self.store_with_barrier(arg(0), &slots, &args[1].parts);
                 return Some(Operands::new());
             }
@@ -93,11 +97,21 @@ impl Emitter<'_, '_> {
             BufferEmpty => self.empty_buffer(),
             BufferGet => return Some(self.buffer_get(element(), arg(0), arg(1)).parts),
             BufferSet => {
+                self.check_owner(arg(0));
                 self.buffer_set(arg(0), arg(1), &args[2]);
                 return Some(Operands::new());
             }
-            BufferCopy => return self.copy_items(element(), [0, 1, 2, 3, 4].map(arg)).map(|()| Operands::new()),
+            BufferSetUnchecked => {
+                let (address, element) = (self.element_address(element(), arg(0), arg(1)), self.cx.layouts.element(element()));
+                self.store(address, &element.slots, &args[2].parts);
+                return Some(Operands::new());
+            }
+            BufferCopy => {
+                self.check_owner(arg(0));
+                return self.copy_items(element(), [0, 1, 2, 3, 4].map(arg)).map(|()| Operands::new());
+            }
             BufferRelease => {
+                self.check_owner(arg(0));
                 self.release_elements(element(), arg(0), arg(1), arg(2));
                 return Some(Operands::new());
             }
@@ -114,6 +128,8 @@ impl Emitter<'_, '_> {
                 return Some(Operands::new());
             }
             PanicRootsLocation => self.cx.module.statics.shadow_stack_base(self.cx.request.target).base,
+            RootsStart => self.place_in_shadow_stack(ROOTS_START),
+            RootsEnd => self.place_in_shadow_stack(ROOTS_END),
             BareEntry => self.c_entry(&args[0], "bare", None),
             FfiCallback => self.callback(&args[0]),
         };

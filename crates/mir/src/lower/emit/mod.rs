@@ -61,6 +61,7 @@ pub enum Panic {
     Nil,
     /// A constant, a function or a cast of a type that is `never` has been reached.
     NoType,
+    SharedWrite,
     OutOfRange {
         index: Operand,
         len: Operand,
@@ -129,6 +130,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
             Panic::DivisionByZero => (LangItem::PanicDivisionByZero, Vec::new()),
             Panic::Nil => (LangItem::PanicNil, Vec::new()),
             Panic::NoType => (LangItem::PanicNoType, Vec::new()),
+            Panic::SharedWrite => (LangItem::PanicSharedWrite, Vec::new()),
             Panic::OutOfRange { index, len } => (LangItem::PanicOutOfRange, vec![index, len]),
         };
         args.push(self.location());

@@ -107,6 +107,7 @@ impl Emitter<'_, '_> {
             }
             _ => {
                 let object = self.cx.layouts.object(whole.ty, 0);
+                self.check_owner(whole.scalar());
                 self.store_with_barrier(whole.scalar(), &object.fields[index], &value.parts);
             }
         }

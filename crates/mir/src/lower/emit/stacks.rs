@@ -1,4 +1,4 @@
-//! The intrinsics by which the runtime calls a function value on a stack that it can leave.
+//! The intrinsics by which the runtime sees the shadow stack, and calls a function value on a stack that it can leave.
 
 use dino_nir::symbols;
 
@@ -19,6 +19,17 @@ impl Emitter<'_, '_> {
 
     pub(super) fn call_at_top(&mut self, args: &[Value]) {
         self.call_support(symbols::CALL_AT_TOP, args.iter().flat_map(|arg| arg.parts.clone()).collect());
+    }
+
+    /// It counts as an allocator, so that the function is handed the shadow stack.
+    pub(super) fn place_in_shadow_stack(&mut self, name: &str) -> Operand {
+        let symbol = Symbol::new(name);
+        let signature = Signature { params: vec![Scalar::Ptr], results: vec![Scalar::Ptr], ..Signature::default() };
+        let mut routine = Routine::new(symbol, signature, self.cx.request.linking);
+        (routine.kind, routine.facts) = (RoutineKind::Allocator, Facts::OF_ALLOCATOR);
+        routine.function.linkage = Linkage::Imported;
+        self.cx.module.routines.entry(symbol).or_insert(routine);
+        self.code.call(Callee::Direct(symbol), Vec::new(), &[Scalar::Ptr])[0]
     }
 
     /// The back end defines the function. Its first two parameters are the parts of a function value.

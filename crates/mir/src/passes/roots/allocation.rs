@@ -5,20 +5,23 @@ use crate::Request;
 use crate::builder::Builder;
 use crate::ir::*;
 use crate::module::{Facts, Module, Routine, RoutineKind};
+use crate::statics::run_of;
 
-/// Defines `dino.new(shape, size, shadow stack)`, if anything allocates.
+/// Defines `dino.new(shape, size, shadow stack)`, if anything allocates. In a parallel build the run follows the shape.
 pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
     let allocate = module.allocate?;
-    let params = vec![Scalar::Ptr, Scalar::I64, Scalar::Ptr];
     let mut code = Builder::new();
-    let [shape, size, shadow_stack] = [0, 1, 2].map(|index| code.local(params[index]).into());
+    let shape = code.local(Scalar::Ptr).into();
+    let run = request.is_parallel().then(|| code.local(Scalar::Ptr).into());
+    let (size, shadow_stack) = (code.local(Scalar::I64).into(), code.local(Scalar::Ptr).into());
+    let params = code.body.locals.iter().map(|param| param.scalar).collect();
     let result = code.local(Scalar::Ref);
-    let (slow, done) = bump(&mut code, module, request.target, result, shape, size);
+    let (slow, done) = bump(&mut code, module, request.target, result, run.unwrap_or(shape), size);
     code.enter(slow);
     code.push(Inst::Call {
         results: [result].as_slice().into(),
         callee: Callee::Direct(allocate),
-        args: vec![shape, shadow_stack],
+        args: arguments(shape, run, &[shadow_stack]),
     });
     code.jump(done);
     code.enter(done);
@@ -36,17 +39,17 @@ pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
 impl Placer<'_> {
     pub(super) fn allocate(&mut self, result: LocalId, shape: Symbol, fields: &[Field], live: &[LocalId]) {
         let size = Operand::int(self.module.statics.shape_size(shape).into());
-        let shape = Operand::address(shape);
+        let (shape, run) = (Operand::address(shape), self.has_runs.then(|| Operand::address(run_of(shape))));
         let object = if let Some(shared) = self.shared_allocation {
             let free = self.save_for_call(live);
-            self.code.call(Callee::Direct(shared), vec![shape, size, free], &[Scalar::Ref])[0]
+            self.code.call(Callee::Direct(shared), arguments(shape, run, &[size, free]), &[Scalar::Ref])[0]
         } else {
             let object = self.code.local(Scalar::Ref);
-            let (slow, done) = bump(&mut self.code, self.module, self.target, object, shape, size);
+            let (slow, done) = bump(&mut self.code, self.module, self.target, object, run.unwrap_or(shape), size);
             self.code.enter(slow);
             let fast_frame = self.frame.clone();
             let allocate = self.module.allocate.expect("whoever emits an allocation declares its function");
-            let args = vec![shape, self.save_for_call(live)];
+            let args = arguments(shape, run, &[self.save_for_call(live)]);
             self.code.push(Inst::Call { results: [object].as_slice().into(), callee: Callee::Direct(allocate), args });
             self.frame.meet(&fast_frame);
             self.code.jump(done);
@@ -60,16 +63,20 @@ impl Placer<'_> {
     }
 }
 
+fn arguments(shape: Operand, run: Option<Operand>, rest: &[Operand]) -> Vec<Operand> {
+    [&[shape], run.as_slice(), rest].concat()
+}
+
 /// Emits the fast path. Gives the block of the slow one, which is left to the caller, and the block after both.
 fn bump(
     code: &mut Builder,
     module: &Module,
     target: &Target,
     result: LocalId,
-    shape: Operand,
+    run: Operand,
     size: Operand,
 ) -> (BlockId, BlockId) {
-    let word = |index| Memory::at(shape, index * target.pointer_bytes, Alias::named("allocator"));
+    let word = |index| Memory::at(run, index * target.pointer_bytes, Alias::named("allocator"));
     let (cursor, limit) = (word(module.statics.shape_words.cursor), word(module.statics.shape_words.limit));
     let (object, limit) = (code.load(Scalar::Ptr, cursor), code.load(Scalar::Ptr, limit));
     let next = code.compute(Scalar::Ptr, Rvalue::Offset { base: object, index: size, stride: 1, in_bounds: false });

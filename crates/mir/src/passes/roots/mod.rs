@@ -17,11 +17,15 @@ use super::liveness::Liveness;
 use crate::Request;
 use crate::builder::Builder;
 use crate::ir::*;
-use crate::module::{Module, RoutineKind};
+use crate::module::{Module, ROOTS_END, ROOTS_START, RoutineKind};
 
 pub fn place(module: &mut Module, request: &Request) {
     let base = module.statics.shadow_stack_base(request.target);
     let callback_roots = module.statics.callback_roots(request.target);
+    if request.is_parallel() {
+        module.statics.define_runs(request.target);
+    }
+    let (target, has_runs) = (request.target, request.is_parallel());
     let shared_allocation = (!request.optimize).then(|| allocation::define_shared(module, request)).flatten();
     let mut bodies = Vec::new();
     for (index, routine) in module.routines.values_mut().enumerate() {
@@ -45,7 +49,7 @@ pub fn place(module: &mut Module, request: &Request) {
             };
             let (code, frame) = (Builder::resume(std::mem::take(body)), Frame::default());
             *body =
-                Placer { module, target: request.target, code, start, shared_allocation, frame, newest: None }.run();
+                Placer { module, target, has_runs, code, start, shared_allocation, frame, newest: None }.run();
         }
         cleanup::run(body, routine.function.signature.params.len());
     });
@@ -70,6 +74,8 @@ enum Start {
 struct Placer<'a> {
     module: &'a Module,
     target: &'a Target,
+    /// Whether each thread allocates from runs of its own, and not from those in the shapes.
+    has_runs: bool,
     code: Builder,
     start: Start,
     /// The function that stands for every allocation, where less code matters more than speed.
@@ -156,6 +162,14 @@ impl Placer<'_> {
                 self.newest = Some(*result);
             }
             (&mut Inst::Heap(HeapOp::Barrier { base, offset, .. }), _) => self.barrier(base, offset),
+            (Inst::Call { callee: Callee::Direct(callee), .. }, Some(live)) if callee.as_str() == ROOTS_START => {
+                let start = self.save(&live);
+                self.code.assign(results[0], start);
+            }
+            (Inst::Call { callee: Callee::Direct(callee), .. }, Some(live)) if callee.as_str() == ROOTS_END => {
+                let end = self.save_for_call(&live);
+                self.code.assign(results[0], end);
+            }
             (Inst::Call { args, .. }, live) if is_concerned => {
                 args.push(live.map_or(Operand::bits(Scalar::Ptr, 0), |live| self.save_for_call(&live)));
                 self.code.push(inst);
