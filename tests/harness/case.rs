@@ -17,6 +17,9 @@ use crate::expectation::Expectation;
 /// The first case to need a module of `std` for a target compiles it.
 const TIMEOUT: Duration = Duration::from_secs(400);
 
+/// For each run of a case about parallel work.
+const THREADS: [&str; 3] = ["1", "2", "8"];
+
 pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
 #[derive(Clone)]
@@ -79,10 +82,14 @@ impl Case {
             let command = runner.command(&folder.join("program"));
             if is_under_qemu { with_few_addresses(&command) } else { Command::from_std(command) }
         };
-        self.run_program(program().current_dir(folder))?;
-        if self.stresses_collector {
-            self.run_program(program().current_dir(folder).env("DINO_GC_STRESS", "1"))
-                .map_err(|why| format!("with DINO_GC_STRESS=1: {why}"))?;
+        let threads = if self.name.contains("parallel") && self.target.is_none() { &THREADS[..] } else { &[""] };
+        for stress in [""].into_iter().chain(self.stresses_collector.then_some("1")) {
+            for count in threads {
+                self.run_program(
+                    program().current_dir(folder).env("DINO_GC_STRESS", stress).env("DINO_THREADS", count),
+                )
+                .map_err(|why| format!("with DINO_GC_STRESS={stress} DINO_THREADS={count}: {why}"))?;
+            }
         }
         Ok(())
     }

@@ -10,11 +10,14 @@ use crate::case::{Case, Files};
 use crate::expectation::Expectation;
 
 const PROGRAM_FOLDERS: [&str; 3] = ["tests/conformance", "tests/programs", "examples"];
-const STRESSED_FOLDERS: [&str; 5] = [
+const STRESSED_FOLDERS: [&str; 8] = [
+    "tests/conformance/parallel",
+    "tests/conformance/tasks",
     "tests/programs/collector",
     "tests/programs/ffi",
     "tests/programs/layouts",
     "tests/programs/lowering",
+    "tests/programs/parallel",
     "tests/programs/tasks",
 ];
 

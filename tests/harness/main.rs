@@ -19,7 +19,8 @@ const INDEXES_A_TUPLE_BY_A_PARAMETER: &str = "conformance/index/tuples";
 /// Long programs that pin what the checker accepts, and so are not also optimised.
 const FIRST_TIME: &str = "programs/first_time/";
 /// The cases that also run on the other targets.
-const PORTABLE_FOLDERS: [&str; 4] = ["conformance/", "bench/", "programs/ffi/", "programs/tasks/"];
+const PORTABLE_FOLDERS: [&str; 5] =
+    ["conformance/", "bench/", "programs/ffi/", "programs/parallel/", "programs/tasks/"];
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();

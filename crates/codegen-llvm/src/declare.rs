@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use dino_mir::{
-    Constant, Convention, Copies, Datum, Function, Holds, Inlining, Linkage, OBJECT_ALIGN, Scalar, Static, Symbol, Unit,
-    symbols,
+    Constant, Convention, Copies, Datum, Function, Holds, Inlining, Linkage, OBJECT_ALIGN, Scalar, Static, Symbol,
+    Unit, symbols,
 };
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::Builder;

@@ -15,9 +15,9 @@ mod operation;
 mod support;
 mod switching;
 mod target;
-mod thread_storage;
 #[cfg(test)]
 mod tests;
+mod thread_storage;
 
 use std::fmt;
 

@@ -176,7 +176,12 @@ fn compile(project: &Project, archives: &Archives, optimization: Optimization) -
         debug_info: DebugInfo::Full,
         parallelism: Default::default(),
     };
-    let lowered = backend(optimization).for_program(&session, &checker).lower(&session, &checker, &checked, Linking::WholeProgram)?;
+    let lowered = backend(optimization).for_program(&session, &checker).lower(
+        &session,
+        &checker,
+        &checked,
+        Linking::WholeProgram,
+    )?;
     lowered.units.iter().for_each(|unit| _ = backend(Optimization::None).emit(unit, Output::LlvmIr));
     Ok(())
 }

@@ -126,6 +126,7 @@ impl Part {
         let own = Some(item).filter(|item| item.package == PkgId::STD);
         let mut outwards = std::iter::successors(own, |def| names.def(*def).parent).map(|def| names.def(def));
         let top = outwards.find(|def| def.parent == Some(PkgId::STD.root()));
-        top.and_then(|top| LARGE_MODULES.into_iter().find(|module| top.name == *module)).map_or(Self::Core, Self::Module)
+        top.and_then(|top| LARGE_MODULES.into_iter().find(|module| top.name == *module))
+            .map_or(Self::Core, Self::Module)
     }
 }

@@ -23,9 +23,11 @@ pub fn check(program: &dyn Draft, sent: Ty, body: &Body, call: ExprId) -> Option
         false => format!("this holds a `{}`, which is {what}", program.type_name(part)),
     };
     let message = format!("`{}` cannot be sent to another thread", program.type_name(sent));
-    Some(Diagnostic::error(Code::NotSendable, message).label(exprs[value].span, label).help(
-        "send plain data that says what to do; what is made before `parallel::run` can be read by every thread",
-    ))
+    Some(
+        Diagnostic::error(Code::NotSendable, message).label(exprs[value].span, label).help(
+            "send plain data that says what to do; what is made before `parallel::run` can be read by every thread",
+        ),
+    )
 }
 
 fn unsendable_part(program: &dyn Draft, whole: Ty) -> Option<(Ty, &'static str)> {

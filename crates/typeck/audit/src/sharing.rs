@@ -50,7 +50,11 @@ pub fn plain_writes(program: &dyn Draft, callee: DefId, body: &TypedBody, call: 
             .label(write.span, format!("the closure of `{name}` shares this, and may only read it"))
             .help("have the closure give its result, and combine those afterwards; or count with a `parallel::Counter`")
     };
-    args.iter().filter_map(|&arg| search.closure_in(arg)).flat_map(|closure| search.writes(closure)).map(error).collect()
+    args.iter()
+        .filter_map(|&arg| search.closure_in(arg))
+        .flat_map(|closure| search.writes(closure))
+        .map(error)
+        .collect()
 }
 
 struct Write {
@@ -80,9 +84,10 @@ impl<'a> Search<'a> {
 
     fn only_value(self, variable: LocalId) -> Option<ExprId> {
         let code = &self.body.body.code;
-        let statements = code.exprs.values().filter(|_| !code.locals[variable].reassigned).flat_map(|expr| {
-            if let ExprKind::Block { statements, .. } = &expr.kind { &statements[..] } else { &[] }
-        });
+        let statements =
+            code.exprs.values().filter(|_| !code.locals[variable].reassigned).flat_map(|expr| {
+                if let ExprKind::Block { statements, .. } = &expr.kind { &statements[..] } else { &[] }
+            });
         statements.into_iter().find_map(|statement| match *statement {
             Statement::Let { pattern, value, .. } => {
                 value.filter(|_| matches!(code.pats[pattern].kind, PatKind::Bind(bound) if bound == variable))
@@ -93,6 +98,8 @@ impl<'a> Search<'a> {
 
     fn writes(self, closure: &Closure) -> Vec<Write> {
         let (code, mut pending, mut found) = (&self.body.body.code, vec![closure.body], Vec::new());
+        // One that gives another closure does not call it.
+        pending.retain(|&body| !matches!(self.kind(body), ExprKind::Closure(_)));
         while let Some(expr) = pending.pop() {
             if self.body.dead.contains(&expr) {
                 continue;
@@ -119,9 +126,9 @@ impl<'a> Search<'a> {
     /// Any other closure may be kept, and called once the parallel work is over.
     fn runs_at_once(self, closure: ExprId, parent: ExprId) -> bool {
         match self.kind(parent) {
-            ExprKind::Block { statements, .. } => {
-                statements.iter().any(|statement| matches!(*statement, Statement::Defer(deferred) if deferred == closure))
-            }
+            ExprKind::Block { statements, .. } => statements
+                .iter()
+                .any(|statement| matches!(*statement, Statement::Defer(deferred) if deferred == closure)),
             ExprKind::Call { .. } | ExprKind::MethodCall { .. } => {
                 let is_lazy = self.lang_item_of(parent) == Some(LangItem::Iter);
                 self.builtin_callee(parent).is_some_and(|def| !self.is_changing(def)) && !is_lazy
@@ -148,7 +155,8 @@ impl<'a> Search<'a> {
             place = match *self.kind(place) {
                 ExprKind::Field { base, .. } | ExprKind::Unwrap(base) => base,
                 ExprKind::Index { base, .. } => {
-                    let is_custom = [Role::Main, Role::Store].iter().any(|&it| self.body.calls.contains_key(&(place, it)));
+                    let is_custom =
+                        [Role::Main, Role::Store].iter().any(|&it| self.body.calls.contains_key(&(place, it)));
                     // A slice of a list is a copy.
                     let has_own_index = self.is_collection(base) && self.lang_item_of(base) != Some(LangItem::List);
                     (!is_custom || has_own_index).then_some(base)?

@@ -145,8 +145,7 @@ impl<'n> Search<'n> {
                 continue;
             };
             let (expr, span) = solved.sites[position];
-            let misuse =
-                self.instances.known(callee).map(|it| check_call(&*self.instances, &it, body, expr));
+            let misuse = self.instances.known(callee).map(|it| check_call(&*self.instances, &it, body, expr));
             failures.extend(misuse.into_iter().flatten().map(|diagnostic| Failure::new(*caller, diagnostic)));
             failures.extend(
                 self.failures_of(callee)

@@ -102,7 +102,8 @@ impl Emitter<'_, '_> {
                 return Some(Operands::new());
             }
             BufferSetUnchecked => {
-                let (address, element) = (self.element_address(element(), arg(0), arg(1)), self.cx.layouts.element(element()));
+                let (address, element) =
+                    (self.element_address(element(), arg(0), arg(1)), self.cx.layouts.element(element()));
                 self.store(address, &element.slots, &args[2].parts);
                 return Some(Operands::new());
             }

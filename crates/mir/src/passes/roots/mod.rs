@@ -48,8 +48,7 @@ pub fn place(module: &mut Module, request: &Request) {
                 None => Start::Base(base),
             };
             let (code, frame) = (Builder::resume(std::mem::take(body)), Frame::default());
-            *body =
-                Placer { module, target, has_runs, code, start, shared_allocation, frame, newest: None }.run();
+            *body = Placer { module, target, has_runs, code, start, shared_allocation, frame, newest: None }.run();
         }
         cleanup::run(body, routine.function.signature.params.len());
     });
