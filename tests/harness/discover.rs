@@ -10,6 +10,7 @@ use crate::case::{Case, Files};
 use crate::expectation::Expectation;
 
 const PROGRAM_FOLDERS: [&str; 3] = ["tests/conformance", "tests/programs", "examples"];
+const BENCHMARK_FOLDERS: [&str; 2] = ["bench", "bench/multicore"];
 const STRESSED_FOLDERS: [&str; 8] = [
     "tests/conformance/parallel",
     "tests/conformance/tasks",
@@ -26,8 +27,10 @@ pub fn all_cases() -> Vec<Case> {
     for folder in PROGRAM_FOLDERS {
         find_programs(&repository().join(folder), &mut cases);
     }
-    let benchmarks = children(&repository().join("bench")).into_iter().filter(|path| path.join("case.json").exists());
-    cases.extend(benchmarks.map(|folder| benchmark(&folder)));
+    for folder in BENCHMARK_FOLDERS {
+        let benchmarks = children(&repository().join(folder)).into_iter().filter(|it| it.join("case.json").exists());
+        cases.extend(benchmarks.map(|folder| benchmark(&folder)));
+    }
     cases.extend(children(&repository().join("bench/collector")).iter().map(|file| checked_only(file)));
     for page in [repository().join("README.md")].into_iter().chain(children(&repository().join("docs"))) {
         // The blocks of the tour are files of packages, which `cli/tour.rs` puts together.
