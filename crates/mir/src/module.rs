@@ -2,7 +2,7 @@
 
 use dino_diagnostics::Span;
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Linking;
 use crate::ir::{Callee, Function, HeapOp, Inst, Label, Linkage, Signature, Symbol, Type};
@@ -13,6 +13,9 @@ use crate::statics::Statics;
 pub const ROOTS_START: &str = "dino.roots_start";
 pub const ROOTS_END: &str = "dino.roots_end";
 
+/// A call of this takes the parts of a function value that is to run in parallel, and gives its code.
+pub const PARALLEL_CODE: &str = "dino.parallel_code";
+
 pub struct Module {
     pub routines: IndexMap<Symbol, Routine, FxBuildHasher>,
     pub statics: Statics,
@@ -21,6 +24,8 @@ pub struct Module {
     /// The runtime's functions that heap operations turn into, where there are any.
     pub allocate: Option<Symbol>,
     pub write_barrier: Option<Symbol>,
+    /// Those that give a new buffer.
+    pub buffer_allocators: FxHashSet<Symbol>,
     /// Present if anything is checked for its owner.
     pub owner_tests: Option<OwnerTests>,
     /// On WebAssembly, where the user's code calls that of `std` or of a compiled package.
@@ -86,6 +91,7 @@ impl Module {
             roots,
             allocate: None,
             write_barrier: None,
+            buffer_allocators: FxHashSet::default(),
             owner_tests: None,
             library_calls: Vec::new(),
             types,

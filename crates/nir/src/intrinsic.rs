@@ -121,6 +121,7 @@ intrinsics! {
         CallMarked "stack__call_marked" "fn(fn(address, address))",
         CallAtTop "stack__call_at_top" "fn(fn(), address, address)",
         PanicRootsLocation "stack__panic_roots_location" "fn() -> address",
+        ParallelCode "parallel_code" "fn<A>(A) -> A",
         RootsStart "stack__roots_start" "fn() -> address",
         RootsEnd "stack__roots_end" "fn() -> address",
         BareEntry "bare_entry" "fn<A>(A) -> address",

@@ -34,6 +34,9 @@ pub fn finish(module: &mut Module, request: &Request) {
     let verify = verifier(request);
     if request.optimize {
         let optimized = optimize::run(module);
+        if request.optimizes_whole_program() {
+            owners::remove_outside_parallel_code(module);
+        }
         verify(module, Stage::BeforeRoots, "inlining");
         // Last, since a function that has grown by it would no longer be inlined.
         optimized.iter().for_each(|symbol| optimize::peel_inner_loops(&mut module.routines[symbol].function));

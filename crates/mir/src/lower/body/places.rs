@@ -232,10 +232,11 @@ impl Lowerer<'_, '_> {
         })
     }
 
+    /// `base` is where `place` has been located.
     fn check_owner(&mut self, place: &Place, base: Operand) {
         if self.emit.cx.request.is_parallel() {
             self.at(place.expr);
-            self.emit.check_owner(base);
+            self.emit.check_owner(if let PlaceKind::Element { list, .. } = &place.kind { list.scalar() } else { base });
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Emitter, Value};
 use crate::ir::*;
 use crate::layout::{Leaf, Object};
 use crate::lower::Context;
-use crate::module::{Routine, RoutineKind};
+use crate::module::{PARALLEL_CODE, Routine, RoutineKind};
 
 /// How what a function value has captured becomes one reference.
 pub enum Environment {
@@ -57,6 +57,16 @@ impl Emitter<'_, '_> {
             Environment::Direct => smallvec![reference],
             Environment::Object(object) => self.load(reference, &object.fields[0]),
         }
+    }
+
+    /// Marks a function value as one that other threads will call, and gives its code.
+    pub(super) fn parallel_code(&mut self, function: &Value) -> Operand {
+        let (symbol, results) = (Symbol::new(PARALLEL_CODE), vec![Scalar::Ptr]);
+        let signature = Signature { params: vec![Scalar::Ptr, Scalar::Ref], results, ..Signature::default() };
+        let mut routine = Routine::new(symbol, signature, self.cx.request.linking);
+        routine.function.linkage = Linkage::Imported;
+        self.cx.module.routines.entry(symbol).or_insert(routine);
+        self.code.call(Callee::Direct(symbol), function.parts.to_vec(), &[Scalar::Ptr])[0]
     }
 
     pub fn call_value(&mut self, function: &Value, args: Vec<Value>) -> Option<Value> {

@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
         slots.iter().zip(parts).for_each(|(slot, &part)| self.code.push(Inst::Store(slot.at(base), part)));
     }
 
-    /// Comes before each change to the object, buffer or global at `target`, unless that has just been made.
+    /// Comes before each change to the object, element or global at `target`, unless that has just been made.
     pub fn check_owner(&mut self, target: Operand) {
         if !self.cx.request.is_parallel() {
             return;
@@ -43,6 +43,14 @@ impl Emitter<'_, '_> {
         }
         let is_shared = self.code.compute(Scalar::Bool, Rvalue::IsShared(target));
         self.panic_if(is_shared, Panic::SharedWrite);
+    }
+
+    /// A buffer is told from an object by being a `Ptr`.
+    pub fn check_buffer_owner(&mut self, buffer: Operand) {
+        if self.cx.request.is_parallel() {
+            let start = self.code.reinterpret(buffer, Scalar::Ptr);
+            self.check_owner(start);
+        }
     }
 
     pub fn store_with_barrier(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {
@@ -66,8 +74,9 @@ impl Emitter<'_, '_> {
         } else {
             (LangItem::AllocateBuffer, Operand::address(self.cx.module.statics.shape(shape, self.cx.request.target)))
         };
-        let allocator = Callee::Direct(self.cx.declare_lang(allocator));
-        self.code.call(allocator, vec![first, count], &[Scalar::Ref])[0]
+        let allocator = self.cx.declare_lang(allocator);
+        self.cx.module.buffer_allocators.insert(allocator);
+        self.code.call(Callee::Direct(allocator), vec![first, count], &[Scalar::Ref])[0]
     }
 
     pub fn empty_buffer(&mut self) -> Operand {

@@ -49,7 +49,7 @@ impl Emitter<'_, '_> {
         }
         let (value, index) = (self.convert(value, args[0])?, self.widen(&index));
         let (buffer, _) = self.checked_items(base, index);
-        self.check_owner(buffer);
+        self.check_owner(base.scalar());
         self.buffer_set(buffer, index, &value);
         Some(self.unit())
     }

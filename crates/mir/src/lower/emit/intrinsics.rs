@@ -97,7 +97,7 @@ impl Emitter<'_, '_> {
             BufferEmpty => self.empty_buffer(),
             BufferGet => return Some(self.buffer_get(element(), arg(0), arg(1)).parts),
             BufferSet => {
-                self.check_owner(arg(0));
+                self.check_buffer_owner(arg(0));
                 self.buffer_set(arg(0), arg(1), &args[2]);
                 return Some(Operands::new());
             }
@@ -108,11 +108,11 @@ impl Emitter<'_, '_> {
                 return Some(Operands::new());
             }
             BufferCopy => {
-                self.check_owner(arg(0));
+                self.check_buffer_owner(arg(0));
                 return self.copy_items(element(), [0, 1, 2, 3, 4].map(arg)).map(|()| Operands::new());
             }
             BufferRelease => {
-                self.check_owner(arg(0));
+                self.check_buffer_owner(arg(0));
                 self.release_elements(element(), arg(0), arg(1), arg(2));
                 return Some(Operands::new());
             }
@@ -129,6 +129,7 @@ impl Emitter<'_, '_> {
                 return Some(Operands::new());
             }
             PanicRootsLocation => self.cx.module.statics.shadow_stack_base(self.cx.request.target).base,
+            ParallelCode => return Some(smallvec![self.parallel_code(&args[0]), args[0].parts[1]]),
             RootsStart => self.place_in_shadow_stack(ROOTS_START),
             RootsEnd => self.place_in_shadow_stack(ROOTS_END),
             BareEntry => self.c_entry(&args[0], "bare", None),

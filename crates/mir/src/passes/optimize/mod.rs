@@ -2,6 +2,7 @@
 //! The back end does the rest.
 
 mod base_cases;
+mod captured;
 mod escape;
 mod inline;
 mod peel;
@@ -11,7 +12,7 @@ use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
 pub use self::peel::inner_loops as peel_inner_loops;
-use super::cleanup;
+use super::{cleanup, owners};
 use crate::ir::*;
 use crate::module::Module;
 
@@ -22,7 +23,7 @@ const MAX_ROUNDS: usize = 32;
 /// Inlines, specialises and dissolves objects in all that the roots reach. Gives those functions, in no fixed order.
 pub fn run(module: &mut Module) -> Vec<Symbol> {
     let clones_left = module.routines.len();
-    let mut optimizer = Optimizer { module, states: FxHashMap::default(), clones_left };
+    let mut optimizer = Optimizer { module, states: FxHashMap::default(), captured: FxHashMap::default(), clones_left };
     optimizer.module.roots.clone().into_iter().for_each(|root| optimizer.visit(root));
     optimizer.states.into_keys().collect()
 }
@@ -30,6 +31,8 @@ pub fn run(module: &mut Module) -> Vec<Symbol> {
 struct Optimizer<'a> {
     module: &'a mut Module,
     states: FxHashMap<Symbol, State>,
+    /// For the copies of closures that are made for one environment.
+    captured: FxHashMap<Symbol, captured::Specialized>,
     /// Specialising at most doubles the number of functions.
     clones_left: usize,
 }
@@ -55,6 +58,9 @@ impl Optimizer<'_> {
         self.states.insert(symbol, State::Started);
         let written_size = size(self.body(symbol));
         for _ in 0..MAX_ROUNDS {
+            if self.use_captured(symbol) {
+                cleanup::function(&mut self.module.routines[&symbol].function);
+            }
             self.specialize_calls(symbol);
             let mut named = Vec::new();
             self.body(symbol).symbols(|next| named.push(next));
@@ -63,6 +69,10 @@ impl Optimizer<'_> {
             let inlined = self.inline_calls(symbol);
             let function = &mut self.module.routines[&symbol].function;
             if inlined {
+                cleanup::function(function);
+            }
+            let (params, allocators) = (function.signature.params.len(), &self.module.buffer_allocators);
+            if function.body.as_mut().is_some_and(|it| owners::simplify(it, params, |it| allocators.contains(&it))) {
                 cleanup::function(function);
             }
             let replaced = function.body.as_mut().is_some_and(escape::replace_objects);
