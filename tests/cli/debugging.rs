@@ -245,6 +245,16 @@ backtrace:
 }
 
 #[test]
+fn gdb_and_a_panic_show_the_calls_of_a_thread() {
+    let program = "fn divide(by: int) -> int {\n    7 / by\n}\nfn main() { std::parallel::run(1, |by| divide(by)); }";
+    let sandbox = Sandbox::built(program);
+    let output = gdb(&sandbox, "a", Script::Declined, &["break a.dino:2", "run", "backtrace"]);
+    assert_in_order(&output, ["Thread 2", "#0 ", "divide (by=0)", "a.dino:4"]);
+    assert!(!output.contains("Backtrace stopped"), "{output}");
+    assert_in_order(&sandbox.execute("a").exits(101).stderr, ["backtrace:", "package::divide\n", "a.dino:4:"]);
+}
+
+#[test]
 fn gdb_and_a_panic_show_the_calls_of_a_task_that_has_waited() {
     let program = "use std::task;
 fn divide(by: int) -> int {

@@ -53,6 +53,11 @@ fn each_kind_of_entry_is_answered() {
 }
 
 #[test]
+fn a_panic_in_parallel_work_comes_back_to_the_prompt() {
+    replay_both_ways("parallel");
+}
+
+#[test]
 fn a_name_can_be_defined_again() {
     replay_both_ways("redefinition");
 }

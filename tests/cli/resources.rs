@@ -35,6 +35,30 @@ fn memory_that_runs_out_little_by_little_is_a_panic() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_heap_keeps_to_the_size_that_is_set() {
+    let sandbox = Sandbox::built(
+        "fn main() {
+            let rows = [[0; 1000]; std::env::args()[0].parse_int()!];
+            for round in 0..40_000 { rows[round * 7 % rows.len()] = [round; 1000]; }
+            let status = std::fs::read(\"/proc/self/status\")!;
+            print(status.lines().find(|line| line.starts_with(\"VmHWM\"))!.words()[1].parse_int()! < 60_000);
+        }",
+    );
+    let with = |size: &str, rows| {
+        sandbox.limited(&format!("export DINO_MAX_HEAP={size}"), Command::new(sandbox.path("a")).arg(rows))
+    };
+    with("", "5000").prints("false\n");
+    for size in ["50M", "50mb", "50MiB", "51200k", "52428800"] {
+        with(size, "5000").prints("true\n");
+    }
+    with("50M", "7000").exits(101).says("panic: out of memory");
+    for size in ["much", "0", "1.5G", "5X", "-1"] {
+        with(size, "1").exits(101).says("DINO_MAX_HEAP must be");
+    }
+}
+
+#[test]
 fn a_list_of_ten_million_nodes_is_marked_and_dropped() {
     let sandbox = Sandbox::built(&format!(
         "{NODE}fn length_of_a_new_list() {{
