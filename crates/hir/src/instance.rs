@@ -60,6 +60,8 @@ pub enum Protocol {
     Eq,
     /// `hash(self) -> int`. A part's own `hash` may give any integer type.
     Hash,
+    /// `_hash_into(self, state: int) -> int`: how a table hashes a key. The state starts as a secret, and takes in each part.
+    HashInto,
     /// `lt(self, other) -> bool`, for tuples: by the first element that is less either way.
     Lt,
     /// `to_str(self) -> str`, for unions: that of the member.
@@ -73,9 +75,19 @@ impl Protocol {
         match self {
             Self::Eq => "eq",
             Self::Hash => "hash",
+            Self::HashInto => "_hash_into",
             Self::Lt => "lt",
             Self::ToStr => "to_str",
             Self::Write => "_write_to",
+        }
+    }
+
+    /// For a method that programs do not know of, the one that they define in its place.
+    pub fn served_by(self) -> Option<Self> {
+        match self {
+            Self::HashInto => Some(Self::Hash),
+            Self::Write => Some(Self::ToStr),
+            _ => None,
         }
     }
 }

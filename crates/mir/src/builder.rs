@@ -38,6 +38,14 @@ impl Builder {
         local
     }
 
+    /// As [`Self::variable`], but it has that constant from the function's start, so any path may read it.
+    pub fn variable_from_start(&mut self, first: Operand) -> LocalId {
+        let local = self.local(self.scalar(first));
+        let inst = Inst::Assign(local, Rvalue::Use(first));
+        self.body.blocks[0].statements.push(Statement { inst, position: Position::default() });
+        local
+    }
+
     pub fn scalar(&self, operand: Operand) -> Scalar {
         self.body.scalar(operand)
     }

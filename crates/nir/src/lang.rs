@@ -64,7 +64,9 @@ lang_items! {
     Complex "complex" Exactly("value struct { _re: real, _im: real }"),
     List "list" Exactly("struct<A> { _items: buffer<A>, _len: int, _capacity: int }"),
     /// Only a debugger is told of its fields.
-    Map "map" Fields("struct<A, B>", &["_keys: buffer<A>", "_values: buffer<B>", "_hashes: buffer<u32>", "_used: int"]),
+    Map "map" Fields("struct<A, B>", &[
+        "_keys: buffer<A>", "_values: buffer<B>", "_used: int", "_len: int", "_gaps: buffer<uint>",
+    ]),
     Set "set" Fields("struct<A>", &[]),
     Builder "builder" Fields("struct", &[]),
     Range "range" Exactly("value struct<A> { start: A, end: A, _inclusive: bool }"),
@@ -154,9 +156,10 @@ lang_items! {
     MapNew "map_new" Exactly("fn<A, B>() -> map<A, B>"),
     MapFind "map_find" Exactly("fn<A, B>(map<A, B>, A) -> int"),
     MapInsert "map_insert" Exactly("fn<A, B>(map<A, B>, A, B)"),
+    /// `MapInsert`, with a guess at the entry.
+    MapUpdate "map_update" Exactly("fn<A, B>(map<A, B>, A, B, int)"),
     MapKeyAt "map_key_at" Exactly("fn<A, B>(map<A, B>, int) -> A"),
     MapValueAt "map_value_at" Exactly("fn<A, B>(map<A, B>, int) -> B"),
-    MapSetValueAt "map_set_value_at" Exactly("fn<A, B>(map<A, B>, int, B)"),
     MapVersion "map_version" Exactly("fn<A, B>(map<A, B>) -> int"),
     MapNext "map_next" Exactly("fn<A, B>(map<A, B>, int, int) -> int"),
     NoSuchKey "no_such_key" Exactly("fn<A>(A) -> never"),
@@ -191,6 +194,8 @@ lang_items! {
 
     // Others.
     HashCombine "hash_combine" Exactly("fn(int, int) -> int"),
+    Absorb "absorb" Exactly("fn(int, int) -> int"),
+    AbsorbOwnHash "absorb_own_hash" Exactly("fn<A>(A, int) -> int"),
     Precedes "precedes" Exactly("fn<A>(A, A, bool) -> bool"),
     ListPrecedes "list_precedes" Exactly("fn<A>([A], [A], bool) -> bool"),
     IterFromNext "iter_from_next" Exactly("fn<A>(A) -> iter<_>"),
@@ -252,7 +257,7 @@ pub enum LangField {
     Capacity,
     Keys,
     Values,
-    Hashes,
+    Gaps,
     Used,
     Start,
     End,
@@ -273,7 +278,7 @@ impl LangField {
             Self::Capacity => "_capacity",
             Self::Keys => "_keys",
             Self::Values => "_values",
-            Self::Hashes => "_hashes",
+            Self::Gaps => "_gaps",
             Self::Used => "_used",
             Self::Start => "start",
             Self::End => "end",

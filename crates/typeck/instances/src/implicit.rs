@@ -77,7 +77,7 @@ pub fn protocol_method(builder: &mut Builder, protocol: Protocol, ty: Term) -> F
     call_from_prim(builder, protocol.method(), &args, |solver, at| match protocol {
         Protocol::Eq => (Goal::Binary(BinaryOp::Eq, Role::Main), result),
         Protocol::Lt => (Goal::Binary(BinaryOp::Lt, Role::Main), result),
-        Protocol::ToStr => (method(at), result),
+        Protocol::HashInto | Protocol::ToStr => (method(at), result),
         Protocol::Hash | Protocol::Write => (method(at), solver.store.fresh()),
     })
 }
@@ -91,8 +91,13 @@ pub fn derived_method(builder: &mut Builder, protocol: Protocol, ty: Term) -> Op
         {
             lang_function(builder, LangItem::ToStrByWriting, &[ty])
         }
-        Protocol::Write if has_own_to_str(&mut builder.solver, ty) => {
+        Protocol::Write if has_own(&mut builder.solver, ty, Protocol::ToStr) => {
             lang_function(builder, LangItem::WriteByToStr, &[ty])
+        }
+        Protocol::HashInto
+            if !members::has_structure(&builder.solver, ty) || has_own(&mut builder.solver, ty, Protocol::Hash) =>
+        {
+            lang_function(builder, LangItem::AbsorbOwnHash, &[ty])
         }
         _ => Some(builder.intern(Key::Derived(protocol, ty))),
     }
@@ -131,6 +136,7 @@ pub fn protocol_signature(solver: &Solver, protocol: Protocol, ty: Term) -> (Ter
     let other = match protocol {
         Protocol::Eq | Protocol::Lt => Some(ty),
         Protocol::Hash | Protocol::ToStr => None,
+        Protocol::HashInto => Some(Term::INT),
         Protocol::Write => Some(solver.lang.builder),
     };
     (std::iter::once(ty).chain(other).collect(), solver.lang.result_of(protocol))
@@ -153,7 +159,7 @@ pub fn prints_by_structure(solver: &mut Solver, ty: Term) -> bool {
             }
             Some(Head::Named(def)) => {
                 let writers = members::methods_of(solver, ty, Protocol::Write.method().into(), def);
-                if has_own_to_str(solver, ty) || !writers.is_empty() {
+                if has_own(solver, ty, Protocol::ToStr) || !writers.is_empty() {
                     return false;
                 }
                 parts = ground::fields_of(solver, ty).into_iter().flatten().map(|(_, it)| Term::from_ty(it)).collect();
@@ -168,9 +174,11 @@ pub fn prints_by_structure(solver: &mut Solver, ty: Term) -> bool {
     true
 }
 
-fn has_own_to_str(solver: &mut Solver, ty: Term) -> bool {
-    let methods =
-        prim_item(solver).map(|item| members::methods_of(solver, ty, "to_str".into(), item)).unwrap_or_default();
+/// For a protocol whose method takes only `self`.
+fn has_own(solver: &mut Solver, ty: Term, protocol: Protocol) -> bool {
+    let methods = prim_item(solver)
+        .map(|item| members::methods_of(solver, ty, protocol.method().into(), item))
+        .unwrap_or_default();
     methods.iter().any(|method| solver.written(*method).counts().contains(&1) && members::extends(solver, *method, ty))
 }
 

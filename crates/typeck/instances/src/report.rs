@@ -48,7 +48,9 @@ pub fn cannot_derive(
             ("cannot be compared", "test it with `match` or `is`, or keep it in a struct with its own `eq`")
         }
         Protocol::Lt => ("has no order", "order by a key that has one, or use a struct with its own `lt`"),
-        Protocol::Hash => ("cannot be a key", "use a part of it as the key, or a struct with its own `hash` and `eq`"),
+        Protocol::Hash | Protocol::HashInto => {
+            ("cannot be a key", "use a part of it as the key, or a struct with its own `hash` and `eq`")
+        }
         Protocol::ToStr | Protocol::Write => {
             ("has no text", "show its other parts, or use a struct with its own `to_str`")
         }

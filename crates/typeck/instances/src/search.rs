@@ -210,9 +210,12 @@ fn shown_name(builder: &Builder, id: InstanceId) -> Name {
     match &builder.table.key(id).0 {
         Key::Item(def, ..) | Key::Virtual(def, _) => match builder.solver.names.def(*def).lang {
             Some(LangItem::ToStrByWriting | LangItem::WriteByToStr) => Protocol::ToStr.method().into(),
-            Some(LangItem::MapFind | LangItem::MapInsert | LangItem::SetInsert) => Protocol::Hash.method().into(),
+            Some(LangItem::MapFind | LangItem::MapInsert | LangItem::SetInsert | LangItem::AbsorbOwnHash) => {
+                Protocol::Hash.method().into()
+            }
             _ => builder.solver.name_of(*def),
         },
+        Key::Derived(Protocol::HashInto, _) => Protocol::Hash.method().into(),
         Key::Derived(protocol, _) => protocol.method().into(),
         Key::Dispatch(dispatch, _) => dispatch::name(&builder.solver, dispatch),
         Key::Implementation(..) => Protocol::ToStr.method().into(),

@@ -8,7 +8,7 @@ use dino_types::{Fit, Head, Term, Trial};
 use crate::{Candidates, MemberKey, Origin, Solver, messages};
 
 /// What every value has, and so nil too.
-pub const METHODS_OF_NIL: [&str; 4] = ["eq", "hash", "to_str", "_write_to"];
+pub const METHODS_OF_NIL: [&str; 5] = ["eq", "hash", "to_str", "_hash_into", "_write_to"];
 
 /// Of a resolved tuple, record or struct.
 pub fn field_type(solver: &mut Solver, base: Term, name: Name) -> Option<Term> {

@@ -56,7 +56,7 @@ impl LangTypes {
     pub fn result_of(&self, protocol: Protocol) -> Term {
         match protocol {
             Protocol::Eq | Protocol::Lt => Term::BOOL,
-            Protocol::Hash => Term::INT,
+            Protocol::Hash | Protocol::HashInto => Term::INT,
             Protocol::ToStr => self.str,
             Protocol::Write => Term::UNIT,
         }

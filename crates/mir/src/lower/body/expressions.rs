@@ -281,6 +281,9 @@ impl Lowerer<'_, '_> {
 
     fn index(&mut self, expr: ExprId, base: ExprId, index: ExprId, keeps_miss: bool) -> Option<Value> {
         let (base, index) = (self.expr(base)?, self.converted(index)?);
+        if self.emit.layout(base.ty).lang == Some(LangItem::Map) {
+            return self.read_entry(expr, &base, index, keeps_miss.then(|| self.ty(expr)));
+        }
         self.at(expr);
         self.emit.element(base, index, self.ty(expr), keeps_miss)
     }

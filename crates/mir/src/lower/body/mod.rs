@@ -7,6 +7,7 @@ mod control;
 mod debugging;
 mod decisions;
 mod deferred;
+mod entries;
 mod expressions;
 mod interpolation;
 mod loops;
@@ -27,6 +28,7 @@ use rustc_hash::FxHashMap;
 pub use self::closures::ClosureJob;
 use self::control::Destination;
 use self::debugging::Origin;
+use self::entries::FoundEntries;
 use self::mutation::Mutation;
 use self::variables::Storage;
 use super::emit::{Emitter, Locals, Value};
@@ -78,6 +80,7 @@ struct Lowerer<'a, 'p> {
     loops: FxHashMap<LoopId, LoopExits>,
     /// What stands for the literals of a row, in the round that is being lowered of a loop over rows.
     loaded_literals: FxHashMap<ExprId, Value>,
+    found_entries: FoundEntries,
     /// For the `Present` that is lowered next.
     present: Option<Value>,
     /// How many `defer`s of this function wait at the present point.
@@ -129,6 +132,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             scopes,
             loops,
             loaded_literals,
+            found_entries: FoundEntries::default(),
             present: None,
             deferred: 0,
             restart: None,

@@ -173,10 +173,7 @@ impl Lowerer<'_, '_> {
                     emit.switch_positions(&tuple, *index, ty, ty, false, |emit, item| Some(emit.field(&tuple, item)))
                 })
             }
-            PlaceKind::Entry { map, key } => {
-                self.at(place.expr);
-                self.emit.map_value(map, key.clone(), None)
-            }
+            PlaceKind::Entry { map, key } => self.read_entry(place.expr, map, key.clone(), None),
             PlaceKind::Custom { base, index } => self.call(place.expr, Role::Main, vec![base.clone(), index.clone()]),
             PlaceKind::Narrowed(whole) => self.read(whole).inspect(|value| self.check_tested(place.expr, value)),
             PlaceKind::Variable(_) | PlaceKind::Global(_) | PlaceKind::Element { .. } => {
@@ -190,10 +187,7 @@ impl Lowerer<'_, '_> {
         deep(|| match &place.kind {
             PlaceKind::Temporary(_) => Some(()),
             PlaceKind::Narrowed(whole) => self.write(whole, value),
-            PlaceKind::Entry { map, key } => {
-                self.at(place.expr);
-                self.emit.set_element(map, key.clone(), value).map(drop)
-            }
+            PlaceKind::Entry { map, key } => self.write_entry(place.expr, map, key.clone(), value).map(drop),
             PlaceKind::Custom { base, index } => {
                 self.call(place.expr, Role::Store, vec![base.clone(), index.clone(), value]).map(drop)
             }

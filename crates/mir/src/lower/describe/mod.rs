@@ -172,14 +172,16 @@ impl Context<'_> {
         let form = deep(|| match layout.lang {
             Some(LangItem::List) => self.slice(field(LangField::Items), field(LangField::Len).1),
             Some(LangItem::Map) => {
-                let columns = [LangField::Keys, LangField::Values, LangField::Hashes].map(|column| {
+                let columns = [LangField::Keys, LangField::Values].map(|column| {
                     let (name, (buffer, _)) = (column.name(), field(column));
                     let shown = format!("[{}]", self.program.type_name(self.element_of(buffer)));
                     let form = self.slice(field(column), field(LangField::Used).1);
                     let ty = self.add_type(Symbol::new(&format!("{id}.{name}")), &shown, object.shape.size, form);
                     Member { name: Symbol(name), offset: 0, ty }
                 });
-                TypeForm::Fields(columns.into())
+                let counts = [LangField::Len, LangField::Gaps]
+                    .map(|it| self.member((it.name(), field(it).0), &[field(it).1], Reading::ByAddress));
+                TypeForm::Fields(columns.into_iter().chain(counts).collect())
             }
             _ => TypeForm::Fields(self.members(&self.layouts.stored_fields(ty, &layout.fields), &object.fields)),
         });

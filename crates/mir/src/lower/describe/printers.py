@@ -122,9 +122,11 @@ def at(address: int, pointer_type: gdb.Type) -> gdb.Value:
 
 
 def entries(table: gdb.Value) -> Iterable[tuple[gdb.Value, gdb.Value]]:
-    """The hash of an entry that was removed lacks the top bit."""
-    columns = zip(*(elements(table[name]) for name in ("_keys", "_values", "_hashes")))
-    return ((key, item) for key, item, hash in columns if int(hash) >> 31)
+    """If any entry has been removed, every other word of `_gaps` has a bit for each of 64 entries."""
+    has_gaps = int(table["_len"]) != int(table["_keys"]["length"])
+    for index, entry in enumerate(zip(elements(table["_keys"]), elements(table["_values"]))):
+        if not (has_gaps and int(table["_gaps"][index // 64 * 2]) >> index % 64 & 1):
+            yield entry
 
 
 def find_dino_printer(value: gdb.Value) -> DinoPrinter | None:

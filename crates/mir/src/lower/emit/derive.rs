@@ -1,4 +1,4 @@
-//! The methods that a type has by its structure: `eq`, `hash`, `lt`, `to_str` and `_write_to`.
+//! The methods that a type has by its structure: `eq`, `hash`, `lt`, `to_str`, `_hash_into` and `_write_to`.
 
 use dino_arena::Name;
 use dino_hir::{Definition, InstanceId, Protocol, Ty, TyKind};
@@ -39,6 +39,9 @@ impl Emitter<'_, '_> {
                 self.for_parts(this, types.bool, |emit, parts| emit.equal(&methods, parts, this, &params[1]))?
             }
             Protocol::Hash => self.for_parts(this, types.int, |emit, parts| emit.hash(&methods, parts, this))?,
+            Protocol::HashInto => {
+                self.for_parts(this, types.int, |emit, parts| emit.hash_into(&methods, parts, this, &params[1]))?
+            }
             Protocol::Lt => {
                 self.for_parts(this, types.bool, |emit, parts| emit.lt(&methods, parts, this, &params[1]))?
             }
@@ -140,6 +143,19 @@ impl Emitter<'_, '_> {
             });
         }
         Some(self.int(seed.unwrap_or(Operand::int(0))))
+    }
+
+    /// The member of a union counts too, or all the lists of `0` and `nil` of one length would collide.
+    fn hash_into(&mut self, methods: &Methods, parts: Parts, value: &Value, state: &Value) -> Option<Value> {
+        let mut state = state.clone();
+        if let Some(variant) = parts.variant {
+            state = self.call_lang(LangItem::Absorb, &[], &[&state.parts, &[Operand::int(variant as i64)]])?;
+        }
+        for index in 0..parts.count {
+            let part = self.part(value, parts, index);
+            state = self.call_part(methods, vec![part, state])?;
+        }
+        Some(state)
     }
 
     fn write(&mut self, methods: &Methods, value: &Value, out: &Value) -> Option<Value> {

@@ -10,8 +10,8 @@ impl Emitter<'_, '_> {
     /// `ty` is the type of the result.
     pub fn element(&mut self, base: Value, index: Value, ty: Ty, keeps_miss: bool) -> Option<Value> {
         if self.layout(base.ty).lang == Some(LangItem::Map) {
-            let key = self.convert(index, self.type_args(base.ty)[0])?;
-            return self.map_value(&base, key, keeps_miss.then_some(ty));
+            let (key, entry) = self.map_entry(&base, index)?;
+            return self.map_value(&base, key, entry, keeps_miss.then_some(ty));
         }
         let index = self.widen(&index);
         self.match_members(base, ty, |emit, base| {
@@ -54,13 +54,20 @@ impl Emitter<'_, '_> {
         Some(self.unit())
     }
 
-    /// `key` has the map's type. A miss is a panic, unless there is a `nilable` type to give.
-    pub fn map_value(&mut self, map: &Value, key: Value, nilable: Option<Ty>) -> Option<Value> {
+    /// Gives `key` as the map's type of key, and the number of its entry, which is negative for a miss.
+    pub fn map_entry(&mut self, map: &Value, key: Value) -> Option<(Value, Operand)> {
         let args = self.type_args(map.ty);
+        let key = self.convert(key, args[0])?;
         let entry = self.call_lang(LangItem::MapFind, &args, &[&map.parts, &key.parts])?;
-        let hit = self.code.compare(Comparison::Le, Operand::int(0), entry.scalar());
+        Some((key, entry.scalar()))
+    }
+
+    /// Takes what [`Self::map_entry`] gives. A miss is a panic, unless there is a `nilable` type to give.
+    pub fn map_value(&mut self, map: &Value, key: Value, entry: Operand, nilable: Option<Ty>) -> Option<Value> {
+        let args = self.type_args(map.ty);
+        let hit = self.code.compare(Comparison::Le, Operand::int(0), entry);
         self.choose(nilable.unwrap_or(args[1]), hit, |emit, hit| match (hit, nilable) {
-            (true, _) => emit.call_lang(LangItem::MapValueAt, &args, &[&map.parts, &entry.parts]),
+            (true, _) => emit.call_lang(LangItem::MapValueAt, &args, &[&map.parts, &[entry]]),
             (false, Some(_)) => Some(emit.nil()),
             (false, None) => emit.missing_key(key.clone()),
         })

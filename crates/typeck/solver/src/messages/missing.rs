@@ -81,7 +81,11 @@ pub fn no_method(
     at: Origin,
 ) -> Diagnostic {
     let ty = solver.store.resolve(receiver);
-    let name = if name == "_write_to" { "to_str".into() } else { name };
+    let name = match name.as_str() {
+        "_hash_into" => "hash".into(),
+        "_write_to" => "to_str".into(),
+        _ => name,
+    };
     let what = operator.map_or_else(|| format!("method `{name}`"), |operator| format!("operator `{operator}`"));
     let advice = if operator.is_none() { advice(solver, ty, name, Some(arity), at) } else { None };
     let is_option_habit = ["unwrap", "expect", "unwrap_or", "is_some", "is_none"].contains(&name.as_str());

@@ -50,7 +50,8 @@ pub fn call_method(solver: &mut Solver, constraint: &Constraint, call: &Call, na
     }
     let derived = derived_method(solver, receiver, name, request.args.len(), at);
     let is_by_language = call.role != Role::Main || at.item.package.is_builtin();
-    let protocol = derived.filter(|protocol| is_by_language && *protocol != Protocol::Write);
+    let protocol =
+        derived.filter(|protocol| is_by_language && !matches!(protocol, Protocol::HashInto | Protocol::Write));
     let marked = protocol.map(|protocol| protocol::marked(call, Some(protocol), &methods));
     let call = marked.as_ref().unwrap_or(call);
     let request = protocol::request(solver, constraint, call, &methods);
@@ -142,14 +143,16 @@ fn derived_method(solver: &mut Solver, receiver: Term, name: Name, arity: usize,
     let method = match (name.as_str(), arity) {
         ("to_str", 1) => Protocol::ToStr,
         ("hash", 1) => Protocol::Hash,
+        ("_hash_into", 2) => Protocol::HashInto,
         ("_write_to", 2) => Protocol::Write,
         _ => return None,
     };
-    // An opaque type is written by its own `to_str`.
-    let has_text =
-        method == Protocol::Write && !members::methods_of(solver, receiver, "to_str".into(), at.item).is_empty();
-    let has_text = has_text || (method != Protocol::Hash && solver.store.is_interface(receiver));
-    (has_text || members::has_structure(solver, receiver)).then_some(method)
+    // An opaque type is written by its own `to_str`, and hashed by its own `hash`.
+    let is_served = method
+        .served_by()
+        .is_some_and(|own| !members::methods_of(solver, receiver, own.method().into(), at.item).is_empty());
+    let has_text = matches!(method, Protocol::ToStr | Protocol::Write) && solver.store.is_interface(receiver);
+    (is_served || has_text || members::has_structure(solver, receiver)).then_some(method)
 }
 
 /// Makes the same call on an `Iter` of the receiver.
