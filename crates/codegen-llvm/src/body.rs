@@ -7,6 +7,8 @@ use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, Fun
 
 use crate::debug::Scopes;
 use crate::declare::Generator;
+use crate::editions::Edition;
+use crate::feedback::ways_out;
 use crate::homes::Home;
 use crate::{Error, Result};
 
@@ -17,15 +19,26 @@ pub struct BodyGenerator<'a, 'ctx> {
     pub blocks: Vec<BasicBlock<'ctx>>,
     pub homes: Vec<Home<'ctx>>,
     pub scopes: Option<Scopes<'ctx>>,
+    /// Present if the function has several. It then calls the same edition of others.
+    edition: Option<Edition>,
     /// What the builder gives to instructions.
     position: Option<Position>,
 }
 
-pub fn generate<'ctx>(unit: &mut Generator<'ctx>, function: FunctionValue<'ctx>, body: &Body) -> Result<()> {
+pub fn generate<'ctx>(
+    unit: &mut Generator<'ctx>,
+    symbol: Symbol,
+    function: FunctionValue<'ctx>,
+    body: &Body,
+    edition: Option<Edition>,
+) -> Result<()> {
     let blocks = body.blocks.iter().map(|_| unit.context.append_basic_block(function, "")).collect();
     let scopes = unit.debug.as_ref().and_then(|debug| debug.describe(function, body));
-    let mut generator = BodyGenerator { unit, body, function, blocks, homes: Vec::new(), scopes, position: None };
+    let mut generator =
+        BodyGenerator { unit, body, function, blocks, homes: Vec::new(), scopes, edition, position: None };
     generator.make_homes()?;
+    let counters = generator.unit.counters.as_ref();
+    let mut counter = counters.map_or(Ok(0), |counters| counters.enter(generator.unit, symbol, function))?;
     for (index, block) in body.blocks.iter().enumerate() {
         generator.builder().position_at_end(generator.blocks[index]);
         for statement in &block.statements {
@@ -33,7 +46,8 @@ pub fn generate<'ctx>(unit: &mut Generator<'ctx>, function: FunctionValue<'ctx>,
             generator.inst(&statement.inst)?;
         }
         generator.locate(block.position);
-        generator.terminator(&block.terminator)?;
+        generator.terminator(&block.terminator, counter)?;
+        counter += ways_out(block);
     }
     generator.builder().unset_current_debug_location();
     Ok(())
@@ -107,7 +121,10 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
     /// The type comes from the call and not the callee, since a C function may be declared in several ways.
     fn call(&self, callee: Callee, args: &[Operand], results: &[LocalId]) -> Result<CallSiteValue<'ctx>> {
         let code = match callee {
-            Callee::Direct(symbol) => self.unit.global(symbol)?.as_pointer_value(),
+            Callee::Direct(symbol) => {
+                let edition = self.edition.and_then(|edition| self.unit.editions.as_ref()?.get(symbol, edition));
+                edition.map_or_else(|| self.unit.global(symbol), |it| Ok(it.as_global_value()))?.as_pointer_value()
+            }
             Callee::Indirect(code) => self.read_pointer(code)?,
         };
         let params: Vec<_> = args.iter().map(|&arg| self.body.scalar(arg)).collect();
@@ -131,30 +148,37 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         Ok(())
     }
 
-    fn terminator(&self, terminator: &Terminator) -> Result<()> {
-        let builder = self.builder();
-        let block = |id: BlockId| self.blocks[id.0 as usize];
-        match *terminator {
-            Terminator::Jump(to) => builder.build_unconditional_branch(block(to))?,
-            Terminator::Branch { condition, then, otherwise, expected } => {
-                let branch =
-                    builder.build_conditional_branch(self.read_int(condition)?, block(then), block(otherwise))?;
+    /// `counter` is the index of the first that counts its ways out.
+    fn terminator(&self, terminator: &Terminator, counter: usize) -> Result<()> {
+        let (builder, successors) = (self.builder(), terminator.successors());
+        let counters = self.unit.counters.as_ref().filter(|_| successors.len() > 1);
+        let target = |(to, index): (&BlockId, usize)| {
+            let block = self.blocks[to.0 as usize];
+            counters.map_or(Ok(block), |counters| counters.on_way_to(self.unit, block, index))
+        };
+        let targets = successors.iter().zip(counter..).map(target).collect::<Result<Vec<_>>>()?;
+        let mut indices = Vec::from_iter(counter..counter + targets.len());
+        let built = match *terminator {
+            Terminator::Jump(_) => builder.build_unconditional_branch(targets[0])?,
+            Terminator::Branch { condition, expected, .. } => {
+                let branch = builder.build_conditional_branch(self.read_int(condition)?, targets[0], targets[1])?;
                 if let Some(expected) = expected {
                     self.unit.facts.expect(branch, expected)?;
                 }
                 branch
             }
-            Terminator::Switch { value, ref cases, otherwise } => {
+            Terminator::Switch { value, ref cases, .. } => {
                 let value = self.read_int(value)?;
-                let cases: Vec<_> =
-                    cases.iter().map(|&(bits, to)| (value.get_type().const_int(bits, false), block(to))).collect();
-                builder.build_switch(value, block(otherwise), &cases)?
+                let bits = cases.iter().map(|case| value.get_type().const_int(case.0, false));
+                // LLVM lists the default first.
+                indices.rotate_right(1);
+                builder.build_switch(value, targets[cases.len()], &Vec::from_iter(bits.zip(targets.iter().copied())))?
             }
             Terminator::Return(ref results) => {
                 self.unit.build_return(&results.iter().map(|&result| self.read(result)).collect::<Result<Vec<_>>>()?)?
             }
             Terminator::Unreachable => builder.build_unreachable()?,
         };
-        Ok(())
+        counters.map_or(Ok(()), |counters| counters.weigh(self.unit, built, &indices))
     }
 }

@@ -17,10 +17,12 @@ use inkwell::{AddressSpace, GlobalVisibility, ThreadLocalMode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::debug::{DebugInfo, embed_gdb_script};
+use crate::editions::{self, Editions};
 use crate::effort::is_too_long_to_optimize;
+use crate::feedback::Counters;
 use crate::foreign::Bridge;
 use crate::memory::Facts;
-use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, support, thread_storage};
+use crate::{Arch, Cpu, Error, Optimization, Options, Result, System, Target, body, support, thread_storage};
 
 /// What the functions of one unit share while they are generated.
 pub struct Generator<'ctx> {
@@ -34,6 +36,8 @@ pub struct Generator<'ctx> {
     pub facts: Facts<'ctx>,
     /// Whether all Dino code is in one executable, so that it needs no table of addresses.
     pub is_all_near: bool,
+    pub editions: Option<Editions<'ctx>>,
+    pub counters: Option<Counters<'ctx>>,
     globals: FxHashMap<Symbol, GlobalValue<'ctx>>,
     /// The statics whose symbols name only what each thread's copy is made from.
     templates: FxHashSet<Symbol>,
@@ -105,13 +109,15 @@ impl<'ctx> Generator<'ctx> {
             layout: target.for_mir(),
             facts: Facts::new(context),
             is_all_near: true,
+            editions: None,
+            counters: None,
             globals: FxHashMap::default(),
             templates: FxHashSet::default(),
             definition_attributes,
         })
     }
 
-    pub fn generate(mut self, unit: &Unit) -> Result<Module<'ctx>> {
+    pub fn generate(mut self, unit: &Unit, options: &Options) -> Result<Module<'ctx>> {
         let functions: Vec<_> = unit.functions.iter().map(|function| self.declare_function(function)).collect();
         let stored = Vec::from_iter(unit.statics.iter().map(|data| match data.copies {
             Copies::PerThreadOnDemand => Cow::Owned(thread_storage::template_of(data, &self.layout)),
@@ -124,6 +130,11 @@ impl<'ctx> Generator<'ctx> {
                 global.set_initializer(&self.context.const_struct(&parts, true));
             }
         }
+        if self.target.arch == Arch::X86_64 && options.cpu == Cpu::Baseline {
+            let gains = |function: &&Function| function.gains_from_extensions && function.body.is_some();
+            self.editions = Editions::declare(&self, unit.functions.iter().filter(gains))?;
+        }
+        self.counters = Counters::new(&self, unit, options.feedback.clone())?;
         for (function, value) in unit.functions.iter().zip(functions) {
             self.define(function, value).map_err(|error| Error(format!("in `{}`: {error}", function.symbol)))?;
         }
@@ -143,9 +154,9 @@ impl<'ctx> Generator<'ctx> {
         match (&function.body, &function.signature.convention) {
             (Some(body), Convention::CalledFromC(signature)) => {
                 let inner = Bridge::new(self, signature).define_entry(value, &function.signature)?;
-                body::generate(self, inner, body)
+                body::generate(self, function.symbol, inner, body, None)
             }
-            (Some(body), _) => body::generate(self, value, body),
+            (Some(body), _) => editions::define(self, function.symbol, value, body),
             (None, Convention::CallsC(callee)) => Bridge::define_call(self, value, callee),
             (None, _) => support::supply(self, function.symbol.as_str(), value),
         }
@@ -225,16 +236,23 @@ impl<'ctx> Generator<'ctx> {
             symbols::MAIN if is_c && self.target.system == System::Wasi => symbols::WASI_MAIN,
             name => name,
         };
+        let value = self.add_function(name, function);
+        // Each unit has its own copy of what calls C.
+        let is_local = matches!(signature.convention, Convention::CallsC(_));
+        let linkage = if is_local { Linkage::Internal } else { function.linkage };
+        self.link(function.symbol, value.as_global_value(), linkage, is_c);
+        value
+    }
+
+    /// Declares it with its attributes.
+    pub fn add_function(&self, name: &str, function: &Function) -> FunctionValue<'ctx> {
+        let signature = &function.signature;
+        let is_c = signature.convention == Convention::C;
         let ty = match &signature.convention {
             Convention::CalledFromC(signature) => Bridge::new(self, signature).function_type(),
             _ => self.function_type(&signature.params, &signature.results),
         };
         let value = self.module.add_function(name, ty, None);
-        // Each unit has its own copy of what calls C.
-        let is_local = matches!(signature.convention, Convention::CallsC(_));
-        let linkage = if is_local { Linkage::Internal } else { function.linkage };
-        self.link(function.symbol, value.as_global_value(), linkage, is_c);
-
         let inlining: &[&str] = match function.inlining {
             _ if function.body.as_ref().is_some_and(is_too_long_to_optimize) => &["optnone", "noinline"],
             Inlining::Auto => &[],

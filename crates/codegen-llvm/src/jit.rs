@@ -76,7 +76,7 @@ impl Jit {
         let context = Context::create();
         let mut generator = Generator::new(&context, unit, self.target, &self.machine, &Options::default())?;
         generator.is_all_near = false;
-        let module = generator.generate(unit)?;
+        let module = generator.generate(unit, &Options::default())?;
         if cfg!(debug_assertions) {
             module.verify().map_err(Error::from)?;
         }

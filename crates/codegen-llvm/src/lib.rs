@@ -4,7 +4,9 @@ mod atomics;
 mod body;
 mod debug;
 mod declare;
+mod editions;
 mod effort;
+mod feedback;
 mod foreign;
 mod homes;
 mod jit;
@@ -29,6 +31,7 @@ use inkwell::support::LLVMString;
 use inkwell::targets::{FileType, TargetMachine};
 
 use crate::declare::Generator;
+pub use crate::feedback::Feedback;
 pub use crate::jit::{Jit, LoadError};
 pub use crate::target::{Arch, System, Target};
 
@@ -38,6 +41,7 @@ pub struct Options {
     pub cpu: Cpu,
     /// Whether to write DWARF for what the unit describes, and to give every function a frame that can be unwound.
     pub debug_info: bool,
+    pub feedback: Feedback,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -77,7 +81,7 @@ pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> R
     let machine = machine::create(target, options)?;
     let context = Context::create();
     let generator = Generator::new(&context, unit, target, &machine, options)?;
-    let module = generator.generate(unit)?;
+    let module = generator.generate(unit, options)?;
     if cfg!(debug_assertions) || output == Output::LlvmIr {
         module.verify()?;
     }

@@ -1,15 +1,29 @@
 //! LLVM's description of a target and a CPU.
 
+use std::ffi::CStr;
 use std::sync::Once;
 
 use inkwell::OptimizationLevel;
+use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::{self, InitializationConfig, RelocMode, TargetMachine, TargetMachineOptions, TargetTriple};
 
 use crate::{Arch, Cpu, Error, Optimization, Options, Result, System, Target};
 
+/// What LLVM takes only as a command line, after the name of a program.
+const SETTINGS: [&CStr; 2] = [
+    c"dinoc",
+    // It moves loads from a function to its callers without their alias classes, and every store then repeats them.
+    c"-opt-disable=argpromotion",
+];
+
 pub fn create(target: Target, options: &Options) -> Result<TargetMachine> {
-    static REGISTER_TARGETS: Once = Once::new();
-    REGISTER_TARGETS.call_once(|| targets::Target::initialize_all(&InitializationConfig::default()));
+    static SET_UP: Once = Once::new();
+    SET_UP.call_once(|| {
+        targets::Target::initialize_all(&InitializationConfig::default());
+        let settings = SETTINGS.map(CStr::as_ptr);
+        // SAFETY: the array and its strings outlive the call, and no other thread uses LLVM's passes before it ends.
+        unsafe { LLVMParseCommandLineOptions(settings.len() as i32, settings.as_ptr(), c"".as_ptr()) };
+    });
 
     let (baseline_cpu, baseline_features) = baseline(target);
     let (cpu, features) = match &options.cpu {

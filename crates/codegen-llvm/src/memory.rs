@@ -26,9 +26,15 @@ impl<'ctx> Facts<'ctx> {
     }
 
     pub fn expect(&self, branch: InstructionValue<'ctx>, expected: bool) -> Result<()> {
-        let weight = |taken| self.context.i32_type().const_int(if taken { LIKELY } else { UNLIKELY }, false).into();
-        let label = self.context.metadata_string("branch_weights").into();
-        self.attach(branch, "prof", self.context.metadata_node(&[label, weight(expected), weight(!expected)]))
+        self.weigh(branch, [expected, !expected].into_iter().map(|taken| if taken { LIKELY } else { UNLIKELY }))
+    }
+
+    /// Says how often it goes to each of its targets.
+    pub fn weigh(&self, branch: InstructionValue<'ctx>, weights: impl Iterator<Item = u64>) -> Result<()> {
+        let weights = weights.map(|weight| self.context.i32_type().const_int(weight, false).into());
+        let parts: Vec<_> =
+            [self.context.metadata_string("branch_weights").into()].into_iter().chain(weights).collect();
+        self.attach(branch, "prof", self.context.metadata_node(&parts))
     }
 
     /// Each class is a type of its own below one root, so no two of them overlap.

@@ -1,6 +1,7 @@
 //! Arithmetic, comparisons and conversions. No float operation has a fast-math flag, so results are IEEE's exactly.
 
 use dino_mir::{BinaryOp, Comparison, Conversion, Operand, Rvalue, Scalar, UnaryOp};
+use inkwell::builder::Builder;
 use inkwell::intrinsics::Intrinsic;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValue, BasicValueEnum, CallSiteValue, InstructionOpcode as Opcode};
@@ -113,8 +114,13 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             BinaryOp::Shl => Opcode::Shl,
             BinaryOp::Shr => Opcode::AShr,
             BinaryOp::UnsignedShr => Opcode::LShr,
-            BinaryOp::AddExact => {
-                return Ok(self.builder().build_int_nsw_add(self.read_int(left)?, self.read_int(right)?, "")?.into());
+            BinaryOp::AddExact | BinaryOp::SubExact | BinaryOp::MulExact => {
+                let build = match op {
+                    BinaryOp::AddExact => Builder::build_int_nsw_add,
+                    BinaryOp::SubExact => Builder::build_int_nsw_sub,
+                    _ => Builder::build_int_nsw_mul,
+                };
+                return Ok(build(self.builder(), self.read_int(left)?, self.read_int(right)?, "")?.into());
             }
             BinaryOp::RotateLeft => {
                 let value = self.read(left)?;

@@ -73,3 +73,21 @@ fn call_on_stack<'ctx>(unit: &Generator<'ctx>, function: FunctionValue<'ctx>) ->
     unit.builder.build_unreachable()?;
     Ok(())
 }
+
+impl<'ctx> Generator<'ctx> {
+    /// Starts to define the one function of `list`, which is LLVM's list of those that run before `main` or at `exit`.
+    pub fn begin_hook(&self, list: &str, name: &str) -> FunctionValue<'ctx> {
+        const USUAL_PRIORITY: u64 = 65535;
+        let function = self.module.add_function(name, self.function_type(&[], &[]), Some(Linkage::Internal));
+        let (priority, code) =
+            (self.context.i32_type().const_int(USUAL_PRIORITY, false), function.as_global_value().as_pointer_value());
+        let entry =
+            self.context.const_struct(&[priority.into(), code.into(), code.get_type().const_null().into()], false);
+        let entries = entry.get_type().const_array(&[entry]);
+        let global = self.module.add_global(entries.get_type(), None, list);
+        global.set_linkage(Linkage::Appending);
+        global.set_initializer(&entries);
+        self.builder.position_at_end(self.context.append_basic_block(function, ""));
+        function
+    }
+}

@@ -34,6 +34,7 @@ fn import(name: &str, params: &[Scalar]) -> Function {
         inlining: Inlining::Auto,
         params_hold: Vec::new(),
         never_returns: false,
+        gains_from_extensions: false,
         body: None,
     }
 }

@@ -219,6 +219,11 @@ impl Alias {
         Self::named("shadow stack")
     }
 
+    /// Whether it is the class of some part of the elements of buffers.
+    pub(crate) fn is_element(self) -> bool {
+        matches!(self, Self::Class(class) if class.as_str().starts_with("element "))
+    }
+
     /// The class of all that is written only when its object is made.
     pub(crate) fn immutable() -> Self {
         Self::named("immutable")

@@ -106,8 +106,8 @@ fn binary(op: BinaryOp, left: Number, right: Number) -> Option<Operand> {
     let count = u32::try_from(b).ok();
     let bits = match op {
         BinaryOp::Add | BinaryOp::AddExact => a.wrapping_add(b),
-        BinaryOp::Sub => a.wrapping_sub(b),
-        BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::Sub | BinaryOp::SubExact => a.wrapping_sub(b),
+        BinaryOp::Mul | BinaryOp::MulExact => a.wrapping_mul(b),
         BinaryOp::Div => left.signed().checked_div(right.signed())? as u64,
         BinaryOp::Rem => left.signed().checked_rem(right.signed())? as u64,
         BinaryOp::UnsignedDiv => a.checked_div(b)?,

@@ -88,6 +88,8 @@ pub struct Function {
     pub params_hold: Vec<Holds>,
     pub inlining: Inlining,
     pub never_returns: bool,
+    /// Whether it is worth a second copy for processors that have more than the target's least, such as wider vectors.
+    pub gains_from_extensions: bool,
     pub body: Option<Body>,
 }
 
@@ -345,8 +347,10 @@ pub enum BinaryOp {
     Add,
     Sub,
     Mul,
-    /// A signed addition that is known not to overflow.
+    /// A signed addition that is known not to overflow; `SubExact` and `MulExact` likewise.
     AddExact,
+    SubExact,
+    MulExact,
     /// For floats and signed integers; `Rem` likewise. An integer division is known to be defined.
     Div,
     Rem,
@@ -459,6 +463,10 @@ impl Scalar {
             Self::I64 | Self::F64 => 8,
             Self::Ptr | Self::Ref => target.pointer_bytes,
         }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     pub fn is_float(self) -> bool {

@@ -5,6 +5,7 @@
 
 mod builder;
 mod debug;
+mod dominators;
 mod fold;
 mod foreign;
 pub mod ir;

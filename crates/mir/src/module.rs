@@ -117,8 +117,21 @@ impl Routine {
             Linking::Separate { .. } => Linkage::Merged,
         };
         let (params_hold, inlining) = Default::default();
-        let function = Function { symbol, linkage, signature, params_hold, inlining, never_returns: false, body: None };
+        let function = Function {
+            symbol,
+            linkage,
+            signature,
+            params_hold,
+            inlining,
+            never_returns: false,
+            gains_from_extensions: false,
+            body: None,
+        };
         Self { function, home: Symbol::new("generated"), span: None, kind: RoutineKind::Plain, facts: Facts::default() }
+    }
+
+    pub fn is_of_runtime(&self) -> bool {
+        self.home.as_str().starts_with("prim::runtime")
     }
 
     pub fn takes_shadow_stack(&self) -> bool {

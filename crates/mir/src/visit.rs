@@ -227,7 +227,7 @@ impl Scalar {
         }
     }
 
-    pub(crate) fn integer(bytes: u32) -> Self {
+    pub fn integer(bytes: u32) -> Self {
         match bytes {
             1 => Self::I8,
             2 => Self::I16,

@@ -33,18 +33,18 @@ pub fn check(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnosti
 pub fn finish(module: &mut Module, request: &Request) {
     let verify = verifier(request);
     if request.optimize {
-        let optimized = optimize::run(module);
+        optimize::run(module);
         if request.optimizes_whole_program() {
             owners::remove_outside_parallel_code(module);
         }
         verify(module, Stage::BeforeRoots, "inlining");
         // Last, since a function that has grown by it would no longer be inlined.
-        optimized.iter().for_each(|symbol| optimize::peel_inner_loops(&mut module.routines[symbol].function));
+        optimize::optimize_loops(module, request);
         // Copies of a merged function must agree on how it is called, however each was optimised.
         if let Linking::WholeProgram = request.linking {
             effects::infer(module);
         }
-        verify(module, Stage::BeforeRoots, "peeling loops");
+        verify(module, Stage::BeforeRoots, "optimising loops");
     }
     owners::expand(module);
     roots::place(module, request);

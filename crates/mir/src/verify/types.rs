@@ -59,7 +59,7 @@ impl Types<'_> {
             Inst::Overflowing { result, overflowed, op, left, right, .. } => {
                 let scalar = self.body.scalar(result.into());
                 matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul)
-                    && is_integer(scalar)
+                    && scalar.is_integer()
                     && self.are([left, right, overflowed.into()].into_iter(), &[scalar, scalar, Bool])
             }
             Inst::Store(memory, value) => self.memory_fits(memory, self.body.scalar(value)),
@@ -128,7 +128,7 @@ impl Types<'_> {
                 let scalar = self.body.scalar(*value);
                 let mut bits: Vec<u64> = cases.iter().map(|case| case.0).collect();
                 bits.sort_unstable();
-                is_integer(scalar)
+                scalar.is_integer()
                     && bits.is_sorted_by(|a, b| a < b)
                     && bits.last().is_none_or(|&last| Operand::bits(scalar, last).as_bits() == Some(last))
             }
@@ -139,15 +139,11 @@ impl Types<'_> {
     }
 }
 
-fn is_integer(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
-}
-
 fn unary_takes(op: UnaryOp, scalar: Scalar) -> bool {
     use UnaryOp::*;
     match op {
-        Not => is_integer(scalar) || scalar == Scalar::Bool,
-        CountOnes | LeadingZeros | TrailingZeros => is_integer(scalar),
+        Not => scalar.is_integer() || scalar == Scalar::Bool,
+        CountOnes | LeadingZeros | TrailingZeros => scalar.is_integer(),
         Neg | Abs | Sqrt | Floor | Ceil | Round | Trunc | Sin | Cos | Tan | Exp | Ln => scalar.is_float(),
     }
 }
@@ -155,9 +151,10 @@ fn unary_takes(op: UnaryOp, scalar: Scalar) -> bool {
 fn binary_takes(op: BinaryOp, scalar: Scalar) -> bool {
     use BinaryOp::*;
     match op {
-        Add | Sub | Mul | Div | Rem => is_integer(scalar) || scalar.is_float(),
-        And | Or | Xor => is_integer(scalar) || scalar == Scalar::Bool,
-        AddExact | UnsignedDiv | UnsignedRem | Shl | Shr | UnsignedShr | RotateLeft | MulHigh => is_integer(scalar),
+        Add | Sub | Mul | Div | Rem => scalar.is_integer() || scalar.is_float(),
+        And | Or | Xor => scalar.is_integer() || scalar == Scalar::Bool,
+        AddExact | SubExact | MulExact => scalar.is_integer(),
+        UnsignedDiv | UnsignedRem | Shl | Shr | UnsignedShr | RotateLeft | MulHigh => scalar.is_integer(),
         Pow | Atan2 => scalar.is_float(),
     }
 }
@@ -165,7 +162,7 @@ fn binary_takes(op: BinaryOp, scalar: Scalar) -> bool {
 fn comparison_takes(comparison: Comparison, scalar: Scalar) -> bool {
     match comparison {
         Comparison::Eq | Comparison::Ne => true,
-        Comparison::Lt | Comparison::Le => is_integer(scalar) || scalar.is_float(),
+        Comparison::Lt | Comparison::Le => scalar.is_integer() || scalar.is_float(),
         Comparison::UnsignedLt | Comparison::UnsignedLe => !scalar.is_float(),
     }
 }
@@ -174,11 +171,13 @@ fn converts(conversion: Conversion, from: Scalar, to: Scalar) -> bool {
     use Conversion::*;
     match conversion {
         Unsigned => !from.is_float() && !to.is_float(),
-        Signed => is_integer(from) && (is_integer(to) || to == Scalar::Bool),
-        SignedToFloat => is_integer(from) && to.is_float(),
-        UnsignedToFloat => (is_integer(from) || from == Scalar::Bool) && to.is_float(),
-        FloatToSigned | FloatToUnsigned => from.is_float() && is_integer(to),
+        Signed => from.is_integer() && (to.is_integer() || to == Scalar::Bool),
+        SignedToFloat => from.is_integer() && to.is_float(),
+        UnsignedToFloat => (from.is_integer() || from == Scalar::Bool) && to.is_float(),
+        FloatToSigned | FloatToUnsigned => from.is_float() && to.is_integer(),
         FloatToFloat => from.is_float() && to.is_float(),
-        Bits => from.width() == to.width() && (from.is_float() && is_integer(to) || is_integer(from) && to.is_float()),
+        Bits => {
+            from.width() == to.width() && (from.is_float() && to.is_integer() || from.is_integer() && to.is_float())
+        }
     }
 }

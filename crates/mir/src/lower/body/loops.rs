@@ -172,6 +172,9 @@ impl Lowerer<'_, '_> {
         let any = code.unary(UnaryOp::Not, is_empty.scalar());
         code.require(any, each.exit)?;
         let (counter, head, current) = self.count_from(&first);
+        if self.emit.cx.request.optimize && self.emit.is_signed(current.ty) {
+            self.state_between(current.scalar(), first.scalar(), last.scalar())?;
+        }
         self.round(each, current.clone())?;
         let more = self.emit.code.compare(Comparison::Ne, current.scalar(), last.scalar());
         self.emit.code.require(more, each.exit)?;
@@ -183,6 +186,17 @@ impl Lowerer<'_, '_> {
             self.emit.code.binary(BinaryOp::Add, current.scalar(), step)
         };
         self.repeat_with(counter, next, head)
+    }
+
+    /// Tells the optimiser that a signed `value` is from `first` to `last`, whichever is the greater.
+    fn state_between(&mut self, value: Operand, first: Operand, last: Operand) -> Option<()> {
+        let code = &mut self.emit.code;
+        let (never, rises) = (code.block(), code.compare(Comparison::Le, first, last));
+        let (low, high) = (code.select(rises, first, last), code.select(rises, last, first));
+        [(low, value), (value, high)].into_iter().try_for_each(|(lesser, greater)| {
+            let holds = code.compare(Comparison::Le, lesser, greater);
+            code.require(holds, never)
+        })
     }
 
     /// `Sub` turns a character into its rank among the characters, and `Add` turns that back.

@@ -1,6 +1,7 @@
 //! Copies small functions into their callers.
 
 use super::base_cases::base_cases;
+use super::nest::Nest;
 use super::{Optimizer, State, size};
 use crate::builder::Builder;
 use crate::ir::*;
@@ -8,6 +9,11 @@ use crate::module::RoutineKind;
 use crate::passes::cleanup;
 
 const MAX_SMALL_SIZE: usize = 32;
+/// For a call in a loop, and for one there of a function that makes no call itself.
+const MAX_SIZE_IN_LOOP: usize = 80;
+const MAX_LEAF_SIZE_IN_LOOP: usize = 250;
+/// Loops count for nothing in a function of this size.
+const MAX_FAVOURED_CALLER_SIZE: usize = 2000;
 /// For a function marked `#[inline]`.
 const MAX_MARKED_SIZE: usize = 500;
 /// The mark is dropped from a function into which more than this is copied.
@@ -26,12 +32,17 @@ impl Optimizer<'_> {
     pub(super) fn inline_calls(&mut self, caller: Symbol) -> bool {
         let body = self.body(caller);
         let mut room = MAX_CALLER_SIZE.saturating_sub(size(body));
-        if !body.insts().any(|inst| self.inlinable(inst, room).is_some()) {
+        let nest = Nest::of(body).filter(|_| self.module.routines[&caller].function.inlining != Inlining::Cold);
+        let repeats = |block| nest.as_ref().is_some_and(|nest| nest.around(block).is_some() && !nest.is_cold(block));
+        let has_call = |(index, block): (usize, &Block)| {
+            block.statements.iter().any(|statement| self.inlinable(&statement.inst, room, repeats(index)).is_some())
+        };
+        if !body.blocks.iter().enumerate().any(has_call) {
             return false;
         }
         let Some(body) = self.module.routines[&caller].function.body.take() else { return false };
-        let body = replace_calls(body, |inst| {
-            let (callee, size) = self.inlinable(inst, room)?;
+        let body = replace_calls(body, |block, inst| {
+            let (callee, size) = self.inlinable(inst, room, repeats(block))?;
             room -= size;
             Some(self.body(callee))
         });
@@ -54,14 +65,14 @@ impl Optimizer<'_> {
             let is_small =
                 |it: &Body| size(it) <= MAX_BASE_CASES_SIZE && growth(&original, it) <= MAX_BASE_CASES_GROWTH;
             if let Some(cases) = base_cases(function).filter(is_small) {
-                function.body = Some(replace_calls(original, |inst| is_recursion(inst).then_some(&cases)));
+                function.body = Some(replace_calls(original, |_, inst| is_recursion(inst).then_some(&cases)));
                 cleanup::function(function);
             }
             return;
         }
         for _ in 0..MAX_UNROLLS {
             let Some(body) = function.body.take_if(|body| can_unroll(body)) else { return };
-            function.body = Some(replace_calls(body, |inst| is_recursion(inst).then_some(&original)));
+            function.body = Some(replace_calls(body, |_, inst| is_recursion(inst).then_some(&original)));
             cleanup::function(function);
         }
     }
@@ -86,7 +97,7 @@ impl Optimizer<'_> {
     }
 
     /// The callee and its size, if this is a call that is worth inlining.
-    fn inlinable(&self, inst: &Inst, room: usize) -> Option<(Symbol, usize)> {
+    fn inlinable(&self, inst: &Inst, room: usize, repeats: bool) -> Option<(Symbol, usize)> {
         let &Inst::Call { callee: Callee::Direct(callee), .. } = inst else { return None };
         let State::Done { size: Some(size), .. } = *self.states.get(&callee)? else { return None };
         let routine = &self.module.routines[&callee];
@@ -95,14 +106,22 @@ impl Optimizer<'_> {
             | (_, Inlining::Cold) => return None,
             _ if routine.function.never_returns => return None,
             (_, Inlining::Always) => MAX_MARKED_SIZE,
-            (_, Inlining::Auto) => MAX_SMALL_SIZE,
+            _ if !repeats || MAX_CALLER_SIZE - room > MAX_FAVOURED_CALLER_SIZE => MAX_SMALL_SIZE,
+            _ if size <= MAX_LEAF_SIZE_IN_LOOP && is_leaf(self.body(callee)) => MAX_LEAF_SIZE_IN_LOOP,
+            _ => MAX_SIZE_IN_LOOP,
         };
         (size <= limit.min(room)).then_some((callee, size))
     }
 }
 
-/// Puts the body that `choose` gives for a call in the place of that call.
-fn replace_calls<'a>(body: Body, mut choose: impl FnMut(&Inst) -> Option<&'a Body>) -> Body {
+/// Whether it calls only on its way to a panic.
+fn is_leaf(body: &Body) -> bool {
+    let mut going_on = body.blocks.iter().filter(|block| !matches!(block.terminator, Terminator::Unreachable));
+    going_on.all(|block| block.statements.iter().all(|statement| !matches!(statement.inst, Inst::Call { .. })))
+}
+
+/// Puts the body that `choose` gives for a call and its block in the place of that call.
+fn replace_calls<'a>(body: Body, mut choose: impl FnMut(usize, &Inst) -> Option<&'a Body>) -> Body {
     let count = body.blocks.len();
     let mut code = Builder::resume(body);
     for index in 0..count {
@@ -110,7 +129,7 @@ fn replace_calls<'a>(body: Body, mut choose: impl FnMut(&Inst) -> Option<&'a Bod
         code.enter(BlockId(index as u32));
         for Statement { inst, position } in block.statements {
             code.position = position;
-            match (choose(&inst), inst) {
+            match (choose(index, &inst), inst) {
                 (Some(callee), Inst::Call { results, args, .. }) => splice(&mut code, callee.clone(), &args, &results),
                 (_, inst) => code.push(inst),
             }

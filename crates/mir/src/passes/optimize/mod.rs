@@ -5,13 +5,15 @@ mod base_cases;
 mod captured;
 mod escape;
 mod inline;
-mod peel;
+mod loops;
+mod nest;
+mod ranges;
 mod specialize;
 
 use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
-pub use self::peel::inner_loops as peel_inner_loops;
+pub use self::loops::run as optimize_loops;
 use super::{cleanup, owners};
 use crate::ir::*;
 use crate::module::Module;
@@ -20,12 +22,11 @@ use crate::module::Module;
 /// chain of iterators.
 const MAX_ROUNDS: usize = 32;
 
-/// Inlines, specialises and dissolves objects in all that the roots reach. Gives those functions, in no fixed order.
-pub fn run(module: &mut Module) -> Vec<Symbol> {
+/// Inlines, specialises and dissolves objects in all that the roots reach.
+pub fn run(module: &mut Module) {
     let clones_left = module.routines.len();
     let mut optimizer = Optimizer { module, states: FxHashMap::default(), captured: FxHashMap::default(), clones_left };
     optimizer.module.roots.clone().into_iter().for_each(|root| optimizer.visit(root));
-    optimizer.states.into_keys().collect()
 }
 
 struct Optimizer<'a> {
@@ -98,7 +99,9 @@ impl Optimizer<'_> {
 /// Roughly in machine instructions.
 fn size(body: &Body) -> usize {
     let cost = |inst: &Inst| match inst {
-        Inst::Assign(_, Rvalue::Use(_)) => 0,
+        // A check often goes once its code is in the caller's loop, and an offset becomes part of an access.
+        Inst::Assign(_, Rvalue::Use(_) | Rvalue::Offset { .. }) | Inst::Guard { .. } => 0,
+        Inst::Assign(_, Rvalue::Load(Memory { holds: Holds::Length, .. })) => 0,
         Inst::Call { args, .. } => 2 + args.len(),
         Inst::Heap(HeapOp::New { fields, .. }) => 4 + fields.len(),
         Inst::Heap(HeapOp::Barrier { .. }) => 4,

@@ -3,44 +3,22 @@
 //! In `table[i][j]` the row is the same for every `j`, but it may be loaded only after a check, and the checks must
 //! keep their order. The back end therefore loads it in every round. After one whole round it is simply known.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use crate::ir::*;
-use crate::passes::cleanup;
+use crate::passes::optimize::nest::Nest;
 
 const MAX_LOOP_STATEMENTS: usize = 300;
 
-pub fn inner_loops(function: &mut Function) {
-    cleanup::function(function);
-    let Some(body) = &mut function.body else { return };
-    let (predecessors, count) = (body.predecessors(), body.blocks.len());
-    for blocks in (0..count).filter_map(|head| inner_loop(head, &predecessors)) {
-        if let Some(later_rounds) = without_invariants(body, &blocks) {
-            append_loop(body, &blocks, later_rounds);
+/// Gives whether it changed anything.
+pub fn inner_loops(body: &mut Body) -> bool {
+    let count = body.blocks.len();
+    for around in Nest::of(body).iter().flat_map(Nest::hot_inner_loops) {
+        if let Some(later_rounds) = without_invariants(body, &around.blocks) {
+            append_loop(body, &around.blocks, later_rounds);
         }
     }
-    if body.blocks.len() > count {
-        cleanup::function(function);
-    }
-}
-
-/// The blocks, in order, of a loop that starts at `head` and holds no other. Only a loop's edges lead backwards.
-fn inner_loop(head: usize, predecessors: &[impl AsRef<[usize]>]) -> Option<Vec<usize>> {
-    let mut pending: Vec<usize> = predecessors[head].as_ref().iter().copied().filter(|&from| from >= head).collect();
-    let mut blocks = BTreeSet::from([head]);
-    pending.first()?;
-    while let Some(block) = pending.pop() {
-        if blocks.insert(block) {
-            let sources = predecessors[block].as_ref();
-            if blocks.len() > MAX_LOOP_STATEMENTS || sources.iter().any(|from| !(head..block).contains(from)) {
-                return None;
-            }
-            pending.extend(sources);
-        }
-    }
-    Some(Vec::from_iter(blocks))
+    body.blocks.len() > count
 }
 
 /// Copies of the loop's blocks, without what every round does alike. Absent unless that saves loading a row.

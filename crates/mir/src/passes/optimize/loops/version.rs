@@ -1,0 +1,156 @@
+//! Tests before a loop what its guards would test in each round. If that holds, the loop runs without them. If not, a
+//! copy that has them all runs instead, so a panic comes at the same place and after the same effects.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::ahead::Ahead;
+use super::hoist::{Hoister, Plan};
+use super::preamble::Preamble;
+use crate::builder::Builder;
+use crate::ir::*;
+use crate::passes::optimize::nest::{Loop, Site};
+use crate::passes::optimize::ranges::{Counters, Prover, Ranges};
+
+/// In statements, of one loop and of all that are copied in a function.
+const MAX_SIZE: usize = 800;
+const MAX_GROWTH: usize = 4000;
+/// Of the loops inside one that is tested as a whole.
+const MAX_HEIGHT: usize = 3;
+/// How many rounds a loop is taken to run, if only its test can end it and if something else can.
+const USUAL_ROUNDS: usize = 16;
+const ROUNDS_OF_A_SEARCH: usize = 3;
+
+struct Version<'a> {
+    around: &'a Loop,
+    ahead: Ahead<'a>,
+    plan: Plan,
+}
+
+pub fn without_checks(ranges: &Ranges) -> Option<Body> {
+    let counters = Counters::of(ranges);
+    let hoister = Hoister { ranges, prover: &Prover::new(ranges, &counters) };
+    let outermost = ranges.nest.loops.iter().filter(|around| around.parent.is_none());
+    let guards = outermost.flat_map(|around| around.insts(ranges.body)).filter(|it| matches!(it.1, Inst::Guard { .. }));
+    let needless: BTreeSet<Site> = guards.map(|it| it.0).filter(|&site| hoister.is_needless(site)).collect();
+    let versions = choose(&hoister, needless.clone());
+    if needless.is_empty() && versions.is_empty() {
+        return None;
+    }
+    let mut checked = ranges.body.clone();
+    needless.iter().for_each(|&site| remove_guard(&mut checked, site));
+    Some(rewrite(ranges, &checked, &versions))
+}
+
+/// An outer loop is tested as a whole only if that spares some inner loop a test of its own.
+fn choose<'a>(hoister: &Hoister<'a>, mut settled: BTreeSet<Site>) -> Vec<Version<'a>> {
+    let Ranges { body, nest, .. } = hoister.ranges;
+    let version = |around: &'a Loop, settled: &BTreeSet<Site>| {
+        let is_fit = around.height <= MAX_HEIGHT && !nest.is_cold(around.head);
+        (is_fit && around.statement_count(body) <= MAX_SIZE && around.is_self_contained(body)).then(|| {
+            let ahead = Ahead::of(hoister.ranges, around);
+            Version { around, plan: hoister.plan(around, &ahead, settled), ahead }
+        })
+    };
+    let inner = nest.hot_inner_loops().filter_map(|around| version(around, &settled));
+    let inner: BTreeMap<usize, Version> =
+        inner.filter(|it| it.plan.varying > 0).map(|it| (it.around.head, it)).collect();
+    let (mut versions, mut room, mut taken) = (Vec::new(), MAX_GROWTH, BTreeSet::<usize>::new());
+    for around in &nest.loops {
+        let inside = || around.blocks.iter().filter_map(|block| inner.get(block));
+        if inside().next().is_none() || around.height > 0 && taken.contains(&around.head) {
+            continue;
+        }
+        let is_worthwhile = |version: &Version| match around.height {
+            0 => pays(body, version, &settled),
+            _ => inside().any(|inner| inner.plan.guards.is_subset(&version.plan.guards)),
+        };
+        let size = around.statement_count(body);
+        if let Some(version) = version(around, &settled).filter(|version| size <= room && is_worthwhile(version)) {
+            room -= size;
+            taken.extend(&around.blocks);
+            settled.extend(&version.plan.guards);
+            versions.push(version);
+        }
+    }
+    versions
+}
+
+fn pays(body: &Body, Version { around, plan, .. }: &Version, settled: &BTreeSet<Site>) -> bool {
+    let guards = around.insts(body).filter(|it| matches!(it.1, Inst::Guard { .. }) && !settled.contains(&it.0)).count();
+    let rounds = if around.exits(body).len() == 1 { USUAL_ROUNDS } else { ROUNDS_OF_A_SEARCH };
+    plan.varying * rounds > plan.cost() && plan.guards.len() * 3 >= guards
+}
+
+/// The old blocks lose their guards, and the copies of `checked` are new.
+fn rewrite(ranges: &Ranges, checked: &Body, versions: &[Version]) -> Body {
+    let mut body = checked.clone();
+    let copies: Vec<usize> = versions.iter().map(|it| it.around.copy(checked, &mut body.blocks)).collect();
+    let first_test = body.blocks.len();
+    body.blocks.resize_with(first_test + versions.len(), Block::default);
+    let tests: BTreeMap<usize, usize> = versions.iter().map(|it| it.around.head).zip(first_test..).collect();
+    let origins = (0..checked.blocks.len()).chain(versions.iter().flat_map(|it| it.around.blocks.iter().copied()));
+    for (block, origin) in body.blocks.iter_mut().zip(origins) {
+        block.retarget(|to| tests.get(&to).copied().filter(|_| origin < to).unwrap_or(to));
+    }
+
+    let mut code = Builder::resume(body);
+    for (Version { around, ahead, plan }, copy) in versions.iter().zip(copies) {
+        code.enter(BlockId(tests[&around.head] as u32));
+        code.position = checked.blocks[around.head].position;
+        let mut preamble = Preamble::new(ahead, &mut code, copy);
+        test(&mut preamble, plan);
+        for (site, inst) in around.insts(checked) {
+            if let (&Inst::Assign(local, Rvalue::Load(_)), Some(value)) = (inst, ranges.values.of(site))
+                && let Some(loaded) = preamble.free_load(value)
+            {
+                *preamble.code.body.inst_mut(site) = Inst::Assign(local, Rvalue::Use(loaded));
+            }
+        }
+        code.jump(BlockId(around.head as u32));
+        plan.guards.iter().for_each(|&site| remove_guard(&mut code.body, site));
+    }
+    code.body
+}
+
+fn test(preamble: &mut Preamble, plan: &Plan) {
+    plan.computed.iter().for_each(|&value| _ = preamble.value(value));
+    for &condition in &plan.denied {
+        let condition = preamble.value(condition);
+        let holds = preamble.code.unary(UnaryOp::Not, condition);
+        preamble.require(holds);
+    }
+    for margin in &plan.margins {
+        let holds = preamble.is_not_negative(margin);
+        preamble.require(holds);
+    }
+    for choices in &plan.choices {
+        let mut any = Operand::bool(false);
+        for margins in &choices.0 {
+            let all = margins.iter().fold(Operand::bool(true), |all, margin| {
+                let holds = preamble.is_not_negative(margin);
+                preamble.code.binary(BinaryOp::And, all, holds)
+            });
+            any = preamble.code.binary(BinaryOp::Or, any, all);
+        }
+        preamble.require(any);
+    }
+}
+
+/// The statement stays until the next cleanup, so that others keep their sites.
+fn remove_guard(body: &mut Body, site: Site) {
+    let Inst::Guard { failed, .. } = body.inst_mut(site) else { return };
+    let condition = std::mem::replace(failed, Operand::bool(false));
+    let Some(before) = site.index.checked_sub(1).map(|index| body.inst_mut(Site { index, ..site })) else { return };
+    if let Inst::Overflowing { result, overflowed, op, signed, left, right } = *before
+        && condition == overflowed.into()
+    {
+        let op = match op {
+            _ if !signed => op,
+            BinaryOp::Add => BinaryOp::AddExact,
+            BinaryOp::Sub => BinaryOp::SubExact,
+            _ => BinaryOp::MulExact,
+        };
+        *before = Inst::Assign(result, Rvalue::Binary(op, left, right));
+        *body.inst_mut(site) = Inst::Assign(overflowed, Rvalue::Use(Operand::bool(false)));
+    }
+}
