@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote, unquote, urlencode
 
@@ -28,12 +29,15 @@ def word(rng: random.Random) -> str:
 
 
 @contextmanager
-def serving(session: driver.Session) -> Iterator[tuple[str, int]]:
-    """Gives the address and the process of server.dino, which must end well when it is told to."""
-    command = session.build(HERE / "server.dino").command
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+def serving(session: driver.Session, source: str) -> Iterator[tuple[str, int]]:
+    """Gives the address and the process of a server, which must end well when it is told to."""
+    command = session.build(HERE / source).command
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         assert server.stdout
-        yield server.stdout.readline().strip(), server.pid
+        try:
+            yield server.stdout.readline().strip(), server.pid
+        finally:
+            server.terminate()
         log = server.communicate(timeout=60)[1]
         surprises = [line for line in log.splitlines() if "as asked" not in line and "Too many open files" not in line]
         session.expect("how the server ends", ours=(server.returncode, surprises), theirs=(0, []))
@@ -130,6 +134,8 @@ def client(session: driver.Session) -> None:
         case(f"https://127.0.0.1:{misnamed.port}", f"{REFUSED} IP address mismatch", trust=issuer),
     ]
     session.compare(program, refusals)
+    at_once = [*islice(exchanges(session, origins, issuer), 100), *redirects(origins, issuer), *refusals]
+    session.compare(session.build(HERE / "parallel_client.dino"), at_once, env={"DINO_THREADS": "3"})
 
     address = f"127.0.0.1:{proxy.port}"
     known, proxied = f"http://me:p%40ss@{address}", f"200 {seen('GET', f'{http_url}/')}"
@@ -154,10 +160,11 @@ def check(session: driver.Session) -> None:
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     client(session)
-    with serving(session) as (address, process):
-        with_python(session, address)
-        with_curl(session, address)
-        with_few_descriptors(session, address, process)
+    for source in ["server.dino", "parallel_server.dino"]:
+        with serving(session, source) as (address, process):
+            with_python(session, address)
+            with_curl(session, address)
+            with_few_descriptors(session, address, process)
 
 
 if __name__ == "__main__":

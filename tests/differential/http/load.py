@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Keeps 5,000 connections to the server busy for --count seconds: quick ones, slow ones, and ones that vanish.
+"""Keeps 5,000 connections to a server on two threads busy for --count seconds: quick ones, slow ones, and ones that vanish.
 
 Every answer must be right, the server's memory must stay level, and its descriptors must all come back.
 """
@@ -84,7 +84,7 @@ async def load(session: driver.Session, address: str, process: int) -> None:
 def check(session: driver.Session) -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    with serving(session) as (address, process):
+    with serving(session, "parallel_server.dino") as (address, process):
         asyncio.run(load(session, address, process))
 
 
