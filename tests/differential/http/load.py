@@ -20,6 +20,8 @@ from check import serving
 
 CONNECTIONS = 5000
 SAMPLES = 10
+LONGEST_PAUSE = 6
+"""In seconds, between requests. It keeps this script from being the slow client that the server drops."""
 MOST_GROWTH = 1.25
 """Of the peak of memory, after the first half of the run."""
 
@@ -47,7 +49,7 @@ async def visit(session: driver.Session, address: str, rng: random.Random, end: 
         head = await reader.readuntil(b"\r\n\r\n")
         length = int(head.partition(b"Content-Length: ")[2].split()[0])
         session.expect(habit, ours=(head[:12], await reader.readexactly(length)), theirs=(b"HTTP/1.1 200", body))
-        await asyncio.sleep(rng.uniform(0, 3))
+        await asyncio.sleep(rng.uniform(0, LONGEST_PAUSE))
         if time.monotonic() > end:
             break
     writer.transport.abort()
@@ -63,7 +65,7 @@ async def load(session: driver.Session, address: str, process: int) -> None:
     end = time.monotonic() + session.count
 
     async def visitor(rng: random.Random) -> None:
-        await asyncio.sleep(rng.uniform(0, 3))
+        await asyncio.sleep(rng.uniform(0, LONGEST_PAUSE))
         while time.monotonic() < end:
             await visit(session, address, rng, end)
 
