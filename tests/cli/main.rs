@@ -17,6 +17,7 @@ mod interruptions;
 mod library;
 mod linking;
 mod manifests;
+mod optimizing;
 mod parallel;
 mod protocol;
 mod races;

@@ -91,6 +91,14 @@ pub struct BuildArgs {
     /// Stop at a stage and write its result; text goes to standard output unless -o is given
     #[arg(long, value_name = "STAGE")]
     pub emit: Option<Stage>,
+
+    /// Run the program once with the arguments after --, and optimise it for what it does then
+    #[arg(long, requires = "release", conflicts_with = "emit")]
+    pub profile_with: bool,
+
+    /// The program's arguments, for --profile-with
+    #[arg(last = true, requires = "profile_with")]
+    pub args: Vec<OsString>,
 }
 
 #[derive(Debug, Args)]

@@ -6,7 +6,9 @@ mod precompiled;
 mod program;
 mod prompt;
 mod test_program;
+mod training;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use dino_codegen_llvm::{Cpu, Optimization, Target};
@@ -38,6 +40,8 @@ pub struct Settings {
     pub link: link::Options,
     pub max_passes: Option<u32>,
     pub shuffle_seed: Option<u64>,
+    /// The arguments of a run that the program is to be optimised for.
+    pub training: Option<Vec<OsString>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -173,7 +177,8 @@ impl Settings {
         let is_debug = self.profile == Profile::Debug;
         let optimization = if is_debug { Optimization::None } else { Optimization::Full };
         let debug_info = self.debug_info != DebugInfo::None;
-        let options = dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info };
+        let options =
+            dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info, ..Default::default() };
         Backend { target: self.target, options, debug_info: self.debug_info, parallelism: Parallelism::Absent }
     }
 

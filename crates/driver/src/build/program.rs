@@ -21,7 +21,10 @@ impl Builder<'_> {
         let root = self.project.root();
         let key = Digest::of(&(self.key(root), self.manifest_libraries()));
         let is_current = |(inputs, program, _): &(Inputs, Digest, bool)| {
-            output::holds(output, *program, Mode::Executable) && inputs.are_unchanged()
+            // What a training run reads is not known.
+            self.settings.training.is_none()
+                && output::holds(output, *program, Mode::Executable)
+                && inputs.are_unchanged()
         };
         if let Some((.., has_warnings)) = self.timings.time("cache", || self.cache.get_value(key).filter(is_current)) {
             return self.warn_again(root, has_warnings);
@@ -67,7 +70,11 @@ impl Builder<'_> {
     }
 
     fn generate_and_link(&self, lowered: &Lowered, upstream: &[&Object], libraries: &Libraries) -> Result<Vec<u8>> {
-        let (backend, cache) = (self.settings.backend(), &self.cache);
+        let backend = match (&self.settings.training, &lowered.units[..]) {
+            (Some(args), [whole]) => self.train(whole, libraries, args)?,
+            _ => self.settings.backend(),
+        };
+        let cache = &self.cache;
         let generate = || parallel::map(&lowered.units, |unit| backend.cached_object(unit, cache));
         let generated = self.timings.time("codegen", generate);
         let objects: Vec<_> =

@@ -20,6 +20,11 @@ impl Context {
         let mut settings = settings(&args.source, &args.machine)?;
         let project = self.load_project(&args.source.path)?;
         let is_library = project.packages[project.root()].kind() == Kind::Library;
+        settings.training = args.profile_with.then(|| args.args.clone());
+        if is_library && args.profile_with {
+            let error = Diagnostic::error(Code::NoMain, "a library cannot be run for `--profile-with`");
+            return Err(Report::command_line(error.help("give that option when you build a program that uses it")));
+        }
         if is_library && settings.debug_info == DebugInfo::Full {
             settings.debug_info = DebugInfo::Lines;
         }
@@ -79,6 +84,7 @@ pub(super) fn settings(source: &SourceArgs, machine: &MachineArgs) -> Result<Set
         cpu: machine.target_cpu.clone(),
         max_passes: source.max_passes,
         shuffle_seed: source.shuffle_seed,
+        training: None,
     })
 }
 

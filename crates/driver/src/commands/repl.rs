@@ -30,6 +30,7 @@ impl Context {
             link: Default::default(),
             max_passes: None,
             shuffle_seed: None,
+            training: None,
         };
         let project = self.timings.time("load", || project_at(args.path.as_deref()))?;
         let Prepared { session, builtins, builtin_exports, c_libraries } =
