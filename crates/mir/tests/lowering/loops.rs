@@ -11,9 +11,16 @@ fn optimized(parameters: &str, body: &str) -> Function {
 /// The fewest guards that any copy of its loop has in the blocks that touch elements.
 fn guards_left(function: &Function) -> usize {
     let blocks = &function.body.as_ref().unwrap().blocks;
-    let insts = |blocks: &[Block]| blocks.iter().flat_map(|it| it.statements.clone()).map(|it| it.inst).collect::<Vec<_>>();
+    let insts =
+        |blocks: &[Block]| blocks.iter().flat_map(|it| it.statements.clone()).map(|it| it.inst).collect::<Vec<_>>();
     let latches = blocks.iter().enumerate().flat_map(|(latch, block)| {
-        block.terminator.successors().into_iter().map(|head| head.0 as usize).filter(move |&head| head <= latch).map(move |head| (head, latch))
+        block
+            .terminator
+            .successors()
+            .into_iter()
+            .map(|head| head.0 as usize)
+            .filter(move |&head| head <= latch)
+            .map(move |head| (head, latch))
     });
     let loops = latches.map(|(head, latch)| insts(&blocks[head..=latch]));
     let storing = loops.filter(|insts| insts.iter().any(|inst| matches!(inst, Inst::Store(..))));
@@ -58,7 +65,11 @@ fn data_that_may_overflow_runs_in_batches_unless_a_round_needs_the_last() {
 
 #[test]
 fn bytes_are_added_in_the_width_that_their_sum_needs() {
-    let scaled = |factor| optimized("a: [u8]", &format!("for i in 0..a.len() {{ a[i] = (a[i] as int * {factor} / 3) as u8; }}"));
+    let scaled =
+        |factor| optimized("a: [u8]", &format!("for i in 0..a.len() {{ a[i] = (a[i] as int * {factor} / 3) as u8; }}"));
     assert_eq!([128, 129].map(|factor| count(&scaled(factor), "i16 = mulexact")), [1, 0]);
-    assert!(scaled(128).gains_from_extensions && !optimized("a: [u8]", "for i in 0..a.len() { a[i] = 1; }").gains_from_extensions);
+    assert!(
+        scaled(128).gains_from_extensions
+            && !optimized("a: [u8]", "for i in 0..a.len() { a[i] = 1; }").gains_from_extensions
+    );
 }

@@ -1,6 +1,7 @@
 //! What the MIR of small programs looks like. What they do when run is pinned by `tests/programs/lowering`.
 
 mod layouts;
+mod loops;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -90,7 +90,7 @@ impl<'a> Ahead<'a> {
             Node::Binary(Div | Rem | UnsignedDiv | UnsignedRem, _, divisor) => is_number_in(divisor, 1..i128::MAX),
             Node::Binary(Shl | Shr | UnsignedShr, _, count) => is_number_in(count, 0..width),
             Node::Exact(..) | Node::Binary(..) | Node::Unary(..) | Node::Compare(..) => true,
-            Node::Convert(..) | Node::Select(..) => true,
+            Node::Convert(..) | Node::Select(..) | Node::IsShared(_) => true,
             _ => false,
         };
         is_safe.then(|| node.operands().to_vec())
@@ -151,7 +151,7 @@ impl<'a> Ahead<'a> {
     fn is_about_numbers(&self, condition: Value, is_guard: bool) -> bool {
         let values = &self.ranges.values;
         match values[condition].node {
-            Node::Overflowed { .. } | Node::Compare(Comparison::Lt | Comparison::Le, ..) => true,
+            Node::Overflowed { .. } | Node::IsShared(_) | Node::Compare(Comparison::Lt | Comparison::Le, ..) => true,
             Node::Compare(_, left, _) => is_guard && values[left].scalar == Scalar::I64,
             Node::Binary(BinaryOp::And, left, right) => [left, right]
                 .iter()

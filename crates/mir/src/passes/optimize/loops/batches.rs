@@ -17,9 +17,9 @@ use crate::statics::Statics;
 /// In statements, of all the loops that are copied in a function.
 const MAX_GROWTH: usize = 2000;
 
-/// Where a batch keeps the elements that it may overwrite. A batch makes no call, so one place serves them all.
+/// Where a batch keeps the elements that it may overwrite. A batch makes no call, so a thread needs only one.
 pub fn undo_log(statics: &mut Statics) -> Operand {
-    statics.shared(Symbol::new("dino.undo_log"), 64, vec![Datum::Zeros(UNDO_LOG_BYTES)])
+    statics.per_thread(Symbol::new("dino.undo_log"), 64, vec![Datum::Zeros(UNDO_LOG_BYTES)])
 }
 
 pub fn inner_loops(ranges: &Ranges, undo_log: Operand) -> Option<Body> {

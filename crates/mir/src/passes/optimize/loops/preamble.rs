@@ -122,6 +122,7 @@ impl<'a> Preamble<'a> {
             Node::Load { base, offset, alias, holds, .. } => {
                 Rvalue::Load(Memory { base: self.address(base, self.ahead.length_for(value)), offset, alias, holds })
             }
+            Node::IsShared(a) => Rvalue::IsShared(self.value(a)),
             Node::Unary(op, a) => Rvalue::Unary(op, self.value(a)),
             Node::Binary(op, a, b) => Rvalue::Binary(op, self.value(a), self.value(b)),
             Node::Compare(op, a, b) => Rvalue::Compare(op, self.value(a), self.value(b)),

@@ -158,6 +158,7 @@ impl Walk<'_> {
             Rvalue::Binary(op, a, b) => Node::Binary(op, self.read(a), self.read(b)),
             Rvalue::Compare(op, a, b) => Node::Compare(op, self.read(a), self.read(b)),
             Rvalue::Convert(conversion, a) => Node::Convert(conversion, self.read(a)),
+            Rvalue::IsShared(a) => Node::IsShared(self.read(a)),
             Rvalue::Select { condition, then, otherwise } => {
                 Node::Select(self.read(condition), self.read(then), self.read(otherwise))
             }

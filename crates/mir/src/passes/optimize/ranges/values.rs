@@ -62,6 +62,7 @@ pub enum Node {
     Compare(Comparison, Value, Value),
     Convert(Conversion, Value),
     Select(Value, Value, Value),
+    IsShared(Value),
     Offset {
         base: Value,
         index: Value,
@@ -116,7 +117,7 @@ impl Node {
     pub fn operands(self) -> SmallVec<[Value; 3]> {
         match self {
             Self::Constant(_) | Self::Unknown(_) | Self::Join | Self::Carried { .. } => SmallVec::new(),
-            Self::Unary(_, a) | Self::Convert(_, a) => smallvec![a],
+            Self::Unary(_, a) | Self::Convert(_, a) | Self::IsShared(a) => smallvec![a],
             Self::Exact(_, a, b)
             | Self::Binary(_, a, b)
             | Self::Compare(_, a, b)
