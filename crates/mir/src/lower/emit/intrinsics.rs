@@ -113,7 +113,7 @@ impl Emitter<'_, '_> {
             }
             BufferRelease => {
                 self.check_buffer_owner(arg(0));
-                self.release_elements(element(), arg(0), arg(1), arg(2));
+                self.release_elements(element(), arg(0), arg(1), arg(2))?;
                 return Some(Operands::new());
             }
             BufferSkip => {
@@ -184,13 +184,30 @@ impl Emitter<'_, '_> {
         self.cx.layouts.element(ty).slots.iter().map(|&slot| Slot { alias: Alias::Any, ..slot }).collect()
     }
 
-    fn release_elements(&mut self, ty: Ty, buffer: Operand, from: Operand, count: Operand) {
-        let shape = &self.cx.layouts.element(ty).shape;
-        if !shape.references.is_empty() {
-            let to = self.element_address(ty, buffer, from);
-            let bytes = self.code.binary(BinaryOp::Mul, count, Operand::int(shape.size.into()));
-            self.code.push(Inst::Fill { to, value: Operand::bits(Scalar::I8, 0), bytes });
+    /// A store for each reference, since an optimiser knows what those cannot change, and not what a fill cannot.
+    fn release_elements(&mut self, ty: Ty, buffer: Operand, from: Operand, count: Operand) -> Option<()> {
+        let references = Vec::from_iter(self.cx.layouts.element(ty).slots.iter().copied().filter(Slot::is_reference));
+        let clear = |emit: &mut Self, index| {
+            let address = emit.element_address(ty, buffer, index);
+            emit.store(address, &references, &vec![Operand::NULL; references.len()]);
+        };
+        if references.is_empty() {
+            return Some(());
         }
+        if count.as_bits() == Some(1) {
+            clear(self, from);
+            return Some(());
+        }
+        let (end, counter) = (self.code.binary(BinaryOp::AddExact, from, count), self.code.variable(from));
+        let (head, done) = (self.code.loop_head(), self.code.block());
+        let index = self.code.variable(counter.into()).into();
+        let more = self.code.compare(Comparison::Lt, index, end);
+        self.code.require(more, done)?;
+        clear(self, index);
+        let next = self.code.binary(BinaryOp::AddExact, index, Operand::int(1));
+        self.code.assign(counter, next);
+        self.code.jump(head);
+        self.code.enter(done)
     }
 
     /// Each buffer is followed by the index at which to start in it.

@@ -76,7 +76,7 @@ impl Optimizer<'_> {
             if function.body.as_mut().is_some_and(|it| owners::simplify(it, params, |it| allocators.contains(&it))) {
                 cleanup::function(function);
             }
-            let replaced = function.body.as_mut().is_some_and(escape::replace_objects);
+            let replaced = escape::replace_objects(function);
             if replaced {
                 cleanup::function(function);
             } else if !inlined {
