@@ -243,7 +243,13 @@ pub enum HeapOp {
     /// An object of `shape`, with `fields` stored in it.
     New { result: LocalId, shape: Symbol, fields: Vec<Field> },
     /// Follows a store of `value`, a reference, to the word at `offset` from `base`.
-    Barrier { base: Operand, offset: u32, value: Operand },
+    Barrier {
+        base: Operand,
+        offset: u32,
+        value: Operand,
+        /// It is a part of a union or an enum that may well hold something else, so it pays to look first.
+        is_mixed: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Hash)]

@@ -47,10 +47,8 @@ fn lower_with_best_plan(program: &dyn Program, request: &Request) -> Result<lowe
     if !request.optimizes_whole_program() {
         return Ok(first);
     }
-    let plan = Plan::new(program, &first.usage, &passes::repetition::repeatedly_made(&first.module));
-    if plan.is_empty() {
-        return Ok(first);
-    }
+    let repeated = passes::repetition::repeatedly_made(&first.module);
+    let Some(plan) = Plan::new(program, &first.usage, &repeated) else { return Ok(first) };
     drop(first);
     // Other layouts can make `prim` take another branch, or a closure need an object where nothing may be allocated.
     match lower_with(&plan) {

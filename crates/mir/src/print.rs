@@ -61,7 +61,9 @@ impl Display for Inst {
             Self::Heap(HeapOp::New { shape, fields, .. }) => {
                 write!(out, "new @{shape} {{{}}}", list(fields.iter().map(|it| format!("{}: {}", it.offset, it.value))))
             }
-            Self::Heap(HeapOp::Barrier { base, offset, value }) => write!(out, "barrier [{base} + {offset}], {value}"),
+            Self::Heap(HeapOp::Barrier { base, offset, value, .. }) => {
+                write!(out, "barrier [{base} + {offset}], {value}")
+            }
         }
     }
 }

@@ -92,6 +92,7 @@ intrinsics! {
         IsParallelBuild "is_parallel_build" "fn() -> bool",
         TargetIs "target_is" "fn(str) -> bool",
         EnvironLocation "environ_location" "fn() -> address",
+        CanBeCyclic "can_be_cyclic" "fn<A>() -> bool",
         HoldsReals "holds_reals" "fn<A>() -> bool",
         PrecedesByParts "precedes_by_parts" "fn<A>(A, A, bool) -> bool",
         HoldsReferences "holds_references" "fn<A>() -> bool",

@@ -10,6 +10,8 @@ use dino_hir::{Ty, TyKind};
 use super::{BoxTag, Encoding, Form, Layouts, Leaf, is_length};
 use crate::ir::{Alias, Holds, Memory, OBJECT_ALIGN, Operand, Scalar, Symbol};
 
+const MAX_SHORT_SCALARS: u64 = 16;
+
 /// The place of one leaf.
 #[derive(Clone, Copy)]
 pub struct Slot {
@@ -107,6 +109,19 @@ impl Layouts<'_> {
         let element = Rc::new(Element { shape: Shape::new(end.next_multiple_of(align), slots.iter()), align, slots });
         self.elements.insert(ty, element.clone());
         element
+    }
+
+    /// A buffer of `count` elements as an object with a field for each, if it is short enough to be allocated as one.
+    pub fn short_buffer(&mut self, ty: Ty, count: u64) -> Option<Object> {
+        let element = self.element(ty);
+        if !(1..=MAX_SHORT_SCALARS).contains(&count.saturating_mul(element.slots.len() as u64)) {
+            return None;
+        }
+        let (count, stride) = (count as u32, element.shape.size);
+        let item =
+            |index| element.slots.iter().map(|slot| Slot { offset: index * stride + slot.offset, ..*slot }).collect();
+        let fields: Vec<Vec<Slot>> = (0..count).map(item).collect();
+        Some(Object { shape: Shape::new(object_size(count * stride), fields.iter().flatten()), fields })
     }
 
     /// The leaves of a type, with all that is known of them.

@@ -46,6 +46,8 @@ pub struct Layout {
 pub struct Leaf {
     pub scalar: Scalar,
     pub holds: Holds,
+    /// Several variants that have fields share it.
+    pub is_mixed: bool,
     /// The struct or record that it refers to. Its size is not known yet, since its fields may lead back here.
     referent: Option<Ty>,
 }
@@ -204,7 +206,7 @@ impl<'p> Layouts<'p> {
     }
 
     /// The fields of `ty`, with `nil`, which has no leaves, as the type of those that are left out.
-    pub fn stored_fields(&self, ty: Ty, fields: &[(Name, Ty)]) -> Vec<(Name, Ty)> {
+    fn stored_fields(&self, ty: Ty, fields: &[(Name, Ty)]) -> Vec<(Name, Ty)> {
         let stored = |(index, &(name, field))| match self.plan.keeps(ty, index) {
             true => (name, field),
             false => (name, self.program.intern(TyKind::Nil)),
@@ -261,7 +263,11 @@ impl Layout {
 
 impl Leaf {
     pub fn any(scalar: Scalar) -> Self {
-        Self { scalar, holds: Holds::Anything, referent: None }
+        Self { scalar, holds: Holds::Anything, is_mixed: false, referent: None }
+    }
+
+    fn mixed(scalar: Scalar) -> Self {
+        Self { is_mixed: true, ..Self::any(scalar) }
     }
 
     fn non_null(scalar: Scalar) -> Self {

@@ -16,6 +16,8 @@ use crate::ir::{Alias, Scalar};
 pub struct Plan {
     values: FxHashMap<Ty, Room>,
     unread: FxHashSet<(Ty, usize)>,
+    /// Whether a sum's tag may share a word with a reference, which a debugger shows less well.
+    pub packs_tags: bool,
 }
 
 /// How many scalars a value may have before a pointer to it is cheaper.
@@ -41,13 +43,15 @@ impl Room {
 }
 
 impl Plan {
-    /// `repeated` has the classes of the fields of all the objects that are made in a loop.
-    pub fn new(program: &dyn Program, usage: &Usage, repeated: &FxHashSet<Alias>) -> Self {
+    /// `repeated` has the classes of the fields of all the objects that are made in a loop. Absent if only the default
+    /// will do.
+    pub fn new(program: &dyn Program, usage: &Usage, repeated: &FxHashSet<Alias>) -> Option<Self> {
         let mut types = Types::new(program);
-        let Some(needs) = Needs::of(&mut types, usage) else { return Self::default() };
-        let (mut plan, mut candidates) = (Self::default(), Vec::new());
+        let needs = Needs::of(&mut types, usage)?;
+        let (mut plan, mut candidates) = (Self { packs_tags: true, ..Self::default() }, Vec::new());
         for &ty in usage.made.keys() {
-            let fields = 0..types.fields(ty).len();
+            // A list always has its buffer and its length, which come first.
+            let fields = if types.lang(ty) == Some(LangItem::List) { 2 } else { 0 }..types.fields(ty).len();
             plan.unread.extend(fields.filter(|&field| !needs.field(ty, field)).map(|field| (ty, field)));
             candidates.extend((!needs.object(ty)).then_some(ty));
         }
@@ -65,11 +69,7 @@ impl Plan {
             };
             plan.values.insert(ty, room);
         }
-        plan
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.values.is_empty() && self.unread.is_empty()
+        Some(plan)
     }
 
     /// Whether code that has this usage cannot tell the plan from the default.
@@ -111,7 +111,8 @@ impl<'a> Needs<'a> {
         // A field may be there only to keep alive what C has a pointer to.
         let lends_memory = usage.calls_c && whole.iter().any(|&ty| types.lang(ty) == Some(LangItem::Pointer));
         let may_hold_lent = |ty| lends_memory && !types.fields(ty).into_iter().all(|it| types.is_scalar(it));
-        whole.extend(usage.made.keys().copied().filter(|&ty| types.lang(ty).is_some() || may_hold_lent(ty)));
+        let is_built_in = |ty| types.lang(ty).is_some_and(|item| item != LangItem::List);
+        whole.extend(usage.made.keys().copied().filter(|&ty| is_built_in(ty) || may_hold_lent(ty)));
         Some(Self { usage, identified, whole })
     }
 

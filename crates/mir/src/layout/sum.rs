@@ -34,7 +34,7 @@ pub struct SumVariant {
 pub enum Encoding {
     /// There is one variant at most.
     Single,
-    /// This leaf is the discriminant: a tag of its own, or a leaf of the only variant that has any.
+    /// This leaf is the discriminant: a tag of its own, or a leaf of the variant that has no code.
     /// A leaf holds references in every variant or in none, and is zero where it is unused.
     Leaf(usize),
     /// A reference to an immutable object.
@@ -52,6 +52,7 @@ pub enum BoxTag {
 }
 
 type Payload = (Layout, Vec<Range<usize>>);
+type Encoded = (Vec<Leaf>, Option<Niche>, Encoding);
 
 impl Layouts<'_> {
     pub(super) fn sum(&mut self, variants: Vec<Vec<Ty>>) -> Layout {
@@ -70,7 +71,9 @@ impl Layouts<'_> {
         let (leaves, niche, encoding) = match &payloads[..] {
             [] => (Vec::new(), None, Encoding::Single),
             [(only, _)] => (only.leaves.clone(), only.niche.clone(), Encoding::Single),
-            _ => in_niche(&mut variants, &payloads).unwrap_or_else(|| self.tagged(&mut variants, &payloads)),
+            _ => in_niche(&mut variants, &payloads)
+                .or_else(|| self.in_reference(&mut variants, &payloads))
+                .unwrap_or_else(|| self.tagged(&mut variants, &payloads)),
         };
         let layout = self.opaque(&leaves, None);
         let inline_bytes = layout.inline_bytes.max(largest);
@@ -98,18 +101,38 @@ impl Layouts<'_> {
         Layout { form: Form::Sum(Sum { variants, encoding: Encoding::Boxed(tag) }), ..self.pointer() }
     }
 
-    fn tagged(&self, variants: &mut [SumVariant], payloads: &[Payload]) -> (Vec<Leaf>, Option<Niche>, Encoding) {
+    /// Needs no tag if just one variant has references, since the first of them is never a small integer.
+    fn in_reference(&self, variants: &mut [SumVariant], payloads: &[Payload]) -> Option<Encoded> {
+        let mut with_references = (0..payloads.len()).filter(|&index| references(&payloads[index]) > 0);
+        let host = with_references.next().filter(|_| self.plan.packs_tags && with_references.next().is_none())?;
+        let Niche { leaf, mut free } = payloads[host].0.niche.clone()?;
+        if payloads[host].0.leaves[leaf].scalar != Scalar::Ref || free.end - free.start < variants.len() as u64 - 1 {
+            return None;
+        }
+        let leaves = self.overlay(variants, payloads, Vec::new());
+        let others = variants.iter_mut().enumerate().filter(|(index, _)| *index != host);
+        others.for_each(|(_, variant)| variant.code = free.next());
+        let leaf = variants[host].leaves[leaf];
+        Some((leaves, Some(Niche { leaf, free }), Encoding::Leaf(leaf)))
+    }
+
+    fn tagged(&self, variants: &mut [SumVariant], payloads: &[Payload]) -> Encoded {
         let count = variants.len() as u64;
         let tag = if count <= u8::MAX.into() { Scalar::I8 } else { Scalar::I32 };
-        let is_reference = |leaf: &&Leaf| leaf.scalar == Scalar::Ref;
-        let references = payloads.iter().map(|it| it.0.leaves.iter().filter(is_reference).count()).max().unwrap_or(0);
-        let mut scalars = vec![tag];
-        scalars.resize(1 + references, Scalar::Ref);
-        for (code, (variant, (payload, _))) in (0..).zip(variants.iter_mut().zip(payloads)) {
-            variant.code = Some(code);
+        (0..).zip(&mut *variants).for_each(|(code, variant)| variant.code = Some(code));
+        let niche = Niche { leaf: 0, free: count..1 << tag.width() };
+        (self.overlay(variants, payloads, vec![tag]), Some(niche), Encoding::Leaf(0))
+    }
+
+    /// Lays the variants over each other, after `scalars`: first their references, and then the rest.
+    fn overlay(&self, variants: &mut [SumVariant], payloads: &[Payload], mut scalars: Vec<Scalar>) -> Vec<Leaf> {
+        let first_reference = scalars.len();
+        let first_plain = first_reference + payloads.iter().map(references).max().unwrap_or(0);
+        scalars.resize(first_plain, Scalar::Ref);
+        for (variant, (payload, _)) in variants.iter_mut().zip(payloads) {
             let mut widest_first: Vec<_> = payload.leaves.iter().map(|leaf| leaf.scalar).enumerate().collect();
             widest_first.sort_by_key(|(_, scalar)| Reverse(scalar.bytes(self.target)));
-            let (mut next_reference, mut next_plain) = (1, 1 + references);
+            let (mut next_reference, mut next_plain) = (first_reference, first_plain);
             for (index, scalar) in widest_first {
                 let next = if scalar == Scalar::Ref { &mut next_reference } else { &mut next_plain };
                 match scalars.get_mut(*next) {
@@ -121,13 +144,16 @@ impl Layouts<'_> {
                 *next += 1;
             }
         }
-        let niche = Niche { leaf: 0, free: count..1 << tag.width() };
-        (scalars.into_iter().map(Leaf::any).collect(), Some(niche), Encoding::Leaf(0))
+        scalars.into_iter().map(Leaf::mixed).collect()
     }
 }
 
+fn references((layout, _): &Payload) -> usize {
+    layout.leaves.iter().filter(|leaf| leaf.scalar == Scalar::Ref).count()
+}
+
 /// Needs no tag if only one variant has leaves, and their niche has room for the other variants.
-fn in_niche(variants: &mut [SumVariant], payloads: &[Payload]) -> Option<(Vec<Leaf>, Option<Niche>, Encoding)> {
+fn in_niche(variants: &mut [SumVariant], payloads: &[Payload]) -> Option<Encoded> {
     let mut with_leaves = payloads.iter().map(|payload| &payload.0).filter(|layout| !layout.leaves.is_empty());
     let full = with_leaves.next()?;
     let Niche { leaf, mut free } = full.niche.clone()?;
@@ -135,6 +161,6 @@ fn in_niche(variants: &mut [SumVariant], payloads: &[Payload]) -> Option<(Vec<Le
         return None;
     }
     variants.iter_mut().filter(|variant| variant.leaves.is_empty()).for_each(|variant| variant.code = free.next());
-    let leaves = full.leaves.iter().map(|leaf| Leaf::any(leaf.scalar)).collect();
+    let leaves = full.leaves.iter().map(|leaf| Leaf { is_mixed: leaf.is_mixed, ..Leaf::any(leaf.scalar) }).collect();
     Some((leaves, Some(Niche { leaf, free }), Encoding::Leaf(leaf)))
 }

@@ -127,7 +127,9 @@ fn each_operation_is_given_its_types() {
     });
     check_broken("too wide", |code| _ = code.variable(Operand::Constant(Constant::Bits(I8, 256))));
     check_broken("is not defined", |code| read(code, Operand::address(Symbol::new("missing"))));
-    check_broken("is left", |code| code.push(Inst::Heap(HeapOp::Barrier { base: OBJECT, offset: 0, value: OBJECT })));
+    check_broken("is left", |code| {
+        code.push(Inst::Heap(HeapOp::Barrier { base: OBJECT, offset: 0, value: OBJECT, is_mixed: false }))
+    });
 }
 
 #[test]

@@ -112,3 +112,33 @@ fn a_release_build_refuses_and_accepts_the_same_code_as_not_allocating() {
     );
     assert_eq!(allocations(&check(&captures, OPTIMIZED)), 0);
 }
+
+#[test]
+fn a_list_is_a_value_unless_one_of_its_type_changes_its_length() {
+    let list_after = |statement| {
+        let round = format!("let xs = f((0..n).map(|k| k as real)).filter(|x| x > 1.0); xs[0] = 1.0; {statement}");
+        scalars("", "[real]", &round)
+    };
+    assert_eq!(list_after("print(xs + xs); [n].push(n);"), [Ref, I64]);
+    assert_eq!(list_after("[1.0].pop();"), [Ref]);
+    assert_eq!(list_after("same(xs, xs);"), [Ref]);
+}
+
+#[test]
+fn a_union_with_one_member_that_has_references_needs_no_tag() {
+    assert_eq!(scalars("", "int | real | str", "f(n);"), [Ref, I64]);
+    assert_eq!(scalars("", "int | set<int> | str", "f(n);"), [I8, Ref, I64]);
+}
+
+#[test]
+fn a_union_becomes_one_with_nil_by_no_branch() {
+    let function = check("pub fn f(x: int | real | str) -> int | real | str | nil { x }", PLAIN);
+    assert_eq!(function.body.unwrap().blocks.len(), 1);
+}
+
+#[test]
+fn a_barrier_waits_for_a_test_only_where_other_members_are_likely() {
+    let blocks =
+        |ty| check(&format!("pub fn f(s: {{x: {ty}}}, x: {ty}) {{ s.x = x; }}"), PLAIN).body.unwrap().blocks.len();
+    assert_eq!((blocks("str?"), blocks("int | str")), (1, 3));
+}

@@ -83,6 +83,14 @@ impl Lowerer<'_, '_> {
     }
 
     fn buffer_of(&mut self, ty: Ty, items: &[ExprId]) -> Option<Operand> {
+        if let Some(object) = self.emit.short_buffer(ty, items.len() as u64) {
+            let values: Vec<Value> = items.iter().map(|&item| self.expr_as(item, ty)).collect::<Option<_>>()?;
+            return Some(self.emit.new_object(
+                &object,
+                &Vec::from_iter(values.into_iter().flat_map(|it| it.parts)),
+                None,
+            ));
+        }
         let buffer = self.emit.new_buffer(ty, Operand::int(items.len() as i64));
         let (mut constants, mut rows) = (Vec::new(), Vec::new());
         for (index, &item) in (0..).zip(items) {

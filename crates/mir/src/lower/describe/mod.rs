@@ -121,14 +121,14 @@ impl Context<'_> {
         let form = match (&layout.form, self.program.kind(ty)) {
             (Form::Reference | Form::Large, _) => return (String::new(), TypeForm::Pointer(self.object_type(ty))),
             (Form::Sum(sum), _) => return self.sum_form(ty, sum, id, arrangement),
-            (Form::Inline(_), _) if matches!(layout.lang, Some(LangItem::Str | LangItem::Bstr)) => {
+            (Form::Inline(_), _) if matches!(layout.lang, Some(LangItem::Str | LangItem::Bstr | LangItem::List)) => {
                 let name = if layout.lang == Some(LangItem::Str) { "&str".to_owned() } else { name };
                 return (name, self.slice((layout.fields[0].1, offsets[0]), offsets[1]));
             }
             (Form::Inline(ranges), _) => {
-                let fields = self.layouts.stored_fields(ty, &layout.fields);
-                let fields = fields.iter().zip(ranges);
-                let fields = fields.map(|(&field, range)| self.member(field, &offsets[range.clone()], *reading));
+                let plan = self.layouts.plan;
+                let fields = (0..).zip(layout.fields.iter().zip(ranges)).filter(|it| plan.keeps(ty, it.0));
+                let fields = fields.map(|(_, (&field, range))| self.member(field, &offsets[range.clone()], *reading));
                 TypeForm::Fields(fields.collect())
             }
             (_, TyKind::Bool) => TypeForm::Bool,
@@ -183,7 +183,12 @@ impl Context<'_> {
                     .map(|it| self.member((it.name(), field(it).0), &[field(it).1], Reading::ByAddress));
                 TypeForm::Fields(columns.into_iter().chain(counts).collect())
             }
-            _ => TypeForm::Fields(self.members(&self.layouts.stored_fields(ty, &layout.fields), &object.fields)),
+            _ => {
+                let kept = (0..layout.fields.len()).filter(|&index| self.layouts.plan.keeps(ty, index));
+                let (fields, slots): (Vec<_>, Vec<_>) =
+                    kept.map(|it| (layout.fields[it], object.fields[it].clone())).unzip();
+                TypeForm::Fields(self.members(&fields, &slots))
+            }
         });
         // A record's name would only repeat its fields.
         let is_record = matches!(self.program.kind(ty), TyKind::Record(_));

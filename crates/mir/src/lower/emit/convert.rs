@@ -7,6 +7,7 @@ use dino_hir::{Conversion, ConversionKind, Ty, TyKind};
 
 use super::{ERR, Emitter, OK, Value};
 use crate::ir::*;
+use crate::layout::Encoding;
 
 impl Emitter<'_, '_> {
     /// For a value that no expression gives, so that the checker must be asked.
@@ -26,6 +27,9 @@ impl Emitter<'_, '_> {
             ConversionKind::Discard => Some(self.unit()),
             ConversionKind::IntoUnion(member) => self.variant(to, member as usize, vec![value]),
             ConversionKind::OutOfUnion(member) => Some(self.payload(&value, member as usize, 0)),
+            ConversionKind::BetweenUnions(ref members) if self.lie_alike(value.ty, to, members) => {
+                Some(Value { ty: to, ..value })
+            }
             ConversionKind::BetweenUnions(ref members) => {
                 let join = self.join(to);
                 let cases: Vec<_> = members.iter().map(|member| (member.0 as usize, self.code.block())).collect();
@@ -47,6 +51,20 @@ impl Emitter<'_, '_> {
             ConversionKind::Widen => self.cast(value, to),
             ConversionKind::Interfaces => self.convert_with_interfaces(value, to),
         }
+    }
+
+    /// Whether each of `members`, by its position in either union, has the same bits in both.
+    fn lie_alike(&mut self, from: Ty, to: Ty, members: &[(u32, u32)]) -> bool {
+        let (before, after) = (self.layout(from), self.layout(to));
+        let (before, after) = (before.sum(), after.sum());
+        let is_alike = |&(old, new): &(u32, u32)| {
+            let (old, new) = (&before.variants[old as usize], &after.variants[new as usize]);
+            old.code == new.code && old.leaves == new.leaves
+        };
+        matches!(before.encoding, Encoding::Leaf(_))
+            && before.encoding == after.encoding
+            && self.cx.layouts.scalars(from) == self.cx.layouts.scalars(to)
+            && members.iter().all(is_alike)
     }
 
     fn convert_parts(&mut self, value: Value, to: Ty) -> Option<Value> {

@@ -59,7 +59,12 @@ impl Emitter<'_, '_> {
             if self.cx.module.write_barrier.is_none() {
                 self.cx.module.write_barrier = Some(self.cx.declare_lang(LangItem::WriteBarrier));
             }
-            self.code.push(Inst::Heap(HeapOp::Barrier { base, offset: slot.offset, value }));
+            self.code.push(Inst::Heap(HeapOp::Barrier {
+                base,
+                offset: slot.offset,
+                value,
+                is_mixed: slot.leaf.is_mixed,
+            }));
         }
     }
 
@@ -68,6 +73,10 @@ impl Emitter<'_, '_> {
             return self.empty_buffer();
         }
         self.cx.layouts.usage.in_buffers.insert(element);
+        if let Some(mut object) = count.as_bits().and_then(|count| self.short_buffer(element, count)) {
+            object.fields.iter_mut().for_each(|slots| slots.retain(Slot::is_reference));
+            return self.new_object(&object, &vec![Operand::NULL; object.shape.references.len()], None);
+        }
         let shape = &self.cx.layouts.element(element).shape;
         let (allocator, first) = if shape.references.is_empty() {
             (LangItem::AllocateBytes, Operand::int(shape.size.into()))
@@ -77,6 +86,12 @@ impl Emitter<'_, '_> {
         let allocator = self.cx.declare_lang(allocator);
         self.cx.module.buffer_allocators.insert(allocator);
         self.code.call(Callee::Direct(allocator), vec![first, count], &[Scalar::Ref])[0]
+    }
+
+    /// Generated code allocates such a buffer itself, which is quicker than a call but more code.
+    pub fn short_buffer(&mut self, element: Ty, count: u64) -> Option<Object> {
+        self.cx.layouts.usage.in_buffers.insert(element);
+        self.cx.request.optimize.then(|| self.cx.layouts.short_buffer(element, count)).flatten()
     }
 
     pub fn empty_buffer(&mut self) -> Operand {

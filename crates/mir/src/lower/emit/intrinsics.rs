@@ -52,6 +52,7 @@ impl Emitter<'_, '_> {
             IsParallelBuild => Operand::bool(self.cx.request.is_parallel()),
             TargetIs => self.target_is(arg(0)),
             EnvironLocation => self.cx.module.statics.of_c("environ", self.cx.request.target),
+            CanBeCyclic => Operand::bool(self.cx.layouts.can_be_cyclic(element())),
             HoldsReals => Operand::bool(self.holds_reals(element())),
             HoldsReferences => Operand::bool(self.cx.layouts.scalars(element()).contains(&Scalar::Ref)),
             PrecedesByParts => self.precedes_by_parts(&args[0], &args[1], arg(2))?,

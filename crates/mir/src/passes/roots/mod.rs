@@ -17,6 +17,7 @@ use super::liveness::Liveness;
 use crate::Request;
 use crate::builder::Builder;
 use crate::ir::*;
+use crate::layout::FIRST_IMMEDIATE;
 use crate::module::{Module, ROOTS_END, ROOTS_START, RoutineKind};
 
 pub fn place(module: &mut Module, request: &Request) {
@@ -160,6 +161,9 @@ impl Placer<'_> {
                 self.allocate(*result, *shape, fields, &live.unwrap_or_default());
                 self.newest = Some(*result);
             }
+            (&mut Inst::Heap(HeapOp::Barrier { base, offset, value, is_mixed: true }), _) => {
+                self.barrier_if_object(base, offset, value)
+            }
             (&mut Inst::Heap(HeapOp::Barrier { base, offset, .. }), _) => self.barrier(base, offset),
             (Inst::Call { callee: Callee::Direct(callee), .. }, Some(live)) if callee.as_str() == ROOTS_START => {
                 let start = self.save(&live);
@@ -184,6 +188,16 @@ impl Placer<'_> {
             let slot = self.code.offset(Scalar::Ptr, base, Operand::int(offset.into()), 1);
             self.code.call(Callee::Direct(barrier), vec![slot], &[]);
         }
+    }
+
+    fn barrier_if_object(&mut self, base: Operand, offset: u32, value: Operand) {
+        let (least, done) = (Operand::bits(Scalar::Ref, FIRST_IMMEDIATE), self.code.block());
+        let is_object = self.code.compare(Comparison::UnsignedLe, least, value);
+        if self.code.require(is_object, done).is_some() {
+            self.barrier(base, offset);
+            self.code.jump(done);
+        }
+        self.code.enter(done);
     }
 
     /// Gives the first slot that is free during the call.

@@ -57,6 +57,9 @@ impl Rewriter<'_> {
             Inst::Store(memory, value) if is_member(memory.base) => {
                 self.set(memory.base, memory.offset, self.real(value))
             }
+            Inst::Assign(result, Rvalue::IsShared(object)) if is_member(object) => {
+                self.out.push(Inst::Assign(result, Rvalue::Use(Operand::bool(false))))
+            }
             Inst::Heap(HeapOp::Barrier { base, .. }) if is_member(base) => {}
             _ => {
                 if tested(&inst).is_none() {

@@ -70,7 +70,7 @@ impl Webs {
     /// Visits the operands of `inst` that need a real object. The value of a barrier goes with the store before it.
     pub fn escaping(&self, inst: &Inst, mut visit: impl FnMut(Operand)) {
         match *inst {
-            Inst::Assign(_, Rvalue::Load(_)) | Inst::Heap(HeapOp::Barrier { .. }) => {}
+            Inst::Assign(_, Rvalue::Load(_) | Rvalue::IsShared(_)) | Inst::Heap(HeapOp::Barrier { .. }) => {}
             Inst::Assign(result, Rvalue::Use(_)) if self.of_local[result.0 as usize].is_some() => {}
             Inst::Store(_, value) => visit(value),
             _ if tested(inst).is_some() => {}
