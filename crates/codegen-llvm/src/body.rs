@@ -93,7 +93,6 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             }
             Inst::Store(memory, value) => self.store(memory, value),
             Inst::Copy { to, from, bytes } => self.copy(to, from, bytes),
-            Inst::Fill { to, value, bytes } => self.fill(to, value, bytes),
             Inst::Call { ref results, callee, ref args } => {
                 match self.call(callee, args, results)?.try_as_basic_value().basic() {
                     Some(returned) => self.write_results(results, returned),

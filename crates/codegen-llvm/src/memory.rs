@@ -144,11 +144,6 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         Ok(())
     }
 
-    pub fn fill(&self, to: Operand, value: Operand, bytes: Operand) -> Result<()> {
-        self.builder().build_memset(self.read_pointer(to)?, 1, self.read_int(value)?, self.read_size(bytes)?)?;
-        Ok(())
-    }
-
     pub fn prefetch(&self, address: Operand) -> Result<()> {
         let address = self.read(address)?;
         let [for_reading, to_keep_near, as_data] =

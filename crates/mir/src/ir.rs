@@ -201,16 +201,10 @@ pub enum Inst {
         right: Operand,
     },
     Store(Memory, Operand),
-    /// The two ranges may overlap. `bytes` is an `I64`, here and in `Fill`.
+    /// The two ranges may overlap. `bytes` is an `I64`.
     Copy {
         to: Operand,
         from: Operand,
-        bytes: Operand,
-    },
-    /// Sets each byte to the `I8` `value`.
-    Fill {
-        to: Operand,
-        value: Operand,
         bytes: Operand,
     },
     /// An indirect call has the Dino convention, and the signature of its arguments and results.

@@ -53,7 +53,6 @@ impl Display for Inst {
             }
             Self::Store(memory, value) => write!(out, "store {memory}, {value}"),
             Self::Copy { to, from, bytes } => write!(out, "copy {to}, {from}, {bytes}"),
-            Self::Fill { to, value, bytes } => write!(out, "fill {to}, {value}, {bytes}"),
             Self::Call { callee: Callee::Direct(callee), args, .. } => write!(out, "call @{callee}({})", list(args)),
             Self::Call { callee: Callee::Indirect(callee), args, .. } => write!(out, "call {callee}({})", list(args)),
             Self::Guard { failed, handler, args } => write!(out, "if {failed} fail @{handler}({})", list(args)),

@@ -30,9 +30,7 @@ macro_rules! operand_visitors {
                     Self::Overflowing { left: a, right: b, .. }
                     | Self::Store(Memory { base: a, .. }, b)
                     | Self::Heap(HeapOp::Barrier { base: a, value: b, .. }) => [a, b].into_iter().for_each(visit),
-                    Self::Copy { to, from: source, bytes } | Self::Fill { to, value: source, bytes } => {
-                        [to, source, bytes].into_iter().for_each(visit)
-                    }
+                    Self::Copy { to, from, bytes } => [to, from, bytes].into_iter().for_each(visit),
                     Self::Call { callee: Callee::Direct(_), args, .. } => args.into_iter().for_each(visit),
                     Self::Call { callee: Callee::Indirect(first), args, .. } | Self::Guard { failed: first, args, .. } => {
                         std::iter::once(first).chain(args).for_each(visit)

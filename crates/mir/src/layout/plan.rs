@@ -112,7 +112,10 @@ impl<'a> Needs<'a> {
         let lends_memory = usage.calls_c && whole.iter().any(|&ty| types.lang(ty) == Some(LangItem::Pointer));
         let may_hold_lent = |ty| lends_memory && !types.fields(ty).into_iter().all(|it| types.is_scalar(it));
         let is_built_in = |ty| types.lang(ty).is_some_and(|item| item != LangItem::List);
-        whole.extend(usage.made.keys().copied().filter(|&ty| is_built_in(ty) || may_hold_lent(ty)));
+        // The owner of a buffer is taken to be that of the object whose field it is.
+        let is_buffer = |ty| types.lang(ty) == Some(LangItem::Buffer);
+        let gives_owner = |ty| usage.checks_owners && types.fields(ty).into_iter().any(is_buffer);
+        whole.extend(usage.made.keys().copied().filter(|&ty| is_built_in(ty) || may_hold_lent(ty) || gives_owner(ty)));
         Some(Self { usage, identified, whole })
     }
 

@@ -24,4 +24,6 @@ pub struct Usage {
     pub in_buffers: FxHashSet<Ty>,
     /// It calls a C function of its own, which may keep a pointer.
     pub calls_c: bool,
+    /// It checks who owns what it writes to, as a parallel program does.
+    pub checks_owners: bool,
 }

@@ -64,7 +64,6 @@ impl Types<'_> {
             }
             Inst::Store(memory, value) => self.memory_fits(memory, self.body.scalar(value)),
             Inst::Copy { to, from, bytes } => self.are([to, from, bytes].into_iter(), &[Ptr, Ptr, I64]),
-            Inst::Fill { to, value, bytes } => self.are([to, value, bytes].into_iter(), &[Ptr, I8, I64]),
             Inst::Call { ref results, callee: Callee::Direct(callee), ref args } => {
                 self.call_fits(callee, args, results)
             }

@@ -38,6 +38,7 @@ impl Emitter<'_, '_> {
             return;
         }
         if self.cx.module.owner_tests.is_none() {
+            self.cx.layouts.usage.checks_owners = true;
             let [of_object, of_global] = [LangItem::IsShared, LangItem::IsSharing].map(|it| self.cx.declare_lang(it));
             self.cx.module.owner_tests = Some(OwnerTests { of_object, of_global });
         }

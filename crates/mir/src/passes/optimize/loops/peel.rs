@@ -30,7 +30,7 @@ fn without_invariants(body: &Body, blocks: &[usize]) -> Option<Vec<Block>> {
             _ if count == MAX_LOOP_STATEMENTS => return None,
             Inst::Store(Memory { alias: Alias::Class(class), .. }, _) => _ = written.insert(*class),
             // These may write anywhere, or collect.
-            Inst::Store(..) | Inst::Copy { .. } | Inst::Fill { .. } | Inst::Call { .. } => return None,
+            Inst::Store(..) | Inst::Copy { .. } | Inst::Call { .. } => return None,
             Inst::Heap(HeapOp::New { .. }) => return None,
             _ => {}
         }
