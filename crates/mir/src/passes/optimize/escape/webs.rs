@@ -157,11 +157,10 @@ impl Web {
         let found = slots.binary_search_by_key(&offset, |slot| slot.offset).ok().map(|index| &mut slots[index]);
         let found = found.filter(|slot| slot.scalar == scalar || slot.scalar.is_pointer() && scalar.is_pointer());
         self.is_refused |= found.is_none();
+        let slot = found?;
         // The address of static data is a `Ptr`, even in a field that holds references.
-        found.map(|slot| {
-            slot.scalar = if scalar == Scalar::Ref { scalar } else { slot.scalar };
-            slot
-        })
+        slot.scalar = if scalar == Scalar::Ref { scalar } else { slot.scalar };
+        Some(slot)
     }
 
     fn is_worth_dissolving(&self) -> bool {
