@@ -20,8 +20,9 @@ fn the_cores_are_those_that_are_allowed_or_asked_for() {
 
 #[test]
 fn each_print_comes_out_whole() {
-    let sandbox =
-        Sandbox::built("fn main() { std::parallel::run(4, |i| for n in 0..3000 { print(\"${i}\".repeat(n % 90 + 1)); }); }");
+    let sandbox = Sandbox::built(
+        "fn main() { std::parallel::run(4, |i| for n in 0..3000 { print(\"${i}\".repeat(n % 90 + 1)); }); }",
+    );
     let printed = sandbox.execute("a").succeeds().stdout;
     assert_eq!(printed.lines().count(), 12_000);
     assert!(printed.lines().all(|line| BTreeSet::from_iter(line.chars()).len() == 1));

@@ -17,7 +17,9 @@ const INSTRUMENT: &str = "tools=$(llvm-config-22 --bindir || llvm-config --bindi
 
 fn instrument(sandbox: &Sandbox, std_folder: &Path) {
     sandbox.write("crowd.dino", include_str!("crowd.dino"));
-    sandbox.dinoc_with("build crowd.dino --emit llvm-ir -o crowd.ll", |it| it.env("DINO_STD_DIR", std_folder)).succeeds();
+    sandbox
+        .dinoc_with("build crowd.dino --emit llvm-ir -o crowd.ll", |it| it.env("DINO_STD_DIR", std_folder))
+        .succeeds();
     sandbox.limited("true", Command::new("sh").args(["-c", INSTRUMENT])).succeeds();
 }
 
@@ -41,7 +43,11 @@ fn the_runtime_has_no_race() {
 #[test]
 fn a_planted_race_is_found() {
     let sandbox = Sandbox::new();
-    for file in WalkDir::new(own_std()).into_iter().map(Result::unwrap).filter(|it| it.path().extension() == Some("dino".as_ref())) {
+    for file in WalkDir::new(own_std())
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|it| it.path().extension() == Some("dino".as_ref()))
+    {
         let name = Path::new("std").join(file.path().strip_prefix(own_std()).unwrap());
         let mut text = fs::read_to_string(file.path()).unwrap();
         if name.ends_with("runtime/space.dino") {

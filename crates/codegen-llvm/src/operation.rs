@@ -184,11 +184,28 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             Conversion::FloatToFloat => Opcode::FPExt,
             Conversion::SignedToFloat => Opcode::SIToFP,
             Conversion::UnsignedToFloat => Opcode::UIToFP,
+            Conversion::FloatToUnsigned if to <= Scalar::I16 => return self.clamp_to_unsigned(value, to),
+            Conversion::FloatToSignedExact => Opcode::FPToSI,
             Conversion::FloatToSigned => return saturate("llvm.fptosi.sat"),
             Conversion::FloatToUnsigned => return saturate("llvm.fptoui.sat"),
             Conversion::Bits => Opcode::BitCast,
         };
         Ok(self.builder().build_cast(opcode, value, ty, "")?)
+    }
+
+    /// As LLVM's saturating conversion to 8 or 16 bits, which it has no vector form of on x86-64.
+    fn clamp_to_unsigned(&self, value: Value<'ctx>, to: Scalar) -> Result<Value<'ctx>> {
+        let (builder, ty) = (self.builder(), self.unit.bits_type(to));
+        let mut number = value.into_float_value();
+        let most = f64::from((1u32 << ty.get_bit_width()) - 1);
+        // A NaN fails the first test, and so becomes 0.
+        for (is_inside, limit) in [(FloatPredicate::OGT, 0.0), (FloatPredicate::OLT, most)] {
+            let limit = number.get_type().const_float(limit);
+            let keeps = builder.build_float_compare(is_inside, number, limit, "")?;
+            number = builder.build_select(keeps, number, limit, "")?.into_float_value();
+        }
+        let whole = builder.build_float_to_signed_int(number, self.unit.context.i32_type(), "")?;
+        Ok(builder.build_int_truncate(whole, ty, "")?.into())
     }
 
     fn maths(&self, name: &str, operands: &[Operand]) -> Result<Value<'ctx>> {

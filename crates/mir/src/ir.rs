@@ -393,6 +393,8 @@ pub enum Conversion {
     /// Saturates, and gives 0 for a NaN; `FloatToUnsigned` likewise.
     FloatToSigned,
     FloatToUnsigned,
+    /// For a float whose whole part is known to fit.
+    FloatToSignedExact,
     FloatToFloat,
     /// Between a float and the integer of its width.
     Bits,

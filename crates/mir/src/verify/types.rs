@@ -173,7 +173,7 @@ fn converts(conversion: Conversion, from: Scalar, to: Scalar) -> bool {
         Signed => from.is_integer() && (to.is_integer() || to == Scalar::Bool),
         SignedToFloat => from.is_integer() && to.is_float(),
         UnsignedToFloat => (from.is_integer() || from == Scalar::Bool) && to.is_float(),
-        FloatToSigned | FloatToUnsigned => from.is_float() && to.is_integer(),
+        FloatToSigned | FloatToUnsigned | FloatToSignedExact => from.is_float() && to.is_integer(),
         FloatToFloat => from.is_float() && to.is_float(),
         Bits => {
             from.width() == to.width() && (from.is_float() && to.is_integer() || from.is_integer() && to.is_float())

@@ -75,7 +75,7 @@ impl Hoister<'_> {
             let needs = if let Some(result) = self.exact_result(site).filter(|&result| ahead.has(result)) {
                 plan.computed.insert(result);
                 Choices::proved()
-            } else if ahead.has(condition) {
+            } else if ahead.has(condition) && !self.tests_a_divisor(condition) {
                 plan.denied.insert(condition);
                 Choices::proved()
             } else if let Node::Overflowed { .. } = self.ranges.values[condition].node {
@@ -90,6 +90,12 @@ impl Hoister<'_> {
             }
         }
         plan
+    }
+
+    /// It is better tested for being positive, which later passes can use.
+    fn tests_a_divisor(&self, condition: Value) -> bool {
+        let values = &self.ranges.values;
+        matches!(values[condition].node, Node::Compare(Comparison::Eq, left, _) if values[left].scalar == Scalar::I64)
     }
 
     /// The signed result whose overflow the guard at `site` is for.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::*;
 use crate::passes::optimize::nest::{Loop, Site};
-use crate::passes::optimize::ranges::{Counter, Counters, Interval, Node, Polynomial, Ranges, Value};
+use crate::passes::optimize::ranges::{Counter, Counters, Interval, Node, Polynomial, Ranges, Value, counters};
 
 /// In elements, from one round to the next.
 const MAX_PACE: i128 = 4;
@@ -72,7 +74,7 @@ impl<'a> Lanes<'a> {
             }
         }
         let feeds = |store: &Walk| loads.iter().any(|load| feeds_a_later_round(store, load, counter.step));
-        (!lanes.stores.iter().any(feeds)).then_some(lanes)
+        (!lanes.stores.iter().any(feeds) && only_gathers(ranges, &lanes)).then_some(lanes)
     }
 
     /// Absent if vectors have no such operation.
@@ -89,6 +91,12 @@ impl<'a> Lanes<'a> {
             // The order in which floats are added must stay.
             Node::Carried { .. } => definition.scalar.is_integer() || definition.scalar == Scalar::Bool,
             Node::Binary(Div, ..) if definition.scalar.is_float() => true,
+            // It is narrowed to a division of floats.
+            Node::Binary(Div, _, divisor)
+                if definition.scalar == Scalar::I64 && ranges.is_fixed(divisor, self.around.head) =>
+            {
+                ranges.interval_at(divisor, self.around.head).low >= 0
+            }
             Node::Binary(Div | Rem | UnsignedDiv | UnsignedRem, _, divisor) => {
                 ranges.polynomial(divisor).as_number().is_some_and(|divisor| divisor > 0)
             }
@@ -127,4 +135,27 @@ fn feeds_a_later_round(store: &Walk, load: &Walk, step: i128) -> bool {
         Some(lead) => lead * direction < 0 && lead % direction == 0,
         None => direction < 0,
     }
+}
+
+/// Whether no round needs a running total, as one that stores it does.
+fn only_gathers(ranges: &Ranges, lanes: &Lanes) -> bool {
+    use BinaryOp::*;
+    let values = &ranges.values;
+    let mut running = FxHashSet::default();
+    for &value in &lanes.data {
+        let is_running = match values[value].node {
+            Node::Carried { .. } => counters::stride(ranges, value).is_none(),
+            Node::Join => values.incoming[&value].iter().any(|path| running.contains(&path.1)),
+            node => node.operands().iter().any(|operand| running.contains(operand)),
+        };
+        let is_scaled = matches!(
+            values[value].node,
+            Node::Exact(Mul, ..) | Node::Binary(Div | Rem | UnsignedDiv | UnsignedRem | Shl | Shr | UnsignedShr, ..)
+        );
+        if is_running && is_scaled {
+            return false;
+        }
+        running.extend(is_running.then_some(value));
+    }
+    lanes.stores.iter().all(|store| !running.contains(&values.stored[&store.site]))
 }

@@ -1,7 +1,6 @@
 //! Takes checks out of loops, and puts loops in a form that the back end can vectorise.
 
 mod ahead;
-mod batch;
 mod batches;
 mod extensions;
 mod hoist;

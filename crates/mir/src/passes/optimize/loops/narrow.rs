@@ -23,6 +23,8 @@ enum Form {
     Whole,
     /// A product of 64 bits whose factors have 32, which vectors have an instruction for.
     Factors,
+    /// A quotient of a dividend of 32 bits and a variable. Vectors divide only floats, which have the digits for that.
+    Floating,
 }
 
 /// Emits one copy of the loop's statements.
@@ -70,7 +72,15 @@ impl Narrowing {
                 continue;
             }
             let has_narrow_operand = node.operands().iter().any(|&operand| is_narrow(ranges, &narrow, operand));
-            if pays(node, has_narrow_operand) && needed(ranges, value, estimate).fits(Scalar::I32) {
+            if let Node::Binary(BinaryOp::Div, dividend, divisor) = node
+                && ranges.polynomial(divisor).as_number().is_none()
+            {
+                if estimate.of(dividend).fits(Scalar::I32) {
+                    narrow.insert(value);
+                    sites.insert(site, Form::Floating);
+                    span = span.union(Interval::of_type(Scalar::I32));
+                }
+            } else if pays(node, has_narrow_operand) && needed(ranges, value, estimate).fits(Scalar::I32) {
                 narrow.insert(value);
                 sites.insert(site, Form::Whole);
                 span = span.union(needed(ranges, value, estimate));
@@ -108,7 +118,7 @@ impl Narrower<'_> {
             let mut convert = |operand, to| code.convert(Conversion::Signed, operand, to);
             let wide = twin_of(operand.as_local()).map_or(*operand, |twin| convert(twin.into(), Scalar::I64));
             *operand = match form {
-                None => wide,
+                None | Some(Form::Floating) => wide,
                 Some(Form::Whole) => convert(wide, scalar),
                 Some(Form::Factors) => [Scalar::I32, Scalar::I64].into_iter().fold(wide, convert),
             };
@@ -118,6 +128,17 @@ impl Narrower<'_> {
             && code.scalar((*result).into()) == Scalar::I64
         {
             *rvalue = Rvalue::Convert(Conversion::Signed, code.compute(scalar, rvalue.clone()));
+        }
+        if let (Some(Form::Floating), Inst::Assign(_, rvalue)) = (form, &mut inst)
+            && let Rvalue::Binary(_, dividend, divisor) = *rvalue
+        {
+            let dividend = code.convert(Conversion::Signed, dividend, Scalar::I32);
+            let [a, b] = [dividend, divisor].map(|it| code.convert(Conversion::SignedToFloat, it, Scalar::F64));
+            let quotient = code.binary(BinaryOp::Div, a, b);
+            *rvalue = Rvalue::Convert(
+                Conversion::Signed,
+                code.convert(Conversion::FloatToSignedExact, quotient, Scalar::I32),
+            );
         }
         code.push(inst);
         if let Some((result, twin)) = result.zip(twin_of(result)) {

@@ -9,7 +9,7 @@ use crate::passes::optimize::ranges::{Counter, Counters, Ranges};
 
 const MAX_ROUNDS: i128 = 5;
 /// In statements, for one loop and for a function.
-const MAX_SIZE: usize = 400;
+const MAX_SIZE: usize = 1000;
 const MAX_GROWTH: usize = 3000;
 
 pub fn short_loops(ranges: &Ranges) -> Option<Body> {

@@ -12,7 +12,7 @@ use crate::passes::optimize::nest::{Loop, Site};
 use crate::passes::optimize::ranges::{Counters, Prover, Ranges};
 
 /// In statements, of one loop and of all that are copied in a function.
-const MAX_SIZE: usize = 800;
+const MAX_SIZE: usize = 1200;
 const MAX_GROWTH: usize = 4000;
 /// Of the loops inside one that is tested as a whole.
 const MAX_HEIGHT: usize = 3;

@@ -3,9 +3,11 @@
 //! A batch notes whether all that it loaded was too small for anything to overflow. If not, the batch is undone, and
 //! the checked loop goes on from where it began. The checked loop also runs the last few rounds.
 
+mod plan;
+
 use std::collections::BTreeMap;
 
-use super::batch::{Batch, MIN_ROUNDS, UNDO_LOG_BYTES};
+use self::plan::{Batch, MIN_ROUNDS, UNDO_LOG_BYTES};
 use super::lanes::{Lanes, Walk};
 use super::preamble::Preamble;
 use crate::builder::Builder;

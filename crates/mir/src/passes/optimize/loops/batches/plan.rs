@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
-use super::ahead::Ahead;
-use super::hoist::{input_bits, small};
-use super::lanes::{Lanes, Walk};
-use super::narrow::Narrowing;
 use crate::ir::*;
-use crate::passes::optimize::ranges::{Estimate, Interval, Node, Ranges, Value, counters};
+use crate::passes::optimize::loops::ahead::Ahead;
+use crate::passes::optimize::loops::hoist::{input_bits, small};
+use crate::passes::optimize::loops::lanes::{Lanes, Walk};
+use crate::passes::optimize::loops::narrow::Narrowing;
+use crate::passes::optimize::ranges::{Estimate, Interval, Node, Ranges, Value};
 
 pub const MIN_ROUNDS: i64 = 24;
 const MAX_ROUNDS: i64 = 512;
 pub const UNDO_LOG_BYTES: u32 = 8192;
 /// In statements.
-const MAX_SIZE: usize = 400;
+const MAX_SIZE: usize = 600;
 
 pub struct Batch<'a> {
     pub ranges: &'a Ranges<'a>,
@@ -36,7 +34,7 @@ impl<'a> Batch<'a> {
         let rounds = MAX_ROUNDS.min((i128::from(UNDO_LOG_BYTES) / bytes.max(1)) as i64 / 32 * 32);
         let is_long = rounds >= MIN_ROUNDS && lanes.can_last(ranges, MIN_ROUNDS.into());
         (is_long && ranges.values[counter.value].scalar == Scalar::I64).then_some(())?;
-        (can_be_undone(ranges, &lanes) && only_gathers(ranges, &lanes)).then_some(())?;
+        can_be_undone(ranges, &lanes).then_some(())?;
 
         let mut estimate = widest_estimate(ranges, &lanes, rounds)?;
         estimate.close();
@@ -92,26 +90,4 @@ fn can_be_undone(ranges: &Ranges, Lanes { around, counter, stores, data, .. }: &
         tested => tested.is_none(),
     };
     stores.iter().all(is_always_made) || around.blocks.iter().all(tells_nothing)
-}
-
-/// Whether no round needs a running total, as one that stores it does. Such a loop is not vectorised.
-fn only_gathers(ranges: &Ranges, lanes: &Lanes) -> bool {
-    let values = &ranges.values;
-    let mut running = FxHashSet::default();
-    for &value in &lanes.data {
-        let is_running = match values[value].node {
-            Node::Carried { .. } => counters::stride(ranges, value).is_none(),
-            Node::Join => values.incoming[&value].iter().any(|path| running.contains(&path.1)),
-            node => node.operands().iter().any(|operand| running.contains(operand)),
-        };
-        let is_scaled = matches!(
-            values[value].node,
-            Node::Exact(BinaryOp::Mul, ..) | Node::Binary(BinaryOp::Div | BinaryOp::Rem, ..)
-        );
-        if is_running && is_scaled {
-            return false;
-        }
-        running.extend(is_running.then_some(value));
-    }
-    lanes.stores.iter().all(|store| !running.contains(&values.stored[&store.site]))
 }
