@@ -3,7 +3,7 @@ use crate::Linking;
 use crate::builder::Builder;
 use crate::ir::Scalar::*;
 use crate::module::Routine;
-use crate::statics::ShapeWords;
+use crate::statics::{ShapeWords, Statics};
 
 const FLAG: Operand = Operand::Local(LocalId(0));
 const NUMBER: Operand = Operand::Local(LocalId(1));
@@ -19,7 +19,8 @@ fn verify(build: impl FnOnce(&mut Builder)) -> Checked {
             Linking::WholeProgram,
         )
     };
-    let (mut module, mut collect) = (Module::new(ShapeWords::read(|_| 0)), routine("collect", &[Ptr]));
+    let (mut module, mut collect) =
+        (Module::new(Statics::new(ShapeWords::read(|_| 0), Copies::One)), routine("collect", &[Ptr]));
     collect.facts.collects = true;
     module.routines.insert(collect.function.symbol, collect);
 

@@ -36,6 +36,7 @@ fn counted_loops_have_a_copy_with_no_check() {
         "let i = 0; while i < n { a[i] = 1.0; i += w; }",
         "for y in 1..n { for x in 0..w { a[y * w + x] = a[(y - 1) * w + x]; } }",
         "for y in 1..n { for x in 1..w { for d in -1..=1 { rows[y][x] += rows[y + d][x - d]; } } }",
+        "for i in 0..n { for k in 0..3 { a[i] += rows[k][k]; } }",
         "for i in 0..n { if i > 0 && i + 1 < n { a[i] = a[i - 1] + a[i + 1]; } }",
         "for i in 0..n { a[(i + 1) % w] = a[max(i - 1, 0)]; }",
     ] {

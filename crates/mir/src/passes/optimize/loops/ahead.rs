@@ -111,7 +111,9 @@ impl<'a> Ahead<'a> {
         let next = values.at[site.block].get(site.index + 1).copied()??;
         let is_first = self.ranges.polynomial(index).as_number() == Some(0);
         match (&self.ranges.body.blocks[site.block].statements[site.index + 1].inst, values[next].node) {
-            (Inst::Assign(_, Rvalue::Offset { .. }), Node::Offset { index: used, .. }) if used == index => {
+            (Inst::Assign(_, Rvalue::Offset { .. } | Rvalue::Use(_)), Node::Offset { index: used, .. })
+                if used == index =>
+            {
                 Some((next, len))
             }
             (Inst::Assign(_, Rvalue::Load(_)), Node::Load { base, alias, .. }) if is_first && alias.is_element() => {

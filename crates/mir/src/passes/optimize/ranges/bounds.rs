@@ -40,7 +40,9 @@ impl Bounds<'_> {
         if let Node::Carried { first, .. } = self.ranges.values[atom].node {
             let first = self.ranges.polynomial(first);
             bounds.extend(self.by_start(atom, first, side));
-            bounds.extend(self.by_last_test(atom, first, side));
+            // Where this round has made the test already, that tells more.
+            let is_new = |found: &Bound| bounds.iter().all(|known| known.limit.terms != found.limit.terms);
+            bounds.extend(self.by_last_test(atom, first, side).filter(is_new));
             bounds.extend(self.by_pace(atom, first, side));
         }
         // What is at most `n`, and is not `n`, is at most `n - 1`.

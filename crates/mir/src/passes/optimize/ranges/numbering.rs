@@ -149,7 +149,10 @@ impl Walk<'_> {
     fn rvalue(&mut self, rvalue: &Rvalue, scalar: Scalar) -> Value {
         let node = match *rvalue {
             Rvalue::Use(operand) if self.body.scalar(operand) == scalar => return self.read(operand),
-            // A `Ptr` may become a `Ref`, and back.
+            // All that is left of the address of a first element.
+            Rvalue::Use(base) if scalar == Scalar::Ptr => {
+                Node::Offset { base: self.read(base), index: self.read(Operand::int(0)), stride: 0 }
+            }
             Rvalue::Use(operand) => Node::Convert(Conversion::Unsigned, self.read(operand)),
             Rvalue::Unary(op, a) => Node::Unary(op, self.read(a)),
             Rvalue::Binary(BinaryOp::AddExact, a, b) => Node::Exact(BinaryOp::Add, self.read(a), self.read(b)),

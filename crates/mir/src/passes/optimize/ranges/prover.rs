@@ -54,7 +54,10 @@ impl<'a> Prover<'a> {
             return first;
         }
         let second = second();
-        let lists = first.0.iter().flat_map(|a| second.0.iter().map(move |b| [&a[..], &b[..]].concat()));
+        let joined = |a: &[Polynomial], b: &[Polynomial]| {
+            a.iter().chain(b.iter().filter(|it| !a.contains(it))).cloned().collect()
+        };
+        let lists = first.0.iter().flat_map(|a| second.0.iter().map(move |b| joined(a, b)));
         lists.fold(Choices::NONE, |choices, list| self.either(choices, Choices(vec![list])))
     }
 
