@@ -65,6 +65,13 @@ fn data_that_may_overflow_runs_in_batches_unless_a_round_needs_the_last() {
 }
 
 #[test]
+fn a_map_is_a_loop_that_can_be_vectorised() {
+    for body in ["a.map(|x| x * 0.5)", "(1..n).map(|i| a[i] - a[i - 1])"] {
+        assert!(optimized("a: [real], n: int", body).gains_from_extensions, "{body}");
+    }
+}
+
+#[test]
 fn bytes_are_added_in_the_width_that_their_sum_needs() {
     let scaled =
         |factor| optimized("a: [u8]", &format!("for i in 0..a.len() {{ a[i] = (a[i] as int * {factor} / 3) as u8; }}"));

@@ -78,6 +78,11 @@ impl Nest {
         self.around(block).filter(|found| found.head == block)
     }
 
+    /// Whether each round that is followed by another passes through `block`.
+    pub fn is_in_every_round(&self, around: &Loop, block: usize) -> bool {
+        self.predecessors[around.head].iter().all(|&from| from < around.head || self.dominators.dominates(block, from))
+    }
+
     pub fn is_cold(&self, block: usize) -> bool {
         self.is_cold[block]
     }

@@ -114,10 +114,26 @@ impl<'a> Lanes<'a> {
         has_vector_form.then_some(())
     }
 
+    /// Puts the loop's own counter in the place of a `second`, which moves as steadily.
+    fn without(&self, ranges: &Ranges, index: &Polynomial, second: Value) -> Option<Polynomial> {
+        let Node::Carried { first, .. } = ranges.values[second].node else { return None };
+        let moved = self.counter.rounds(ranges)?.times(&counters::stride(ranges, second)?)?;
+        let (factor, rest) = index.split(second)?;
+        ranges.polynomial(first).plus(&moved)?.times(&factor)?.plus(&rest)
+    }
+
     fn walk(&self, ranges: &Ranges, site: Site, address: Value) -> Option<Walk> {
         let (buffer, index, stride) = match ranges.values[address].node {
             Node::Offset { base, index, stride } => (base, ranges.polynomial(index).clone(), stride),
             _ => (address, Polynomial::default(), 0),
+        };
+        let second = index.atoms().find(|&atom| atom != self.counter.value && !ranges.is_fixed(atom, self.around.head));
+        let index = match second {
+            // A branch might keep an access in range by what it knows of a second counter.
+            Some(second) if ranges.nest.is_in_every_round(self.around, site.block) => {
+                self.without(ranges, &index, second)?
+            }
+            _ => index,
         };
         let (pace, start) = index.split(self.counter.value)?;
         let pace = pace.as_number().filter(|pace| pace.abs() <= MAX_PACE)?;

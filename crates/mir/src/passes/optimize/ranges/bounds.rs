@@ -119,13 +119,12 @@ impl Bounds<'_> {
 
     /// A variable has taken as many steps as the loop's counter has.
     fn by_pace(&self, atom: Value, first: &Polynomial, side: Side) -> Option<Bound> {
-        let counter =
-            self.counters.get(self.ranges.values[atom].birth).filter(|it| it.value != atom && !it.may_wrap)?;
-        let rounds = Polynomial::atom(counter.value).minus(self.ranges.polynomial(counter.first))?;
+        let counter = self.counters.get(self.ranges.values[atom].birth).filter(|it| it.value != atom)?;
+        let rounds = counter.rounds(self.ranges)?;
         let (stride, steps) = (counters::stride(self.ranges, atom), self.steps(atom));
         let is_loose = stride.is_none();
         let step = stride.or_else(|| steps.fits(Scalar::I64).then(|| Polynomial::number(side.end(steps))))?;
-        Some(Bound { is_loose, ..Bound::new(first.plus(&rounds.scaled(counter.step)?.times(&step)?)?) })
+        Some(Bound { is_loose, ..Bound::new(first.plus(&rounds.times(&step)?)?) })
     }
 
     fn steps(&self, atom: Value) -> Interval {

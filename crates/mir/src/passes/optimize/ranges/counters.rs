@@ -40,6 +40,14 @@ impl Counters {
     }
 }
 
+impl Counter {
+    /// How many have been run before the present one.
+    pub fn rounds(self, ranges: &Ranges) -> Option<Polynomial> {
+        (!self.may_wrap).then_some(())?;
+        Polynomial::atom(self.value).minus(ranges.polynomial(self.first))?.scaled(self.step)
+    }
+}
+
 /// What one round can add to a carried variable. It is [`Interval::ALL`] unless each path only adds to it.
 pub fn steps(ranges: &Ranges, carried: Value, of: &impl Fn(Value) -> Interval) -> Interval {
     let step = |&(_, next): &(usize, Value)| added(ranges, carried, ranges.polynomial(next), of, MAX_JOINS);
@@ -95,8 +103,7 @@ fn find(ranges: &Ranges, around: &Loop, (from, _): (usize, usize)) -> Option<Cou
     let (value, limit) = if is_left { (fact.left, fact.right) } else { (fact.right, fact.left) };
     let Node::Carried { variable, first } = ranges.values[value].node else { return None };
     let is_own = ranges.values[value].birth == around.head && ranges.is_fixed(limit, around.head);
-    let latches = || ranges.values.incoming[&value].iter().map(|path| path.0);
-    (is_own && latches().all(|latch| ranges.nest.dominators.dominates(from, latch))).then_some(())?;
+    (is_own && ranges.nest.is_in_every_round(around, from)).then_some(())?;
 
     let step = match ranges.values[only_next(ranges, value)?].node {
         Node::Binary(BinaryOp::Add, same, step) if same == value && fact.op == Comparison::Ne => {

@@ -72,9 +72,7 @@ fn widest_estimate<'a>(ranges: &'a Ranges, lanes: &Lanes, rounds: i64) -> Option
 ///
 /// Its guard was removed for every value of the counter, unless a branch on the counter or on a fixed value told which.
 fn can_be_undone(ranges: &Ranges, Lanes { around, counter, stores, data, .. }: &Lanes) -> bool {
-    let latches = || ranges.nest.predecessors[around.head].iter().filter(|&&from| from >= around.head);
-    let is_always_made =
-        |store: &Walk| latches().all(|&latch| ranges.nest.dominators.dominates(store.site.block, latch));
+    let is_always_made = |store: &Walk| ranges.nest.is_in_every_round(around, store.site.block);
     let tells_nothing = |&block: &usize| match ranges.values.tested[block].map(|tested| ranges.values[tested].node) {
         _ if block == counter.test.0 || ranges.body.blocks[block].targets().any(|to| !around.contains(to)) => true,
         // This would tell that its left side is not negative.
