@@ -58,8 +58,9 @@ fn an_index_that_is_data_and_a_length_that_changes_keep_their_checks() {
 
 #[test]
 fn data_that_may_overflow_runs_in_batches_unless_a_round_needs_the_last() {
-    let has_batches = |body| count(&optimized("a: [int], b: [int]", body), "@dino.undo_log") > 0;
+    let has_batches = |body| count(&optimized("a: [int], b: [int], rows: [[int]]", body), "@dino.undo_log") > 0;
     assert!(has_batches("for i in 0..a.len() { a[i] += b[i]; }"));
+    assert!(has_batches("for y in 1..a.len() { for x in 0..b.len() { rows[y][x] += rows[y - 1][x]; } }"));
     assert!(!has_batches("for i in 1..a.len() { a[i] += a[i - 1]; }"));
     assert!(!has_batches("let sum = 0; for i in 0..a.len() { sum += b[i]; a[i] = sum; }"));
 }

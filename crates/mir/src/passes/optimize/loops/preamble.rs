@@ -40,11 +40,6 @@ impl<'a> Preamble<'a> {
         operand
     }
 
-    /// A load, if making it here takes no more tests.
-    pub fn free_load(&mut self, value: Value) -> Option<Operand> {
-        self.is_free(value).then(|| self.value(value))
-    }
-
     /// Whether a polynomial is known not to be negative. It is not if its terms overflow.
     pub fn is_not_negative(&mut self, polynomial: &Polynomial) -> Operand {
         // In this form it is a fact about the atom itself, which later passes can use.
@@ -97,7 +92,8 @@ impl<'a> Preamble<'a> {
         (sum.unwrap_or(Operand::int(0)), fits)
     }
 
-    fn is_free(&self, value: Value) -> bool {
+    /// Whether a load can be made with no more tests.
+    pub fn is_free(&self, value: Value) -> bool {
         let Node::Load { base, .. } = self.ahead.ranges.values[value].node else { return false };
         let is_there = |part| self.built.contains_key(&part) || self.ahead.held(part).is_some();
         let is_field = || self.ahead.length_for(value).is_none() && (is_there(base) || self.is_free(base));

@@ -94,18 +94,12 @@ fn rewrite(ranges: &Ranges, checked: &Body, versions: &[Version]) -> Body {
     }
 
     let mut code = Builder::resume(body);
-    for (Version { around, ahead, plan }, copy) in versions.iter().zip(copies) {
+    for (version @ Version { around, ahead, plan }, copy) in versions.iter().zip(copies) {
         code.enter(BlockId(tests[&around.head] as u32));
         code.position = checked.blocks[around.head].position;
         let mut preamble = Preamble::new(ahead, &mut code, copy);
         test(&mut preamble, plan);
-        for (site, inst) in around.insts(checked) {
-            if let (&Inst::Assign(local, Rvalue::Load(_)), Some(value)) = (inst, ranges.values.of(site))
-                && let Some(loaded) = preamble.free_load(value)
-            {
-                *preamble.code.body.inst_mut(site) = Inst::Assign(local, Rvalue::Use(loaded));
-            }
-        }
+        load_ahead(ranges, &mut preamble, version);
         code.jump(BlockId(around.head as u32));
         plan.guards.iter().for_each(|&site| remove_guard(&mut code.body, site));
     }
@@ -133,6 +127,24 @@ fn test(preamble: &mut Preamble, plan: &Plan) {
             any = preamble.code.binary(BinaryOp::Or, any, all);
         }
         preamble.require(any);
+    }
+}
+
+/// Makes the loads that are the same in each round, if that takes no test that could fail alone.
+fn load_ahead(ranges: &Ranges, preamble: &mut Preamble, Version { around, ahead, plan }: &Version) {
+    let mut after_tested_guard = None;
+    for (site, inst) in around.insts(ranges.body) {
+        match (inst, ranges.values.of(site)) {
+            (Inst::Guard { .. }, _) => after_tested_guard = plan.guards.contains(&site).then_some(site.block),
+            (&Inst::Assign(local, Rvalue::Load(_)), Some(value)) if ahead.has(value) => {
+                let is_tested = after_tested_guard == Some(site.block);
+                if is_tested || ranges.nest.is_in_every_round(around, site.block) || preamble.is_free(value) {
+                    let loaded = preamble.value(value);
+                    *preamble.code.body.inst_mut(site) = Inst::Assign(local, Rvalue::Use(loaded));
+                }
+            }
+            _ => {}
+        }
     }
 }
 
