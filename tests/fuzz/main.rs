@@ -27,7 +27,12 @@ fn generated_programs_do_what_the_evaluator_says() {
 
 #[test]
 fn optimised_loops_panic_where_the_evaluator_says() {
-    assert_passes(Kind::Loops, 30..70, true);
+    assert_passes(Kind::Loops, 85..115, true);
+}
+
+#[test]
+fn parallel_sections_change_only_what_the_evaluator_allows() {
+    assert_passes(Kind::Parallel, 0..48, false);
 }
 
 /// The formatter gives a result only if that has the same tree and comments, and formats to itself.

@@ -154,6 +154,7 @@ impl Cli {
                 }
                 let outcome = bench.test(&programs, &build).map(|count| tested = tested.min(count));
                 let Err(failure) = outcome else { continue };
+                println!("seeds {name}: {failure}");
                 for (group, failure) in bench.failures(programs.clone(), failure) {
                     programs.retain(|it| group.iter().all(|failed| failed.seed != it.seed));
                     let kept = self.bench(&group[0].seed.to_string());

@@ -18,7 +18,7 @@ pub struct Fault {
 }
 
 /// Each is narrow, so that most code is still compiled well.
-pub const FAULTS: [Fault; 5] = [
+pub const FAULTS: [Fault; 6] = [
     Fault {
         name: "root: a frame grows by at most three references at once",
         found_by: Kind::Mixed,
@@ -54,6 +54,13 @@ pub const FAULTS: [Fault; 5] = [
         sound: "vec![self.read(&place)?, self.converted(value)?]",
         faulty: "{ let right = self.converted(value)?; vec![self.read(&place)?, right] }",
     },
+    Fault {
+        name: "range: a loop that tests its counter with `<=` is taken to end a round sooner",
+        found_by: Kind::Loops,
+        file: "crates/mir/src/passes/optimize/ranges/counters.rs",
+        sound: "(fact.op == Comparison::Le).into()",
+        faulty: "0",
+    },
 ];
 
 impl Fault {
@@ -80,7 +87,9 @@ impl Fault {
             }
         }
         let mut cargo = Command::new("cargo");
-        cargo.args(["build", "--quiet", "--locked", "-p", "dinoc", "--target-dir", "target"]).current_dir(folder);
+        cargo
+            .args(["build", "--quiet", "--locked", "--workspace", "--bin", "dinoc", "--target-dir", "target"])
+            .current_dir(folder);
         assert!(cargo.status().expect("cargo can be started").success(), "the copy does not build");
         folder.join("target/debug/dinoc")
     }

@@ -43,7 +43,8 @@ pub enum Kind {
 }
 
 pub fn generate(kind: Kind, seed: u64) -> Program {
-    let family = seed / FAMILY_SIZE;
+    // Small programs would otherwise be mostly the code that prints their types.
+    let family = seed / if kind == Kind::Mixed { FAMILY_SIZE } else { 5 * FAMILY_SIZE };
     let mut rng = Rng::with_seed(!family);
     let (data, globals, functions) = Default::default();
     let program = Program {
@@ -62,7 +63,7 @@ pub fn generate(kind: Kind, seed: u64) -> Program {
     let mut generator =
         Generator { rng, program, pool, steps, routes, variables, names: 0, body, recursion: None, has_tasks };
     if kind != Kind::Loops {
-        generator.declare_types();
+        generator.declare_types(kind);
     }
     generator.rng = Rng::with_seed(seed);
     programs::fill(&mut generator, kind);

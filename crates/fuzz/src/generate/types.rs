@@ -1,10 +1,10 @@
 //! Random types, structs and enums.
 
-use super::Generator;
+use super::{Generator, Kind};
 use crate::model::{Data, DataId, DataKind, INT, IntType, Protocols, Type};
 
 impl Generator {
-    pub(super) fn declare_types(&mut self) {
+    pub(super) fn declare_types(&mut self, kind: Kind) {
         self.pool = vec![INT, Type::Str, self.scalar(), self.scalar(), self.scalar()];
         for index in 0..4 {
             let data = self.data(DataId(index));
@@ -24,7 +24,7 @@ impl Generator {
         if self.chance(40) {
             self.declare_twins();
         }
-        if self.chance(15) {
+        if self.chance(15) && kind == Kind::Mixed {
             // Too many scalars to be kept in registers.
             let row = Type::Tuple((0..9).map(|_| self.pool[self.rng.usize(..5)].clone()).collect());
             let wide = Type::Tuple(vec![row; 8]);

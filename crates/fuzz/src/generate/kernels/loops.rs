@@ -10,6 +10,8 @@ use super::{Generator, Parameters, call_to_new, hold, variable};
 use crate::model::{Binary, Expr, INT, Method, Op, Type, VarId};
 
 const DEEPEST_LOOP: usize = 3;
+/// In every third such stretch no list changes its length, so that a build of only those programs can rely on that.
+const STRETCH_OF_SEEDS: u64 = 200;
 
 struct Loops<'a> {
     maker: &'a mut Generator,
@@ -179,7 +181,8 @@ impl Loops<'_> {
     /// Of a length, of which list a place holds, or of a number that a loop counts with.
     fn change_of_a_bound(&mut self) -> Expr {
         let list = self.scope.list(self.maker);
-        match self.maker.rng.u8(..9) {
+        let keeps_lengths = self.maker.program.seed / STRETCH_OF_SEEDS % 3 == 2;
+        match self.maker.rng.u8(if keeps_lengths { 6..9 } else { 0..9 }) {
             0 | 1 => block([pop(list)]),
             2 => call_to_new(self.maker, vec![list], |_, parameters| block([pop(parameters[0].clone())])),
             3 => Op::Method(Method::Clear).statement([list]),

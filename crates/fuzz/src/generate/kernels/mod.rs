@@ -18,7 +18,7 @@ use crate::evaluate::passes;
 use crate::model::{Annotation, Expr, Function, FunctionId, Home, INT, IntType, Op, Pattern, Style, Type};
 
 /// How many seeds in a row give kernels of one type, which share the code that tries them.
-const RUN_OF_SEEDS: u64 = 50;
+const RUN_OF_SEEDS: u64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kernel {
