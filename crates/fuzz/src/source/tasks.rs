@@ -37,7 +37,7 @@ pub fn attempted(work: fn()) -> str {
 
 pub fn described(caught: Panic) -> str {
     let message = caught.message;
-    if message.contains(" at line ") { return message; }
+    if caught.location.contains("tasks.dino") { return message; }
     let start = if message.starts_with("out of range") { message } else { message.split(":")[0] };
     "${start} at line ${caught.location.split(":")[1].parse_int()!:04}"
 }
