@@ -55,11 +55,11 @@ pub const FAULTS: [Fault; 6] = [
         faulty: "{ let right = self.converted(value)?; vec![self.read(&place)?, right] }",
     },
     Fault {
-        name: "range: a loop that tests its counter with `<=` is taken to end a round sooner",
+        name: "range: `i % m` is taken to be at most `m - 2`",
         found_by: Kind::Loops,
-        file: "crates/mir/src/passes/optimize/ranges/counters.rs",
-        sound: "(fact.op == Comparison::Le).into()",
-        faulty: "0",
+        file: "crates/mir/src/passes/optimize/ranges/bounds.rs",
+        sound: "(right.offset(-1), left)",
+        faulty: "(right.offset(-2), left)",
     },
 ];
 
