@@ -35,12 +35,20 @@ fn check_owner<'a>(method: Method, arguments: &[Value<'a>], began: Moment) -> Ou
     let changes_it = match (method, arguments) {
         (Method::Push, _) => true,
         (Method::Pop | Method::Clear, [list]) => list.length() > 0,
-        (Method::Reverse, [list]) => list.length() > 1,
+        (Method::Reverse, [list]) => list.length() > 1 && list.parts().iter().any(takes_room),
         (Method::Insert, [set, element]) => !element.is_among(&set.parts())?,
         (Method::Remove, [Value::Map(entries), key]) => position(&entries.borrow(), key).is_some(),
         _ => return Ok(()),
     };
     began.may_write(made, changes_it)
+}
+
+/// Errs towards `false`.
+fn takes_room(value: &Value) -> bool {
+    match value {
+        Value::Inline(_, parts) => parts.iter().any(takes_room),
+        _ => !matches!(value, Value::Unit | Value::Nil),
+    }
 }
 
 impl<'a> Machine<'a> {
