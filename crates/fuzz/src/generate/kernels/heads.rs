@@ -34,8 +34,8 @@ impl Head {
             11 | 12 => heads.over_a_list(),
             13..15 | 17 => heads.upwards(),
             15 => heads.downwards(),
-            16 => heads.from_a_value(),
-            18 | 19 => heads.from_both_ends(),
+            16 => heads.near_a_value(),
+            18 | 19 => heads.inwards(),
             _ => heads.halving(),
         }
         heads.head
@@ -66,7 +66,7 @@ impl Heads<'_> {
     }
 
     /// `for v in x..x + end`, where `x` may be near the end of its type.
-    fn from_a_value(&mut self) {
+    fn near_a_value(&mut self) {
         let (x, end) = (self.scope.scalars[0].clone(), self.scope.bound(self.maker));
         let Type::Int(int) = x.ty else { return self.range() };
         let (last, is_inclusive) = match self.maker.rng.u8(..4) {
@@ -129,7 +129,7 @@ impl Heads<'_> {
         self.scope.counters.push(Counter { value: i, end });
     }
 
-    fn from_both_ends(&mut self) {
+    fn inwards(&mut self) {
         let ([low, high], end) = self.ends();
         let moves = [update(Binary::Add, low.clone(), Expr::int(1)), update(Binary::Sub, high.clone(), Expr::int(1))];
         self.scope.counters.extend([low, high].map(|value| Counter { value, end: end.clone() }));

@@ -75,7 +75,7 @@ impl Objects<'_> {
             let (object, value) = (self.held(&shape.ty), self.value(&shape.fields[index].0, 0));
             let write = |_: &mut Generator, pair: &[Expr]| {
                 let field = Op::Field(index).of(&pair[1].ty, [pair[0].clone()]);
-                let adds = field.ty == INT && index % 2 == 0;
+                let adds = field.ty == INT && index.is_multiple_of(2);
                 if adds { update(Binary::Add, field, pair[1].clone()) } else { assign(field, pair[1].clone()) }
             };
             match self.maker.rng.u8(..4) {

@@ -92,7 +92,7 @@ impl Search<'_> {
         let k = if attempt < 6 { self.pick(&[1, 2, 2, 3, 4, 5]) } else { self.pick(&[0, 1]) };
         let additions = Trial { lists, aliases: [false; 2], n: 0, k, x: self.rng.i64(0..4) };
         let area = self.pick(&[Area::Rectangle, Area::Square, Area::Double]);
-        Recipe { additions, area: if attempt % 2 == 0 { Area::Line } else { area } }
+        Recipe { additions, area: if attempt.is_multiple_of(2) { Area::Line } else { area } }
     }
 
     fn passes(&self, recipe: &Recipe) -> Option<bool> {
