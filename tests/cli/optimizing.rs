@@ -65,6 +65,6 @@ fn one_program_gives_the_same_bits_on_old_and_new_processors() {
     for processor in ["max", "core2duo", "max,-avx2", "max,-xsave"] {
         let mut command = Command::new("qemu-x86_64");
         command.args(["-cpu", processor]).arg(sandbox.path("a"));
-        sandbox.limited("-v 4194304", &command).prints(&expected);
+        sandbox.limited("ulimit -v 4194304", &command).prints(&expected);
     }
 }

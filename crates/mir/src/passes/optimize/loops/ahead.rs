@@ -9,6 +9,9 @@ use crate::ir::*;
 use crate::passes::optimize::nest::{Loop, Site};
 use crate::passes::optimize::ranges::{Node, Ranges, Value};
 
+/// How far a condition is taken apart.
+const MAX_DEPTH: usize = 4;
+
 pub struct Ahead<'a> {
     pub ranges: &'a Ranges<'a>,
     head: usize,
@@ -36,8 +39,7 @@ impl<'a> Ahead<'a> {
                     _ => {}
                 }
             }
-            let tested = ranges.values.tested[block].filter(|&tested| ranges.is_fixed(tested, around.head));
-            is_narrowed |= tested.is_some_and(|tested| !ahead.is_about_numbers(tested, false));
+            is_narrowed |= ranges.values.tested[block].is_some_and(|tested| ahead.may_test_a_tag(tested, MAX_DEPTH));
         }
         ahead
     }
@@ -146,6 +148,24 @@ impl<'a> Ahead<'a> {
             if is_static && !is_narrowed || values[base].scalar == Scalar::Ref && is_object {
                 self.loads.insert(load, None);
             }
+        }
+    }
+
+    /// Whether a branch on `tested` may tell what a fixed union holds. `==` does so by comparing two tags.
+    fn may_test_a_tag(&self, tested: Value, depth: usize) -> bool {
+        let definition = self.ranges.values[tested];
+        let is_part_of_test = |&part: &Value| {
+            let scalar = self.ranges.values[part].scalar;
+            scalar != Scalar::I64 && !scalar.is_float() && (depth == 0 || self.may_test_a_tag(part, depth - 1))
+        };
+        match definition.node {
+            Node::Constant(_) => false,
+            _ if self.ranges.is_fixed(tested, self.head) => !self.is_about_numbers(tested, false),
+            Node::Compare(Comparison::Eq | Comparison::Ne, ..)
+            | Node::Unary(..)
+            | Node::Binary(..)
+            | Node::Select(..) => definition.node.operands().iter().any(is_part_of_test),
+            _ => false,
         }
     }
 
