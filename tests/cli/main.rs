@@ -30,3 +30,4 @@ mod targets;
 mod tasks;
 mod test;
 mod tour;
+mod watch;

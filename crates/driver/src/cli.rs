@@ -109,6 +109,10 @@ pub struct RunArgs {
     #[command(flatten)]
     pub machine: MachineArgs,
 
+    /// Stop the program and run it again whenever a source file changes
+    #[arg(long)]
+    pub watch: bool,
+
     /// The program's arguments
     #[arg(last = true)]
     pub args: Vec<OsString>,
@@ -136,6 +140,10 @@ pub struct TestArgs {
     /// Print the names of the tests, and run none
     #[arg(long)]
     pub list: bool,
+
+    /// Run the tests again whenever a source file changes
+    #[arg(long)]
+    pub watch: bool,
 }
 
 #[derive(Debug, Args)]

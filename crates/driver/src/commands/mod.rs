@@ -15,6 +15,7 @@ mod repl;
 mod run;
 mod targets;
 mod test;
+mod watch;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -54,6 +55,8 @@ impl Context {
     /// Gives the program to start, for `run`.
     fn dispatch(&self, command: &Command) -> Result<Option<run::Program>> {
         match command {
+            Command::Run(args) if args.watch => self.watch(&args.source.path, watch::Job::Program),
+            Command::Test(args) if args.watch => self.watch(&test::path_of(args)?, watch::Job::Tests),
             Command::Run(args) => return self.build_to_run(args).map(Some),
             Command::New(args) => self.new_package(args),
             Command::Build(args) => self.build(args),

@@ -100,6 +100,11 @@ impl Selection {
     }
 }
 
+/// The package or the lone file that is tested.
+pub(super) fn path_of(args: &TestArgs) -> Result<PathBuf> {
+    Ok(Selection::of(args)?.path)
+}
+
 /// A word such as `parser` is a filter even beside a folder of that name, unless that is a package.
 fn is_path(word: &Path) -> bool {
     word.as_os_str().as_encoded_bytes().contains(&b'/')
