@@ -51,6 +51,25 @@ fn small_results_and_dead_counters_take_little_memory() {
 }
 
 #[test]
+fn messages_count_towards_the_limit_of_the_heap() {
+    let sandbox = Sandbox::built(
+        "use std::parallel::Channel;
+        fn main() {
+            let (kept, large) = (Channel::new(), [1; 1_500_000]);
+            for _ in 0..12 {
+                Channel::new().send(large);
+                kept.send(large);
+                kept.recv();
+            }
+            print(\"in turn\");
+            for _ in 0..12 { kept.send(large); }
+        }",
+    );
+    let ran = sandbox.limited("export DINO_MAX_HEAP=64M", &Command::new(sandbox.path("a")));
+    assert_eq!(ran.exits(101).says("panic: out of memory").stdout, "in turn\n");
+}
+
+#[test]
 fn webassembly_refuses_only_threads() {
     let sandbox = Sandbox::with("a.dino", "fn main() { print(std::parallel::join(|| 1, || [2].par_map(|n| n))); }");
     sandbox.dinoc("run a.dino --target wasm32-wasi").prints("(1, [2])\n");
