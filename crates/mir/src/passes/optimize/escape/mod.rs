@@ -29,21 +29,24 @@ pub fn replace_objects(function: &mut Function) -> bool {
 
 /// Such a field has its first value, wherever the object has been since.
 fn forward_immutable_fields(body: &mut Body) -> bool {
-    let mut objects: FxHashMap<LocalId, Vec<Field>> = FxHashMap::default();
+    let mut objects: FxHashMap<LocalId, Vec<(Field, Scalar)>> = FxHashMap::default();
     for inst in body.insts() {
         if let Inst::Heap(HeapOp::New { result, fields, .. }) = inst
             && body.locals[result.0 as usize].single
         {
-            objects.insert(*result, fields.clone());
+            objects.insert(*result, fields.iter().map(|&field| (field, body.scalar(field.value))).collect());
         }
     }
     let (Body { locals, blocks, .. }, immutable) = (body, Alias::immutable());
     let mut forwarded = false;
     for Statement { inst, .. } in blocks.iter_mut().flat_map(|block| &mut block.statements) {
-        if let Inst::Assign(_, rvalue) = inst
+        if let Inst::Assign(result, rvalue) = inst
             && let Rvalue::Load(Memory { base: Operand::Local(base), offset, alias, .. }) = *rvalue
             && let Some(fields) = objects.get(&base).filter(|_| alias == immutable)
-            && let Some(field) = fields.iter().find(|field| field.offset == offset)
+            && let Some((field, stored)) = fields.iter().find(|(field, _)| field.offset == offset)
+            // A branch that is never taken may read the object as one of another type.
+            && let loaded = locals[result.0 as usize].scalar
+            && (loaded == *stored || loaded.is_pointer() && stored.is_pointer())
             && field.value.as_local().is_none_or(|local| locals[local.0 as usize].single)
         {
             *rvalue = Rvalue::Use(field.value);
