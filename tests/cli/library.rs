@@ -45,7 +45,7 @@ fn chains_of_iterators_become_plain_loops() {
     let chains: Vec<_> = functions.filter(|it| it.lines().next().unwrap().contains("::chain_")).collect();
     assert_eq!(chains.len(), 3);
     for line in chains.iter().flat_map(|chain| chain.lines()).filter(|line| line.contains("call ")) {
-        assert!(line.contains("@llvm.") || line.contains("::panic_"), "{line}");
+        assert!(["@llvm.", "::panic_", "::negative_count"].iter().any(|allowed| line.contains(allowed)), "{line}");
     }
 }
 

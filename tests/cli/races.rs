@@ -48,13 +48,13 @@ fn a_planted_race_is_found() {
         .map(Result::unwrap)
         .filter(|it| it.path().extension() == Some("dino".as_ref()))
     {
-        let name = Path::new("std").join(file.path().strip_prefix(own_std()).unwrap());
+        let name = Path::new("planted").join(file.path().strip_prefix(own_std()).unwrap());
         let mut text = fs::read_to_string(file.path()).unwrap();
         if name.ends_with("runtime/space.dino") {
             text = text.replace("lock.acquire();", "").replace("lock.release();", "");
         }
         sandbox.write(name.to_str().unwrap(), text);
     }
-    instrument(&sandbox, &sandbox.path("std"));
+    instrument(&sandbox, &sandbox.path("planted"));
     watch(&sandbox, "", "14").says("ThreadSanitizer: data race").says("prim::runtime::space");
 }

@@ -37,7 +37,7 @@ pub fn refuse_on_wasm(module: &mut Module, request: &Request) -> Result<(), Vec<
         return Ok(());
     }
     let error = Diagnostic::error(Code::Unsupported, "WebAssembly has no tasks")
-        .help("build for another target, or do without `std::task`");
+        .help("build for another target, or do without `std::task`, `parallel::run` and channels");
     let call = module.library_calls.iter().filter(|call| switches(call.0)).min_by_key(|call| call.1);
     Err(vec![call.into_iter().fold(error, |error, call| error.label(call.1, "this call needs them"))])
 }
