@@ -478,6 +478,11 @@ impl Scalar {
     pub fn is_pointer(self) -> bool {
         matches!(self, Self::Ptr | Self::Ref)
     }
+
+    /// Whether an operand of it may stand where `other` is wanted.
+    pub fn is_like(self, other: Self) -> bool {
+        self == other || self.is_pointer() && other.is_pointer()
+    }
 }
 
 impl Body {

@@ -34,8 +34,7 @@ struct Types<'a> {
 
 impl Types<'_> {
     fn is(&self, operand: impl Into<Operand>, scalar: Scalar) -> bool {
-        let found = self.body.scalar(operand.into());
-        found == scalar || found.is_pointer() && scalar.is_pointer()
+        self.body.scalar(operand.into()).is_like(scalar)
     }
 
     fn are(&self, operands: impl ExactSizeIterator<Item = Operand>, scalars: &[Scalar]) -> bool {

@@ -63,10 +63,15 @@ impl Emitter<'_, '_> {
     pub(super) fn parallel_code(&mut self, function: &Value) -> Operand {
         let (symbol, results) = (Symbol::new(PARALLEL_CODE), vec![Scalar::Ptr]);
         let signature = Signature { params: vec![Scalar::Ptr, Scalar::Ref], results, ..Signature::default() };
+        self.import(symbol, signature);
+        self.code.call(Callee::Direct(symbol), function.parts.to_vec(), &[Scalar::Ptr])[0]
+    }
+
+    /// Declares, once, a function that a later pass or the back end supplies.
+    pub(super) fn import(&mut self, symbol: Symbol, signature: Signature) -> &mut Routine {
         let mut routine = Routine::new(symbol, signature, self.cx.request.linking);
         routine.function.linkage = Linkage::Imported;
-        self.cx.module.routines.entry(symbol).or_insert(routine);
-        self.code.call(Callee::Direct(symbol), function.parts.to_vec(), &[Scalar::Ptr])[0]
+        self.cx.module.routines.entry(symbol).or_insert(routine)
     }
 
     pub fn call_value(&mut self, function: &Value, args: Vec<Value>) -> Option<Value> {

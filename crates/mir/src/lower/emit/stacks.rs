@@ -4,7 +4,7 @@ use dino_nir::symbols;
 
 use super::{Emitter, Value};
 use crate::ir::*;
-use crate::module::{Facts, Routine, RoutineKind};
+use crate::module::{Facts, RoutineKind};
 
 impl Emitter<'_, '_> {
     /// Any other task may run before it returns, so it counts as an allocator, and is handed the shadow stack.
@@ -25,10 +25,8 @@ impl Emitter<'_, '_> {
     pub(super) fn place_in_shadow_stack(&mut self, name: &str) -> Operand {
         let symbol = Symbol::new(name);
         let signature = Signature { params: vec![Scalar::Ptr], results: vec![Scalar::Ptr], ..Signature::default() };
-        let mut routine = Routine::new(symbol, signature, self.cx.request.linking);
+        let routine = self.import(symbol, signature);
         (routine.kind, routine.facts) = (RoutineKind::Allocator, Facts::OF_ALLOCATOR);
-        routine.function.linkage = Linkage::Imported;
-        self.cx.module.routines.entry(symbol).or_insert(routine);
         self.code.call(Callee::Direct(symbol), Vec::new(), &[Scalar::Ptr])[0]
     }
 
@@ -37,9 +35,7 @@ impl Emitter<'_, '_> {
         let symbol = Symbol::new(name);
         let mut params = vec![Scalar::Ptr; args.len()];
         params[1] = Scalar::Ref;
-        let mut routine = Routine::new(symbol, Signature { params, ..Signature::default() }, self.cx.request.linking);
-        routine.function.linkage = Linkage::Imported;
-        self.cx.module.routines.entry(symbol).or_insert(routine);
+        self.import(symbol, Signature { params, ..Signature::default() });
         self.code.call(Callee::Direct(symbol), args, &[]);
         symbol
     }

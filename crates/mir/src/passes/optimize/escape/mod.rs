@@ -45,8 +45,7 @@ fn forward_immutable_fields(body: &mut Body) -> bool {
             && let Some(fields) = objects.get(&base).filter(|_| alias == immutable)
             && let Some((field, stored)) = fields.iter().find(|(field, _)| field.offset == offset)
             // A branch that is never taken may read the object as one of another type.
-            && let loaded = locals[result.0 as usize].scalar
-            && (loaded == *stored || loaded.is_pointer() && stored.is_pointer())
+            && stored.is_like(locals[result.0 as usize].scalar)
             && field.value.as_local().is_none_or(|local| locals[local.0 as usize].single)
         {
             *rvalue = Rvalue::Use(field.value);

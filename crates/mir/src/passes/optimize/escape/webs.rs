@@ -155,7 +155,7 @@ impl Web {
     fn slot(&mut self, offset: u32, scalar: Scalar) -> Option<&mut Slot> {
         let slots = &mut self.object.as_mut()?.1;
         let found = slots.binary_search_by_key(&offset, |slot| slot.offset).ok().map(|index| &mut slots[index]);
-        let found = found.filter(|slot| slot.scalar == scalar || slot.scalar.is_pointer() && scalar.is_pointer());
+        let found = found.filter(|slot| slot.scalar.is_like(scalar));
         self.is_refused |= found.is_none();
         let slot = found?;
         // The address of static data is a `Ptr`, even in a field that holds references.
