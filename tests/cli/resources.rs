@@ -39,8 +39,8 @@ fn memory_that_runs_out_little_by_little_is_a_panic() {
 fn the_heap_keeps_to_the_size_that_is_set() {
     let sandbox = Sandbox::built(
         "fn main() {
-            let rows = [[0; 1000]; std::env::args()[0].parse_int()!];
-            for round in 0..40_000 { rows[round * 7 % rows.len()] = [round; 1000]; }
+            let rows = [[\"old\"; 500]; std::env::args()[0].parse_int()!];
+            for round in 0..40_000 { rows[round * 7 % rows.len()] = [\"new\"; 500]; }
             let status = std::fs::read(\"/proc/self/status\")!;
             print(status.lines().find(|line| line.starts_with(\"VmHWM\"))!.words()[1].parse_int()! < 60_000);
         }",
