@@ -1,6 +1,40 @@
 //! The linker and C libraries.
 
-use crate::sandbox::{HELLO, Sandbox, by_path};
+use std::os::unix::fs::symlink;
+
+use object::{Object, ObjectSection};
+
+use crate::sandbox::{HELLO, Sandbox, by_path, on_path};
+
+#[test]
+fn lld_links_if_it_is_installed_and_no_linker_is_named() {
+    let sandbox = Sandbox::with("a.dino", HELLO);
+    let is_by_lld = || {
+        let bytes = sandbox.read("a");
+        let comment = object::File::parse(&*bytes).unwrap().section_by_name(".comment").unwrap().data().unwrap();
+        String::from_utf8_lossy(comment).contains("LLD")
+    };
+    let cross = ["aarch64", "riscv64"].map(|arch| format!("--target {arch}-unknown-linux-gnu"));
+    for options in ["--linker cc", &cross[0], &cross[1], "--static", ""] {
+        sandbox.dinoc(&format!("build a.dino {options}")).succeeds();
+        assert_eq!(is_by_lld(), options != "--linker cc", "{options}");
+    }
+    // The program that the cache knows of is not the one that a clean build would now give.
+    ["cc", "ld"].iter().for_each(|tool| symlink(on_path(tool), sandbox.path(tool)).unwrap());
+    sandbox.dinoc_with("build a.dino", |it| it.env("PATH", sandbox.path(""))).succeeds();
+    assert!(!is_by_lld());
+}
+
+#[test]
+fn a_library_that_only_the_systems_linker_can_read_is_linked() {
+    let sandbox = Sandbox::with("app/c/answer.c", "long answer(void) { return 42; }");
+    let mut compile = std::process::Command::new("sh");
+    compile.current_dir(sandbox.path("app/c")).args(["-c", "gcc -flto -c answer.c && gcc-ar rc libanswer.a answer.o"]);
+    assert!(compile.status().unwrap().success());
+    let source = "extern { fn answer() -> int; }\nfn main() { print(answer()); }";
+    sandbox.package("app", "[link]\nlibraries = [\"answer\"]\npaths = [\"c\"]", "main", source);
+    sandbox.dinoc("run app").prints("42\n");
+}
 
 #[test]
 fn a_missing_linker_is_named_with_its_package() {

@@ -163,3 +163,8 @@ impl Ran {
         names
     }
 }
+
+pub fn on_path(program: &str) -> PathBuf {
+    let folders = std::env::var_os("PATH").unwrap();
+    std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.exists()).unwrap()
+}

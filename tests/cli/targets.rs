@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::PathBuf;
 use std::process::Command;
 
 use object::read::macho::MachOFile64;
 use object::{Architecture, Endianness, Object, ObjectSection, ObjectSymbol, RelocationTarget};
 
-use crate::sandbox::{HELLO, Sandbox};
+use crate::sandbox::{HELLO, Sandbox, on_path};
 
 const OTHER_TARGETS: [&str; 3] = ["aarch64-unknown-linux-gnu", "riscv64-unknown-linux-gnu", "wasm32-wasi"];
 const WORD_COUNT: &str = include_str!("../../examples/word_count.dino");
@@ -209,9 +208,4 @@ fn an_object_for_macos_is_mach_o_that_links_with_its_c_library() {
         linker.current_dir(sandbox.path("")).args(["a.o", "-arch", arch, "-platform_version", "macos", "11.0", "11.0"]);
         assert_cmd::Command::from_std(linker).args(["-undefined", "dynamic_lookup"]).assert().success();
     }
-}
-
-fn on_path(program: &str) -> PathBuf {
-    let folders = std::env::var_os("PATH").unwrap();
-    std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.exists()).unwrap()
 }

@@ -13,7 +13,7 @@ use dino_diagnostics::{Code, Diagnostic};
 
 use crate::digest::Digest;
 use crate::report::{Result, io_error};
-use crate::toolchain::{self, WASI_BUILTINS, WASI_START_FILE};
+use crate::toolchain::{self, QuickLinker, WASI_BUILTINS, WASI_START_FILE};
 
 /// For C, and for the variables of a debug build. It is larger than the engine's stack, which so overflows first.
 const WASM_STACK_BYTES: u32 = 6 << 20;
@@ -25,6 +25,15 @@ pub struct Options {
     pub linker: Option<PathBuf>,
     /// Whether a Linux program holds its C libraries, and so needs none to run.
     pub is_static: bool,
+    /// It is chosen before the build, so that the program's key in the cache depends on it.
+    quick_linker: Option<QuickLinker>,
+}
+
+impl Options {
+    pub fn new(target: Target, linker: Option<PathBuf>, is_static: bool) -> Self {
+        let quick_linker = if linker.is_none() { toolchain::quick_linker(target) } else { None };
+        Self { linker, is_static, quick_linker }
+    }
 }
 
 /// The C libraries of a program, besides the C library itself.
@@ -96,6 +105,13 @@ struct Job<'a> {
 impl Job<'_> {
     /// Gives what the linker has printed.
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+        // The system's linker has the last word, since it takes more: libraries that gcc has made with `-flto`, for one.
+        if let Some(quick_linker) = &self.options.quick_linker
+            && let Ok(ran) = quick_linker.take_over(command).stdin(Stdio::null()).output()
+            && ran.status.success()
+        {
+            return Ok(ran.stdout);
+        }
         // `explain` reads the messages, so they must not be translated.
         match command.env("LC_ALL", "C").stdin(Stdio::null()).output() {
             Ok(ran) if ran.status.success() => Ok(ran.stdout),

@@ -12,6 +12,8 @@ pub const WASI_START_FILE: &str = "crt1-command.o";
 /// The routines that LLVM calls for what WebAssembly has no instruction for, such as a 128-bit product.
 pub const WASI_BUILTINS: &str = "clang_rt.builtins-wasm32";
 const DEBIAN_WASI_BUILTINS_FOLDER: &str = "/usr/lib/llvm-22/lib/clang/22/lib/wasi";
+/// Equal strings are not merged, which saves time, and sections that C finds by `__start_NAME` are kept, as GNU ld does.
+const LLD_OPTIONS: &[&str] = &["-Wl,-O0", "-Wl,-z,nostart-stop-gc"];
 
 /// A program or a file that has to be installed.
 #[derive(Clone, Debug)]
@@ -19,6 +21,15 @@ pub struct Part {
     role: &'static str,
     pub path: PathBuf,
     pub package: &'static str,
+}
+
+/// lld or mold, which a C compiler can be told to run in place of the system's slower linker.
+#[derive(Clone, Debug, Hash)]
+pub struct QuickLinker {
+    name: &'static str,
+    options: &'static [&'static str],
+    /// Holds it as `ld.NAME`, the only name that a C compiler looks for.
+    folder: PathBuf,
 }
 
 /// Absent if this machine can only write objects for the target.
@@ -33,6 +44,20 @@ pub fn linker(target: Target) -> Option<Part> {
         (System::MacOs, _) | (System::Linux, Arch::Wasm32) => return None,
     };
     Some(Part { role: "the linker", path: program.into(), package })
+}
+
+/// The first that is on `PATH`. lld comes before mold, since it is the one that the tests link with.
+pub fn quick_linker(target: Target) -> Option<QuickLinker> {
+    let find = |program: &str, name, options| {
+        let found = on_path(program)?;
+        // Debian's `ld.lld-22` is a link into a folder that has `ld.lld`.
+        let folders = [found.canonicalize().ok()?, found].map(|file| file.with_file_name(""));
+        let folder = folders.into_iter().find(|folder| folder.join(format!("ld.{name}")).is_file())?;
+        Some(QuickLinker { name, options, folder })
+    };
+    let known = [("ld.lld-22", "lld", LLD_OPTIONS), ("ld.lld", "lld", LLD_OPTIONS), ("ld.mold", "mold", &[])];
+    let mut usable = known.into_iter().filter(|_| target.system == System::Linux);
+    usable.find_map(|(program, name, options)| find(program, name, options))
 }
 
 /// What runs the target's programs here. Absent for the machine's own target, and if nothing can.
@@ -89,6 +114,20 @@ impl Part {
     pub fn starts(&self) -> bool {
         Command::new(&self.path).arg("--version").stdin(Stdio::null()).output().is_ok()
     }
+}
+
+impl QuickLinker {
+    /// The same run of a C compiler, but with this linker.
+    pub fn take_over(&self, compiler: &Command) -> Command {
+        let mut command = Command::new(compiler.get_program());
+        command.args(compiler.get_args()).arg(format!("-fuse-ld={}", self.name));
+        command.arg("-B").arg(&self.folder).args(self.options);
+        command
+    }
+}
+
+fn on_path(program: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(|file| file.is_file())
 }
 
 /// A C compiler prints the whole path of a file that it finds, and else only the name that it was given.
