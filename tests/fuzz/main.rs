@@ -1,5 +1,6 @@
 //! Short, seeded runs of the tools in `crates/fuzz`.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::Path;
 
@@ -8,6 +9,7 @@ use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::{Kind, generate};
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline::{corpus, try_fixes, try_mutants};
+use dino_fuzz::rebuilds::{Profiles, try_rebuilds};
 
 #[test]
 fn generated_programs_do_what_the_evaluator_says() {
@@ -71,6 +73,12 @@ fn a_fix_removes_its_error() {
 #[test]
 fn an_incremental_build_equals_a_clean_one() {
     try_edits(&bench("edits"), 0, 4).unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+#[test]
+fn nothing_goes_stale_across_modules_and_packages() {
+    let tally = try_rebuilds(&bench("rebuilds"), 0, 40, Profiles::Debug, NonZeroUsize::MIN);
+    assert!(tally.differences.is_empty() && tally.succeeded > tally.builds / 2, "{tally}");
 }
 
 #[test]

@@ -159,16 +159,22 @@ impl Bench {
         }
     }
 
-    /// Over what the folder holds, so that a build after it is incremental.
+    /// Over what the folder holds, so that a build after it is incremental. A file that is right is not touched.
     pub fn write(&self, files: &Files) {
-        for found in WalkDir::new(&self.folder).into_iter().flatten() {
+        for found in WalkDir::new(&self.folder).contents_first(true).into_iter().flatten() {
             let is_wanted = || files.keys().any(|path| found.path().ends_with(path));
             if found.path().extension().is_some_and(|it| it == "dino") && !is_wanted() {
                 fs::remove_file(found.path()).expect("what was written can be removed");
+            } else if found.file_type().is_dir() {
+                // Only an empty one goes.
+                _ = fs::remove_dir(found.path());
             }
         }
         for (path, text) in files {
             let path = self.folder.join(path);
+            if fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+                continue;
+            }
             let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
             written.unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
         }
@@ -189,9 +195,17 @@ impl Bench {
     }
 
     fn command(&self, name: &str) -> Command {
+        let mut command = self.dinoc_command();
+        command.args([name, "--quiet"]).arg(self.folder.join(ROOT_PACKAGE)).env("DINO_VERIFY", "1");
+        command
+    }
+
+    /// It may be run in any folder.
+    pub(crate) fn dinoc_command(&self) -> Command {
+        let [dinoc, cache] =
+            [&self.dinoc, &self.cache].map(|path| std::path::absolute(path).expect("a path is not empty"));
         let mut command = capped("");
-        command.arg(&self.dinoc).args([name, "--quiet"]).arg(self.folder.join(ROOT_PACKAGE));
-        command.env("DINO_CACHE_DIR", &self.cache).env("DINO_VERIFY", "1").timeout(BUILD_TIME);
+        command.arg(dinoc).env("DINO_CACHE_DIR", cache).timeout(BUILD_TIME);
         command
     }
 

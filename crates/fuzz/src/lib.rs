@@ -10,6 +10,7 @@ pub mod model;
 mod mutate;
 pub mod pipeline;
 pub mod planted;
+pub mod rebuilds;
 mod shrink;
 pub mod source;
 pub mod text;

@@ -14,6 +14,7 @@ use dino_fuzz::generate::{Kind, generate};
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline;
 use dino_fuzz::planted::{FAULTS, Fault};
+use dino_fuzz::rebuilds::{Profiles, try_rebuilds};
 
 const BATCH: NonZeroUsize = NonZeroUsize::new(100).unwrap();
 const PLANTED_BATCH: usize = 25;
@@ -57,6 +58,15 @@ enum Campaign {
     },
     /// Compares incremental and clean builds over `--count` edits of one project
     Edits,
+    /// Compares `--count` incremental builds, checks and tests with clean ones, after edits that reach across modules
+    Rebuilds {
+        /// The profiles to build in
+        #[arg(long, value_enum, default_value = "both")]
+        profile: Profiles,
+        /// How many projects to work on at once
+        #[arg(long, default_value_t = NonZeroUsize::MIN)]
+        jobs: NonZeroUsize,
+    },
     /// Times the builds of large programs, and the refusal of those past the limits
     Large {
         /// Only those whose names contain this
@@ -105,6 +115,11 @@ fn main() -> ExitCode {
         Campaign::Mutants { folders, run } => cli.mutants(folders, *run),
         Campaign::Edits => {
             try_edits(&cli.bench("edits"), cli.seed, cli.count).inspect_err(|it| println!("{it}")).is_err().into()
+        }
+        Campaign::Rebuilds { profile, jobs } => {
+            let tally = try_rebuilds(&cli.bench("rebuilds"), cli.seed, cli.count, *profile, *jobs);
+            println!("{tally}");
+            tally.differences.len()
         }
         Campaign::Large { filter } => cli.large(filter),
     };
