@@ -70,6 +70,23 @@ fn messages_count_towards_the_limit_of_the_heap() {
 }
 
 #[test]
+fn a_part_of_a_string_is_sent_without_the_rest() {
+    let sandbox = Sandbox::built(
+        "use std::parallel::Channel;
+        fn waiting(items) {
+            let channel = Channel::new();
+            items.for_each(|item| channel.send(item));
+            channel.len()
+        }
+        fn main() {
+            let words = \"word \".repeat(1_000_000)[..500].words();
+            print(waiting(words), waiting(words.enumerate()), waiting(words.chunks(2)));
+        }",
+    );
+    sandbox.limited("export DINO_MAX_HEAP=64M", &Command::new(sandbox.path("a"))).prints("100 100 50\n");
+}
+
+#[test]
 fn webassembly_refuses_only_threads() {
     let sandbox = Sandbox::with("a.dino", "fn main() { print(std::parallel::join(|| 1, || [2].par_map(|n| n))); }");
     sandbox.dinoc("run a.dino --target wasm32-wasi").prints("(1, [2])\n");
