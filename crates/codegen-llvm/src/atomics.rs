@@ -4,7 +4,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::values::{BasicValue, FunctionValue, IntValue, PointerValue};
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 
-use crate::declare::Generator;
+use crate::generator::Generator;
 use crate::{Arch, Result};
 
 const ORDER: AtomicOrdering = AtomicOrdering::SequentiallyConsistent;

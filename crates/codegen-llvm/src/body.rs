@@ -6,9 +6,9 @@ use inkwell::builder::Builder;
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, IntValue, PointerValue};
 
 use crate::debug::Scopes;
-use crate::declare::Generator;
 use crate::editions::Edition;
 use crate::feedback::ways_out;
+use crate::generator::Generator;
 use crate::homes::Home;
 use crate::{Error, Result};
 

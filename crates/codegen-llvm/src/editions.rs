@@ -10,8 +10,8 @@ use inkwell::values::{BasicMetadataValueEnum, FunctionValue, GlobalValue};
 use inkwell::{InlineAsmDialect, IntPredicate};
 use rustc_hash::FxHashMap;
 
-use crate::declare::Generator;
-use crate::{Error, Result, body};
+use crate::generator::Generator;
+use crate::{Error, Result, body, declare};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edition {
@@ -25,6 +25,7 @@ pub struct Editions<'ctx> {
     has_avx2: GlobalValue<'ctx>,
 }
 
+const FLAG: &str = "dino.has_avx2";
 const FEATURES: &str = "+avx2,+bmi,+bmi2,+lzcnt,+popcnt";
 
 /// Leaves in `esi` whether the processor has all of [`FEATURES`], and the system saves the wide registers.
@@ -65,7 +66,7 @@ impl<'ctx> Editions<'ctx> {
     pub fn declare<'a>(unit: &Generator<'ctx>, functions: impl Iterator<Item = &'a Function>) -> Result<Option<Self>> {
         let declare = |function: &Function| {
             let [baseline, avx2] = ["baseline", "avx2"].map(|name| {
-                let value = unit.add_function(&format!("{}.{name}", function.symbol), function);
+                let value = declare::function_as(unit, &format!("{}.{name}", function.symbol), function);
                 value.set_linkage(Linkage::Internal);
                 value
             });
@@ -111,13 +112,13 @@ pub fn define<'ctx>(unit: &mut Generator<'ctx>, symbol: Symbol, value: FunctionV
     Ok(())
 }
 
-/// Gives the flag that is set before `main`.
+/// Gives the flag that is set before `main`. The linker keeps one of all the units' flags, and the code that sets it.
 fn detect_at_start<'ctx>(unit: &Generator<'ctx>) -> Result<GlobalValue<'ctx>> {
     let Generator { context, builder, .. } = unit;
-    let flag = unit.module.add_global(context.i8_type(), None, "dino.has_avx2");
-    flag.set_linkage(Linkage::Internal);
+    let flag = unit.module.add_global(context.i8_type(), None, FLAG);
+    declare::link(unit, Symbol::new(FLAG), flag, dino_mir::Linkage::Merged, false);
     flag.set_initializer(&context.i8_type().const_zero());
-    unit.begin_hook("llvm.global_ctors", "dino.detect_avx2");
+    unit.begin_hook("llvm.global_ctors", "dino.detect_avx2", Some(flag));
     let (ty, registers) = (context.i32_type().fn_type(&[], false), "={si},~{ax},~{bx},~{cx},~{dx},~{flags}");
     let dialect = Some(InlineAsmDialect::ATT);
     let code = context.create_inline_asm(ty, DETECTION.to_owned(), registers.to_owned(), true, false, dialect, false);

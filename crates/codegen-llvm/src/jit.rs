@@ -13,7 +13,7 @@ use inkwell::llvm_sys::orc2::lljit::*;
 use inkwell::llvm_sys::orc2::*;
 use inkwell::targets::{FileType, TargetMachine};
 
-use crate::declare::Generator;
+use crate::generator::Generator;
 use crate::{Error, Options, Result, Target, machine, thread_storage};
 
 /// Objects that are linked with each other and with the C libraries of the process. Of two definitions of a merged

@@ -2,18 +2,22 @@
 
 mod atomics;
 mod body;
+mod data;
 mod debug;
 mod declare;
 mod editions;
 mod effort;
 mod feedback;
 mod foreign;
+mod generator;
 mod homes;
 mod jit;
 mod machine;
 mod maths;
 mod memory;
 mod operation;
+mod pipeline;
+mod sections;
 mod support;
 mod switching;
 mod target;
@@ -26,12 +30,11 @@ use std::fmt;
 use dino_mir::Unit;
 use inkwell::builder::BuilderError;
 use inkwell::context::Context;
-use inkwell::passes::PassBuilderOptions;
 use inkwell::support::LLVMString;
 use inkwell::targets::{FileType, TargetMachine};
 
-use crate::declare::Generator;
 pub use crate::feedback::Feedback;
+use crate::generator::Generator;
 pub use crate::jit::{Jit, LoadError};
 pub use crate::target::{Arch, System, Target};
 
@@ -86,10 +89,8 @@ pub fn emit(unit: &Unit, target: Target, options: &Options, output: Output) -> R
         module.verify()?;
     }
     if options.optimization == Optimization::Full {
-        let passes = PassBuilderOptions::create();
-        passes.set_loop_slp_vectorization(true);
-        module.run_passes("default<O3>", &machine, passes)?;
-        declare::split_sections(&module, unit, target);
+        pipeline::optimize(&module, unit, &machine)?;
+        sections::split(&module, unit, target);
     }
     let file_type = match output {
         Output::Object => FileType::Object,

@@ -8,7 +8,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue};
 
 use crate::Result;
-use crate::declare::Generator;
+use crate::generator::Generator;
 
 /// Lets a call be dropped, shared or taken out of a loop. With no value, `memory` is `memory(none)`.
 const PURE: [&str; 4] = ["memory", "nounwind", "willreturn", "speculatable"];

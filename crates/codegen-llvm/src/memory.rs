@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::body::BodyGenerator;
-use crate::declare::Generator;
+use crate::generator::Generator;
 
 /// The metadata of one module.
 pub struct Facts<'ctx> {

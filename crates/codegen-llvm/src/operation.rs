@@ -8,7 +8,7 @@ use inkwell::values::{BasicValue, BasicValueEnum, CallSiteValue, InstructionOpco
 use inkwell::{FloatPredicate, IntPredicate};
 
 use crate::body::BodyGenerator;
-use crate::declare::Generator;
+use crate::generator::Generator;
 use crate::{Error, Result};
 
 type Value<'ctx> = BasicValueEnum<'ctx>;

@@ -3,9 +3,9 @@
 use dino_mir::symbols;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
-use inkwell::values::{BasicValueEnum, FunctionValue};
+use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue};
 
-use crate::declare::{Generator, unwind_tables};
+use crate::generator::{Generator, unwind_tables};
 use crate::{Arch, Error, Result, System, atomics, switching};
 
 type Define<'ctx> = fn(&Generator<'ctx>, FunctionValue<'ctx>) -> Result<()>;
@@ -76,13 +76,17 @@ fn call_on_stack<'ctx>(unit: &Generator<'ctx>, function: FunctionValue<'ctx>) ->
 
 impl<'ctx> Generator<'ctx> {
     /// Starts to define the one function of `list`, which is LLVM's list of those that run before `main` or at `exit`.
-    pub fn begin_hook(&self, list: &str, name: &str) -> FunctionValue<'ctx> {
+    /// The linker drops it if it drops this unit's copy of `owner`.
+    pub fn begin_hook(&self, list: &str, name: &str, owner: Option<GlobalValue<'ctx>>) -> FunctionValue<'ctx> {
         const USUAL_PRIORITY: u64 = 65535;
         let function = self.module.add_function(name, self.function_type(&[], &[]), Some(Linkage::Internal));
         let (priority, code) =
             (self.context.i32_type().const_int(USUAL_PRIORITY, false), function.as_global_value().as_pointer_value());
-        let entry =
-            self.context.const_struct(&[priority.into(), code.into(), code.get_type().const_null().into()], false);
+        if let Some(group) = owner.and_then(GlobalValue::get_comdat) {
+            function.as_global_value().set_comdat(group);
+        }
+        let owner = owner.map_or(code.get_type().const_null(), GlobalValue::as_pointer_value);
+        let entry = self.context.const_struct(&[priority.into(), code.into(), owner.into()], false);
         let entries = entry.get_type().const_array(&[entry]);
         let global = self.module.add_global(entries.get_type(), None, list);
         global.set_linkage(Linkage::Appending);

@@ -32,6 +32,7 @@ fn import(name: &str, params: &[Scalar]) -> Function {
         linkage: Linkage::Imported,
         signature: Signature { convention: Convention::C, params: params.to_vec(), results: Vec::new() },
         inlining: Inlining::Auto,
+        effort: Effort::Full,
         params_hold: Vec::new(),
         never_returns: false,
         gains_from_extensions: false,

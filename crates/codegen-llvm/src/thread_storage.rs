@@ -12,7 +12,7 @@ use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::values::BasicValueEnum;
 
-use crate::declare::Generator;
+use crate::generator::Generator;
 use crate::{Error, Result};
 
 /// The symbol of [`own_copy`].

@@ -175,6 +175,7 @@ fn compile(project: &Project, archives: &Archives, optimization: Optimization) -
         options: Options { optimization, debug_info: true, ..Options::default() },
         debug_info: DebugInfo::Full,
         parallelism: Default::default(),
+        partition: true,
     };
     let lowered = backend(optimization).for_program(&session, &checker).lower(
         &session,

@@ -33,6 +33,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     pub statics: Vec<Static>,
     pub debug: Descriptions,
+    /// It holds only code of `prim` and `std`, so other programs are likely to have the same unit.
+    pub is_common: bool,
 }
 
 /// An interned name. It hashes as its text, so a hash of a [`Unit`] is the same in every run.
@@ -87,6 +89,7 @@ pub struct Function {
     /// For the first parameters.
     pub params_hold: Vec<Holds>,
     pub inlining: Inlining,
+    pub effort: Effort,
     pub never_returns: bool,
     /// Whether it is worth a second copy for processors that have more than the target's least, such as wider vectors.
     pub gains_from_extensions: bool,
@@ -120,6 +123,19 @@ pub enum Inlining {
     Always,
     /// Rarely run, and never inlined.
     Cold,
+}
+
+/// How much optimisation a function is worth, in a build that has any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Effort {
+    #[default]
+    Full,
+    /// It is little but calls, and so many that none is to be inlined.
+    WithoutInlining,
+    /// None of its code can run more than a few times.
+    Light,
+    /// Any pass could take quadratic time.
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -33,7 +33,10 @@ use self::layout::Plan;
 pub fn lower(program: &dyn Program, request: &Request) -> Result<Lowered, Vec<Diagnostic>> {
     let lower::Output { mut module, libraries, .. } = lower_with_best_plan(program, request)?;
     passes::finish(&mut module, request);
-    let (units, exports) = passes::units::split(module, request);
+    let (units, exports) = match request.partition && request.optimizes_whole_program() {
+        true => (passes::partition::split(module, request), Exports::new()),
+        false => passes::units::split(module, request),
+    };
     Ok(Lowered { units, exports, libraries: libraries.into_iter().collect() })
 }
 

@@ -50,6 +50,10 @@ pub struct Routine {
     pub span: Option<Span>,
     pub kind: RoutineKind,
     pub facts: Facts,
+    /// Whether it is a method that a type has by its structure.
+    pub is_derived: bool,
+    /// Unless it is known to be called only a few times.
+    pub may_repeat: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,18 +120,29 @@ impl Routine {
             Linking::WholeProgram => Linkage::Internal,
             Linking::Separate { .. } => Linkage::Merged,
         };
-        let (params_hold, inlining) = Default::default();
+        let (params_hold, inlining, effort) = Default::default();
         let function = Function {
             symbol,
             linkage,
             signature,
             params_hold,
             inlining,
+            effort,
             never_returns: false,
             gains_from_extensions: false,
             body: None,
         };
-        Self { function, home: Symbol::new("generated"), span: None, kind: RoutineKind::Plain, facts: Facts::default() }
+        let (home, facts) = (Symbol::new("generated"), Facts::default());
+        Self { function, home, span: None, kind: RoutineKind::Plain, facts, is_derived: false, may_repeat: true }
+    }
+
+    /// Whether it is of `prim` or `std`, and is made for no type or function of another package. Its symbol has the
+    /// paths of all those.
+    pub fn is_common(&self) -> bool {
+        let words = self.function.symbol.as_str().split(|it: char| !it.is_alphanumeric() && it != '_' && it != ':');
+        let mut packages =
+            words.filter_map(|word| Some(word.split_once("::")?.0)).filter(|it| !it.is_empty()).peekable();
+        packages.peek().is_some() && packages.all(|package| matches!(package, "prim" | "std"))
     }
 
     pub fn is_of_runtime(&self) -> bool {

@@ -19,6 +19,9 @@ pub struct Request<'a> {
     pub parallelism: Parallelism,
     /// Whether the back end will optimise the result, so that it pays to prepare for that.
     pub optimize: bool,
+    /// Whether a whole program is to be cut into units that can be compiled side by side, and of which an edit changes
+    /// few.
+    pub partition: bool,
     /// Whether to check the invariants of MIR after each pass, and panic if one is broken.
     pub verify: bool,
     /// Present if the code is to be described to a debugger.
@@ -100,7 +103,7 @@ pub struct Echo {
 
 #[derive(Clone, Copy)]
 pub enum Linking<'a> {
-    /// One unit that exports only the roots.
+    /// Only the roots are exported. It gives one unit, unless [`Request::partition`] is set.
     WholeProgram,
     /// Functions go by structural names that the linker merges, and those of `precompiled` are only declared.
     /// A program gives a unit for each source module, and a library gives one unit.

@@ -6,6 +6,11 @@ use rustc_hash::FxHashMap;
 use crate::ir::*;
 use crate::layout::{Shape, Slot};
 
+/// The symbol of a location is this and its text.
+const LOCATION: &str = "dino.at.";
+/// What follows the file's name in all but the longest locations.
+const WIDEST_POSITION: &str = ":99999:999";
+
 /// Where the runtime expects each part of a shape's record, in words. The words that are not named are its own.
 #[derive(Clone, Copy)]
 pub struct ShapeWords {
@@ -62,6 +67,21 @@ impl Statics {
     /// Never empty, so that it has an address of its own. A NUL follows, for C.
     pub fn bytes(&mut self, bytes: &[u8]) -> Operand {
         self.constant(1, vec![Datum::Bytes([bytes, b"\0"].concat())])
+    }
+
+    /// The text that a panic names, with a NUL after it.
+    pub fn location(&mut self, file: &str, line: u32, column: u32) -> Operand {
+        let name = format!("{LOCATION}{file}:{line}:{column}");
+        let contents = vec![Datum::Bytes([&name.as_bytes()[LOCATION.len()..], b"\0"].concat())];
+        let (symbol, linkage) = (Symbol::new(&name), Linkage::Internal);
+        self.define(Static { symbol, linkage, mutable: false, copies: Copies::One, align: 1, contents })
+    }
+
+    /// For a global that turns out never to be written. Each unit then has a copy, and knows its value.
+    pub fn make_constant(&mut self, symbol: Symbol) {
+        if let Some(item) = self.items.get_mut(&symbol).filter(|it| it.mutable && it.linkage != Linkage::Imported) {
+            (item.linkage, item.mutable, item.copies) = (Linkage::Internal, false, Copies::One);
+        }
     }
 
     pub fn constant(&mut self, align: u32, contents: Vec<Datum>) -> Operand {
@@ -141,6 +161,17 @@ impl Statics {
     fn define(&mut self, item: Static) -> Operand {
         Operand::address(self.items.entry(item.symbol).or_insert(item).symbol)
     }
+}
+
+pub fn is_location(symbol: Symbol) -> bool {
+    symbol.as_str().starts_with(LOCATION)
+}
+
+/// The text of a location, and a number of bytes that would hold it and its NUL on nearly any line.
+pub fn location_text(symbol: Symbol) -> Option<(&'static str, usize)> {
+    let text = symbol.as_str().strip_prefix(LOCATION)?;
+    let file = text.rsplitn(3, ':').last()?;
+    Some((text, text.len().max(file.len() + WIDEST_POSITION.len()) + 1))
 }
 
 pub fn run_of(shape: Symbol) -> Symbol {

@@ -140,11 +140,7 @@ impl Body {
     /// Every function and static that it names, with repeats.
     pub(crate) fn symbols(&self, mut visit: impl FnMut(Symbol)) {
         self.insts().filter_map(Inst::direct_callee).for_each(&mut visit);
-        self.operands(|operand| {
-            if let Operand::Constant(Constant::Address(symbol)) = *operand {
-                visit(symbol);
-            }
-        });
+        self.operands(|operand| operand.as_address().into_iter().for_each(&mut visit));
     }
 
     pub(crate) fn predecessors(&self) -> Vec<SmallVec<[usize; 2]>> {
@@ -200,6 +196,10 @@ impl Operand {
 
     pub(crate) fn as_local(self) -> Option<LocalId> {
         if let Self::Local(local) = self { Some(local) } else { None }
+    }
+
+    pub(crate) fn as_address(self) -> Option<Symbol> {
+        if let Self::Constant(Constant::Address(symbol)) = self { Some(symbol) } else { None }
     }
 
     pub(crate) fn as_constant(self) -> Option<Constant> {

@@ -60,6 +60,7 @@ impl<'a> Loader<'a> {
             linking,
             parallelism: Parallelism::AtPrompt,
             optimize: false,
+            partition: false,
             verify: cfg!(debug_assertions),
             debug: None,
         };

@@ -10,7 +10,7 @@ use inkwell::types::{AnyType, BasicMetadataTypeEnum, BasicType, BasicTypeEnum, F
 use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, PointerValue};
 
 use self::abi::{Passing, Piece, Plan};
-use crate::declare::Generator;
+use crate::generator::Generator;
 use crate::{Result, maths};
 
 type Values<'ctx> = Vec<BasicValueEnum<'ctx>>;

@@ -17,6 +17,8 @@ pub struct Backend {
     pub options: Options,
     pub debug_info: DebugInfo,
     pub parallelism: Parallelism,
+    /// Whether an optimised program is cut into many units.
+    pub partition: bool,
 }
 
 impl Backend {
@@ -41,6 +43,7 @@ impl Backend {
             linking,
             parallelism: self.parallelism,
             optimize: self.options.optimization == Optimization::Full,
+            partition: self.partition,
             verify: cfg!(debug_assertions) || std::env::var_os("DINO_VERIFY").is_some_and(|value| value == "1"),
             debug: sources.as_ref().map(|sources| sources as _),
         };
@@ -56,12 +59,14 @@ impl Backend {
             .unwrap_or_else(|error| panic!("LLVM refused the code of `{}`: {error}", unit.name))
     }
 
-    pub fn cached_object(&self, unit: &Unit, cache: &Cache) -> Vec<u8> {
+    /// Also gives whether it had to be generated.
+    pub fn cached_object(&self, unit: &Unit, cache: &Cache) -> (Vec<u8>, bool) {
         let key = Digest::of(&(self.identity(), &self.options, unit));
-        cache.get(key).unwrap_or_else(|| {
-            let object = self.emit(unit, Output::Object);
-            cache.put(key, &object);
-            object
-        })
+        if let Some(object) = cache.get(key) {
+            return (object, false);
+        }
+        let object = self.emit(unit, Output::Object);
+        cache.put(key, &object);
+        (object, true)
     }
 }

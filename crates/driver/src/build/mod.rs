@@ -179,7 +179,8 @@ impl Settings {
         let debug_info = self.debug_info != DebugInfo::None;
         let options =
             dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info, ..Default::default() };
-        Backend { target: self.target, options, debug_info: self.debug_info, parallelism: Parallelism::Absent }
+        let parallelism = Parallelism::Absent;
+        Backend { target: self.target, options, debug_info: self.debug_info, parallelism, partition: false }
     }
 
     pub fn checker_options(&self) -> dino_typeck::Options {

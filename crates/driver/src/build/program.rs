@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use dino_mir::{Linking, Lowered, Parallelism};
+use dino_mir::{Linking, Lowered, Parallelism, Unit};
 use dino_typeck::Checker;
 
-use super::Builder;
 use super::library::{Object, exports_of};
 use super::precompiled::Part;
+use super::{Backend, Builder, Profile};
+use crate::cache::Cache;
 use crate::digest::Digest;
 use crate::inputs::Inputs;
 use crate::link::{Libraries, link};
@@ -48,7 +49,9 @@ impl Builder<'_> {
         checked: &Checked,
         output: &Path,
     ) -> Result<(Inputs, Digest)> {
-        let backend = self.settings.backend().for_program(session, checker);
+        // The counts of a training run are those of one unit.
+        let partition = self.settings.profile == Profile::Release && self.settings.training.is_none();
+        let backend = Backend { partition, ..self.settings.backend().for_program(session, checker) };
         let parts = self.builtins.as_ref().map(|_| Part::reached(&session.resolver, checker, backend.parallelism));
         let parts = self.precompile_parts(&parts.unwrap_or_default(), backend.parallelism)?;
         // The linker takes the first copy of a function, and a dependency's is not optimised.
@@ -74,9 +77,12 @@ impl Builder<'_> {
             (Some(args), [whole]) => self.train(whole, libraries, args)?,
             _ => self.settings.backend(),
         };
-        let cache = &self.cache;
-        let generate = || parallel::map(&lowered.units, |unit| backend.cached_object(unit, cache));
-        let generated = self.timings.time("codegen", generate);
+        let (own, common) = (&self.cache, &Cache::of_user());
+        let object = |unit: &Unit| backend.cached_object(unit, if unit.is_common { common } else { own });
+        let (generated, are_new): (Vec<_>, Vec<bool>) =
+            self.timings.time("codegen", || parallel::map(&lowered.units, object)).into_iter().unzip();
+        self.timings
+            .count(|| format!("generated {} of {} units", are_new.iter().filter(|it| **it).count(), are_new.len()));
         let objects: Vec<_> =
             upstream.iter().map(|object| &object.bytes).chain(&generated).map(Vec::as_slice).collect();
         self.timings.time("link", || link(self.settings.target, &self.settings.link, &objects, libraries))

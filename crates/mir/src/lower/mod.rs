@@ -211,7 +211,7 @@ impl<'p> Context<'p> {
         routine.function.signature.params.splice(..0, handed.iter().map(|leaf| leaf.scalar));
         routine.function.params_hold.splice(..0, handed.iter().map(|leaf| leaf.holds));
         let InstanceKind::Body(id, _) = instance.kind else {
-            routine.facts.takes_location = true;
+            (routine.is_derived, routine.facts.takes_location) = (true, true);
             return routine;
         };
         let names = self.program.names();

@@ -36,7 +36,9 @@ impl Context<'_> {
     }
 
     fn define_variable(&mut self, variable: Span, ty: Ty) -> Symbol {
-        let symbol = Symbol::new(&format!("script.{}.{}", variable.start, self.program.type_symbol(ty)));
+        // A count stays the same when lines are added.
+        let number = if self.request.partition { self.script.symbols.len() } else { variable.start as usize };
+        let symbol = Symbol::new(&format!("script.{number}.{}", self.program.type_symbol(ty)));
         let element = self.layouts.element(ty);
         let zeros = statics::image(&[], &[], element.shape.size.max(1), self.request.target);
         self.module.statics.shared(symbol, element.align, zeros);

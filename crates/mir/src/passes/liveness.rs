@@ -49,6 +49,15 @@ impl Liveness {
         Self { at_start, is_followed }
     }
 
+    /// Those that the blocks after `terminator` need, sorted.
+    pub fn at_end(&self, terminator: &Terminator) -> Vec<LocalId> {
+        let successors = terminator.successors();
+        let mut live = Vec::from_iter(successors.iter().flat_map(|next| &self.at_start[next.0 as usize]).copied());
+        live.sort();
+        live.dedup();
+        live
+    }
+
     /// For each statement of a block that `wanted` accepts, the references that must survive a collection in it,
     /// sorted. A new object's fields are among them, since they are stored afterwards.
     pub fn across(&self, block: &Block, wanted: impl Fn(&Inst) -> bool) -> Vec<Option<Vec<LocalId>>> {
@@ -56,9 +65,7 @@ impl Liveness {
         if !block.statements.iter().any(|statement| wanted(&statement.inst)) {
             return answers;
         }
-        let successors = block.terminator.successors();
-        let mut live: BTreeSet<_> =
-            successors.iter().flat_map(|next| &self.at_start[next.0 as usize]).copied().collect();
+        let mut live = BTreeSet::from_iter(self.at_end(&block.terminator));
         block.terminator.operands(|operand| live.extend(followed(&self.is_followed, operand)));
         for (Statement { inst, .. }, answer) in block.statements.iter().zip(&mut answers).rev() {
             inst.results().iter().for_each(|local| _ = live.remove(local));

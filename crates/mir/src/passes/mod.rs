@@ -2,10 +2,12 @@
 
 pub mod cleanup;
 pub mod effects;
+mod effort;
 pub mod liveness;
 mod locations;
 mod optimize;
 mod owners;
+pub mod partition;
 pub mod repetition;
 mod roots;
 mod tasks;
@@ -34,8 +36,10 @@ pub fn finish(module: &mut Module, request: &Request) {
     let verify = verifier(request);
     if request.optimize {
         optimize::run(module);
+        effort::spare_wide_functions(module);
         if request.optimizes_whole_program() {
             owners::remove_outside_parallel_code(module);
+            effort::spare_brief_functions(module);
         }
         verify(module, Stage::BeforeRoots, "inlining");
         // Last, since a function that has grown by it would no longer be inlined.

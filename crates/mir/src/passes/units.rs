@@ -59,34 +59,52 @@ pub fn reached(module: &Module) -> FxHashSet<Symbol> {
 }
 
 fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<Symbol>) -> Unit {
-    let mut unit = Unit { name: name.into(), ..Unit::default() };
-    let mut pending = Vec::new();
-    for symbol in defined {
+    let take = |symbol: &Symbol| {
         let function = &mut module.routines[symbol].function;
         let body = function.body.take();
-        body.iter().for_each(|body| body.symbols(|symbol| pending.push(symbol)));
-        unit.functions.push(Function { body, ..function.clone() });
+        Function { body, ..function.clone() }
+    };
+    let functions = defined.iter().map(take).collect();
+    let mut unit = declaring(module, request.debug.is_some(), name, functions);
+    if let Linking::WholeProgram = request.linking {
+        let defined = unit.statics.iter_mut().filter(|item| item.linkage != Linkage::Imported);
+        defined.for_each(|item| item.linkage = Linkage::Internal);
     }
-    let mut seen: FxHashSet<Symbol> = defined.iter().copied().collect();
+    unit
+}
+
+/// The unit of `functions`, with all that they name.
+pub fn declaring(module: &Module, is_described: bool, name: &str, functions: Vec<Function>) -> Unit {
+    let mut pending = Vec::new();
+    functions.iter().flat_map(|function| &function.body).for_each(|body| body.symbols(|symbol| pending.push(symbol)));
+    let mut seen: FxHashSet<Symbol> = functions.iter().map(|function| function.symbol).collect();
+    let mut unit = Unit { name: name.into(), functions, ..Unit::default() };
     while let Some(symbol) = pending.pop() {
         if !seen.insert(symbol) {
             continue;
         }
         if let Some(item) = module.statics.get(symbol) {
             pending.extend(symbols_in(item));
-            let linkage = match (request.linking, item.linkage) {
-                (Linking::WholeProgram, Linkage::Merged | Linkage::Exported) => Linkage::Internal,
-                (_, linkage) => linkage,
-            };
-            unit.statics.push(Static { linkage, ..item.clone() });
+            unit.statics.push(item.clone());
         } else {
             let function = &module.routines[&symbol].function;
             let inlining = if function.inlining == Inlining::Cold { Inlining::Cold } else { Inlining::Auto };
             let (linkage, signature, params_hold) = (Linkage::Imported, function.signature.clone(), Vec::new());
-            unit.functions.push(Function { linkage, signature, params_hold, inlining, body: None, ..*function });
+            // How the definition is compiled is no concern of this unit's, and must not change it.
+            let (effort, gains_from_extensions, body) = Default::default();
+            unit.functions.push(Function {
+                linkage,
+                signature,
+                params_hold,
+                inlining,
+                effort,
+                gains_from_extensions,
+                body,
+                ..*function
+            });
         }
     }
-    if request.debug.is_some() {
+    if is_described {
         unit.debug = descriptions(module, &unit);
     }
     unit

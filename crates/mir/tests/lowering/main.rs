@@ -92,6 +92,7 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
         linking: Linking::WholeProgram,
         parallelism: dino_mir::Parallelism::Absent,
         optimize: options.optimize,
+        partition: false,
         verify: true,
         debug: None,
     };

@@ -115,7 +115,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
             (Some(location), _) => location,
             (None, Some(span)) => {
                 let (file, start) = self.cx.program.names().location(span);
-                self.cx.module.statics.bytes(format!("{file}:{}:{}", start.line, start.column).as_bytes())
+                self.cx.module.statics.location(file.as_str(), start.line, start.column)
             }
             (None, None) => Operand::bits(Scalar::Ptr, 0),
         }

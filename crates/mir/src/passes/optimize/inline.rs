@@ -9,6 +9,9 @@ use crate::module::RoutineKind;
 use crate::passes::cleanup;
 
 const MAX_SMALL_SIZE: usize = 32;
+/// A derived method with more calls than this is of a wide type, and takes in only what is about as small as a call.
+const MAX_DERIVED_CALLS: usize = 48;
+const MAX_TINY_SIZE: usize = 10;
 /// For a call in a loop, and for one there of a function that makes no call itself.
 const MAX_SIZE_IN_LOOP: usize = 80;
 const MAX_LEAF_SIZE_IN_LOOP: usize = 250;
@@ -28,21 +31,33 @@ const MAX_BASE_CASES_SIZE: usize = 48;
 const MAX_BASE_CASES_GROWTH: usize = 2000;
 
 impl Optimizer<'_> {
+    /// Otherwise a record of 500 strings would hold 500 copies of the loop that hashes one.
+    pub(super) fn limit_wide_method(&mut self, symbol: Symbol) {
+        let calls = || self.body(symbol).insts().filter(|inst| matches!(inst, Inst::Call { .. })).count();
+        if self.module.routines[&symbol].is_derived && calls() > MAX_DERIVED_CALLS {
+            self.module.routines[&symbol].function.effort = Effort::WithoutInlining;
+        }
+    }
+
     /// Gives whether it inlined any.
     pub(super) fn inline_calls(&mut self, caller: Symbol) -> bool {
         let body = self.body(caller);
         let mut room = MAX_CALLER_SIZE.saturating_sub(size(body));
         let nest = Nest::of(body).filter(|_| self.module.routines[&caller].function.inlining != Inlining::Cold);
         let repeats = |block| nest.as_ref().is_some_and(|nest| nest.around(block).is_some() && !nest.is_cold(block));
+        let is_wide = self.module.routines[&caller].function.effort == Effort::WithoutInlining;
+        let inlinable = |optimizer: &Self, inst: &Inst, room, block| {
+            optimizer.inlinable(inst, room, repeats(block)).filter(|&(_, size)| !is_wide || size <= MAX_TINY_SIZE)
+        };
         let has_call = |(index, block): (usize, &Block)| {
-            block.statements.iter().any(|statement| self.inlinable(&statement.inst, room, repeats(index)).is_some())
+            block.statements.iter().any(|statement| inlinable(self, &statement.inst, room, index).is_some())
         };
         if !body.blocks.iter().enumerate().any(has_call) {
             return false;
         }
         let Some(body) = self.module.routines[&caller].function.body.take() else { return false };
         let body = replace_calls(body, |block, inst| {
-            let (callee, size) = self.inlinable(inst, room, repeats(block))?;
+            let (callee, size) = inlinable(self, inst, room, block)?;
             room -= size;
             Some(self.body(callee))
         });

@@ -8,12 +8,14 @@ mod inline;
 mod loops;
 mod nest;
 mod ranges;
+mod rounds;
 mod specialize;
 
 use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
 pub use self::loops::run as optimize_loops;
+pub use self::rounds::most_rounds;
 use super::{cleanup, owners};
 use crate::ir::*;
 use crate::module::Module;
@@ -57,6 +59,7 @@ impl Optimizer<'_> {
             return;
         }
         self.states.insert(symbol, State::Started);
+        self.limit_wide_method(symbol);
         let written_size = size(self.body(symbol));
         for _ in 0..MAX_ROUNDS {
             if self.use_captured(symbol) {
@@ -97,7 +100,7 @@ impl Optimizer<'_> {
 }
 
 /// Roughly in machine instructions.
-fn size(body: &Body) -> usize {
+pub fn size(body: &Body) -> usize {
     let cost = |inst: &Inst| match inst {
         // A check often goes once its code is in the caller's loop, and an offset becomes part of an access.
         Inst::Assign(_, Rvalue::Use(_) | Rvalue::Offset { .. }) | Inst::Guard { .. } => 0,

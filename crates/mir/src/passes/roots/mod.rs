@@ -20,6 +20,10 @@ use crate::ir::*;
 use crate::layout::FIRST_IMMEDIATE;
 use crate::module::{Module, ROOTS_END, ROOTS_START, RoutineKind};
 
+/// With more references than this in use, each is written soon after it is assigned. Otherwise every call in a branch,
+/// and every allocation, would have code to write them all.
+const MANY_REFERENCES: usize = 48;
+
 pub fn place(module: &mut Module, request: &Request) {
     let base = module.statics.shadow_stack_base(request.target);
     let callback_roots = module.statics.callback_roots(request.target);
@@ -106,6 +110,7 @@ impl Placer<'_> {
             block.statements.into_iter().zip(live).for_each(|(statement, live)| self.statement(statement, live));
 
             self.code.position = block.position;
+            self.save_if_many(&liveness.at_end(&block.terminator));
             if let Terminator::Jump(BlockId(next)) = block.terminator
                 && !matches!(self.start, Start::OverCallers(_))
                 && let Some(head) = loops.get(&(next as usize)).filter(|head| head.collects && next as usize > index)
@@ -158,7 +163,9 @@ impl Placer<'_> {
         let is_concerned = matches!(inst, Inst::Call { .. }) && self.is_concerned(&inst);
         match (&mut inst, live) {
             (Inst::Heap(HeapOp::New { result, shape, fields }), live) => {
-                self.allocate(*result, *shape, fields, &live.unwrap_or_default());
+                let live = live.unwrap_or_default();
+                self.save_if_many(&live);
+                self.allocate(*result, *shape, fields, &live);
                 self.newest = Some(*result);
             }
             (&mut Inst::Heap(HeapOp::Barrier { base, offset, value, is_mixed: true }), _) => {
@@ -198,6 +205,12 @@ impl Placer<'_> {
             self.code.jump(done);
         }
         self.code.enter(done);
+    }
+
+    fn save_if_many(&mut self, live: &[LocalId]) {
+        if live.len() > MANY_REFERENCES && !matches!(self.start, Start::OverCallers(_)) {
+            self.save(live);
+        }
     }
 
     /// Gives the first slot that is free during the call.

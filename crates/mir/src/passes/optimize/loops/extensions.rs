@@ -46,8 +46,8 @@ pub fn settle(module: &mut Module) {
     callers.iter_mut().zip(&repeats).filter(|it| *it.1).for_each(|it| it.0.clear());
     let gains = spread(seeds, &callers);
     for ((routine, gains), repeats) in module.routines.values_mut().zip(gains).zip(repeats) {
-        let Function { signature, inlining, body, .. } = &routine.function;
-        let is_fit = signature.convention == Convention::Dino && *inlining == Inlining::Auto;
+        let Function { signature, inlining, effort, body, .. } = &routine.function;
+        let is_fit = signature.convention == Convention::Dino && *inlining == Inlining::Auto && *effort == Effort::Full;
         let is_small = || body.as_ref().is_some_and(|body| body.insts().count() <= MAX_SIZE);
         routine.function.gains_from_extensions = gains && repeats && is_fit && is_small();
     }

@@ -39,7 +39,7 @@ pub fn run(module: &mut Module, request: &Request) {
 /// `undo_log` is absent where the target has no vectors.
 fn optimize(function: &mut Function, undo_log: Option<Operand>) {
     cleanup::function(function);
-    if function.inlining != Inlining::Cold {
+    if function.inlining != Inlining::Cold && function.effort == Effort::Full {
         _ = (0..MAX_UNROLLED_DEPTH).all(|_| apply(function, unroll::short_loops));
         apply(function, version::without_checks);
         if let Some(undo_log) = undo_log {

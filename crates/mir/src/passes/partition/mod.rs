@@ -1,0 +1,98 @@
+//! Cuts an optimised program into units, which the back end compiles side by side and the driver caches by content.
+//!
+//! What a unit holds follows from names and from the code near it, so an edit changes few of them. `places` gives each
+//! function its unit. `copies` adds the callees that the back end may want to inline there. `tables` takes out the
+//! locations, which change with every added line.
+
+mod copies;
+mod places;
+mod summary;
+mod tables;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::places::{Place, Places};
+use self::summary::Summaries;
+use super::units;
+use crate::Request;
+use crate::ir::*;
+use crate::module::Module;
+
+/// The functions of one unit.
+#[derive(Default)]
+struct Members {
+    own: BTreeSet<Symbol>,
+    copies: BTreeSet<Symbol>,
+}
+
+/// The program's own units come first, since they take longest to compile.
+pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
+    let summaries = Summaries::of(&module);
+    summaries.only_read().for_each(|global| module.statics.make_constant(global));
+    let (members, is_described) = (members(&module, &summaries), request.debug.is_some());
+    let mut units: Vec<Unit> =
+        members.par_iter().map(|(place, members)| unit(&module, is_described, place, members)).collect();
+    link(&mut units, &module.roots);
+    let statics: Vec<Static> = units.par_iter_mut().filter_map(tables::take_locations).collect();
+    units.extend((!statics.is_empty()).then(|| Unit { name: "locations".into(), statics, ..Unit::default() }));
+    // Nothing waits for the memory.
+    rayon::spawn(move || drop(module));
+    units
+}
+
+/// A function has a definition of its own only if somebody names it who has no copy.
+fn members(module: &Module, summaries: &Summaries) -> BTreeMap<Place, Members> {
+    let places = Places::new(module, summaries);
+    let mut members: BTreeMap<Place, Members> = BTreeMap::new();
+    let mut pending = module.roots.clone();
+    let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
+    while let Some(symbol) = pending.pop() {
+        let copies = copies::wanted_by(symbol, module, summaries, &places);
+        let named = [symbol].into_iter().chain(copies.iter().copied()).flat_map(|user| summaries[user].named());
+        pending.extend(named.filter(|next| !copies.contains(next) && seen.insert(*next)));
+        let members = members.entry(places[symbol].clone()).or_default();
+        members.own.insert(symbol);
+        members.copies.extend(copies);
+    }
+    members
+}
+
+fn unit(module: &Module, is_described: bool, place: &Place, members: &Members) -> Unit {
+    let function = |(symbol, linkage): (&Symbol, Linkage)| {
+        let mut function = Function { linkage, ..module.routines[symbol].function.clone() };
+        function.body.iter_mut().filter(|_| !is_described).for_each(forget_positions);
+        function
+    };
+    let own = members.own.iter().map(|symbol| (symbol, Linkage::Exported));
+    let copies = members.copies.iter().map(|symbol| (symbol, Linkage::Internal));
+    let unit = units::declaring(module, is_described, &place.to_string(), own.chain(copies).map(function).collect());
+    Unit { is_common: matches!(place, Place::Common(_)), ..unit }
+}
+
+fn forget_positions(body: &mut Body) {
+    for block in &mut body.blocks {
+        block.position = Position::default();
+        block.statements.iter_mut().for_each(|statement| statement.position = Position::default());
+    }
+}
+
+/// Hides what only one of the program's own units names, so that the back end knows all its uses.
+fn link(units: &mut [Unit], roots: &[Symbol]) {
+    let mut users: FxHashMap<Symbol, usize> = roots.iter().map(|&root| (root, 1)).collect();
+    units.iter_mut().flat_map(shared).for_each(|(symbol, _)| *users.entry(symbol).or_default() += 1);
+    for (symbol, linkage) in units.iter_mut().filter(|unit| !unit.is_common).flat_map(shared) {
+        if users[&symbol] == 1 && *linkage != Linkage::Imported {
+            *linkage = Linkage::Internal;
+        }
+    }
+}
+
+/// All that the linker would see of a unit.
+fn shared(unit: &mut Unit) -> impl Iterator<Item = (Symbol, &mut Linkage)> {
+    let functions = unit.functions.iter_mut().map(|function| (function.symbol, &mut function.linkage));
+    let statics = unit.statics.iter_mut().map(|item| (item.symbol, &mut item.linkage));
+    functions.chain(statics).filter(|(_, linkage)| **linkage != Linkage::Internal)
+}

@@ -1,0 +1,102 @@
+//! What each function of a finished program names.
+
+use std::ops::Index;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::*;
+use crate::module::Module;
+use crate::passes::optimize::size;
+use crate::passes::repetition::insts_in_loops;
+use crate::passes::units;
+use crate::statics::is_location;
+
+/// Of the functions that the roots reach.
+pub struct Summaries {
+    functions: FxHashMap<Symbol, Summary>,
+    /// The functions and statics whose addresses are used for more than a direct call or a load.
+    escaping: FxHashSet<Symbol>,
+}
+
+#[derive(Default)]
+pub struct Summary {
+    pub size: usize,
+    /// Of functions that have bodies.
+    pub calls: Vec<Call>,
+    /// The functions whose addresses it takes, or finds in static data.
+    values: Vec<Symbol>,
+    /// The statics that it loads from.
+    loaded: Vec<Symbol>,
+    escaping: FxHashSet<Symbol>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub callee: Symbol,
+    pub is_in_loop: bool,
+}
+
+impl Summaries {
+    pub fn of(module: &Module) -> Self {
+        let summary = |symbol| Some((symbol, Summary::of(module, module.routines[&symbol].function.body.as_ref()?)));
+        let functions: FxHashMap<_, _> = units::reached(module).into_par_iter().filter_map(summary).collect();
+        let escaping = functions.values().flat_map(|summary| &summary.escaping).copied().collect();
+        Self { functions, escaping }
+    }
+
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = (Symbol, &Summary)> {
+        self.functions.iter().map(|(&symbol, summary)| (symbol, summary))
+    }
+
+    pub fn is_only_called(&self, function: Symbol) -> bool {
+        !self.escaping.contains(&function)
+    }
+
+    /// The statics that nothing can write to, in no order and with repeats.
+    pub fn only_read(&self) -> impl Iterator<Item = Symbol> {
+        let loaded = self.functions.values().flat_map(|summary| &summary.loaded);
+        loaded.copied().filter(|symbol| !self.escaping.contains(symbol))
+    }
+}
+
+impl Index<Symbol> for Summaries {
+    type Output = Summary;
+
+    fn index(&self, function: Symbol) -> &Summary {
+        &self.functions[&function]
+    }
+}
+
+impl Summary {
+    fn of(module: &Module, body: &Body) -> Self {
+        let has_body = |symbol: &Symbol| module.routines.get(symbol).is_some_and(|it| it.function.body.is_some());
+        let mut summary = Self { size: size(body), ..Self::default() };
+        let mut pending = Vec::new();
+        for (inst, is_in_loop) in insts_in_loops(body) {
+            summary.calls.extend(inst.direct_callee().filter(has_body).map(|callee| Call { callee, is_in_loop }));
+            match inst {
+                Inst::Assign(_, Rvalue::Load(memory)) => summary.loaded.extend(memory.base.as_address()),
+                _ => inst.operands(|operand| pending.extend(operand.as_address())),
+            }
+        }
+        body.blocks.iter().for_each(|block| block.terminator.operands(|operand| pending.extend(operand.as_address())));
+        let held = |&symbol: &Symbol| module.statics.get(symbol).into_iter().flat_map(units::symbols_in);
+        summary.loaded.sort_unstable();
+        summary.loaded.dedup();
+        pending.extend(summary.loaded.iter().flat_map(held));
+        while let Some(symbol) = pending.pop() {
+            if !is_location(symbol) && summary.escaping.insert(symbol) {
+                summary.values.extend(Some(symbol).filter(has_body));
+                pending.extend(held(&symbol));
+            }
+        }
+        summary
+    }
+
+    /// The functions with bodies, with repeats.
+    pub fn named(&self) -> impl Iterator<Item = Symbol> {
+        self.calls.iter().map(|call| call.callee).chain(self.values.iter().copied())
+    }
+}
