@@ -4,7 +4,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_types::{Clash, Head, Members, NumberSet, Term, Terms};
 
 use crate::messages::{mismatch, missing};
-use crate::rules::{interface, join, link, parts};
+use crate::rules::{insist, interface, join, link, nil_taking, parts};
 use crate::{Constraint, Goal, Solver, Step, Tier, flows, unions, widening};
 
 pub fn solve_equal(solver: &mut Solver, constraint: &Constraint, allowed: Tier) -> Step {
@@ -146,7 +146,11 @@ fn convert_into_union(solver: &mut Solver, constraint: &Constraint, from: Term, 
                 return Step::Wait(Some(tier));
             }
             let rest = unions::unplaced(&solver.store, &target, &Members { open: Terms::new(), ..source }).left_over;
-            let rest = solver.store.union(rest);
+            let mut rest = solver.store.union(rest);
+            // What goes to a `Node?`, and also has its `.next` read, can only be a `Node`.
+            if target.nil && rest != Term::NIL && nil_taking::is_refused_by_a_use(solver, var, rest) {
+                rest = insist::without_nil(solver, rest);
+            }
             solver.equate(rest, var, constraint.at);
             Step::BLOCKED
         }

@@ -1,4 +1,4 @@
-//! Whether a function with no written type for a parameter is sure to refuse a nil there.
+//! Whether the uses of a parameter with no written type, or of another unknown, are sure to refuse a nil.
 
 use std::rc::Rc;
 
@@ -36,6 +36,19 @@ pub fn refuses(solver: &mut Solver, function: DefId, position: usize, value: Ter
         }
     }
     false
+}
+
+/// The same, of the constraints that wait for the resolved variable.
+pub fn is_refused_by_a_use(solver: &mut Solver, var: Term, value: Term) -> bool {
+    let uses = solver.sleepers(var).map(|(_, it)| it).filter(|it| solver.store.resolve(it.at.guard) == Term::LIVE);
+    uses.cloned().collect::<Vec<_>>().iter().any(|constraint| {
+        let is_var = |solver: &Solver, term: &Term| solver.store.resolve(*term) == var;
+        let Goal::Instance(usage) = &constraint.goal else {
+            return constraint.inputs.first().is_some_and(|it| is_var(solver, it)) && fails_for(solver, constraint, value);
+        };
+        let args = &constraint.inputs[constraint.inputs.len() - usage.constants.len()..];
+        (0..args.len()).any(|at| is_var(solver, &args[at]) && refuses(solver, usage.callee, at, value))
+    })
 }
 
 /// Whether the two functions are inferred together. One whose body is still being read is in a cycle with all that is.
