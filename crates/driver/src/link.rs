@@ -105,7 +105,7 @@ struct Job<'a> {
 impl Job<'_> {
     /// Gives what the linker has printed.
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
-        // The system's linker has the last word, since it takes more: libraries that gcc has made with `-flto`, for one.
+        // The system's linker has the last word, since it takes more, such as a library made with gcc's `-flto`.
         if let Some(quick_linker) = &self.options.quick_linker
             && let Ok(ran) = quick_linker.take_over(command).stdin(Stdio::null()).output()
             && ran.status.success()

@@ -12,7 +12,7 @@ pub const WASI_START_FILE: &str = "crt1-command.o";
 /// The routines that LLVM calls for what WebAssembly has no instruction for, such as a 128-bit product.
 pub const WASI_BUILTINS: &str = "clang_rt.builtins-wasm32";
 const DEBIAN_WASI_BUILTINS_FOLDER: &str = "/usr/lib/llvm-22/lib/clang/22/lib/wasi";
-/// Equal strings are not merged, which saves time, and sections that C finds by `__start_NAME` are kept, as GNU ld does.
+/// Not merging equal strings saves time. Sections that C finds by `__start_NAME` are kept, as GNU ld keeps them.
 const LLD_OPTIONS: &[&str] = &["-Wl,-O0", "-Wl,-z,nostart-stop-gc"];
 
 /// A program or a file that has to be installed.

@@ -140,7 +140,7 @@ impl History {
             return Some("mend what is broken or costly".into());
         }
         let number = if mends && !has_succeeded {
-            // Edits may clash, as when two wildcards come to supply one name. Another command may not have reached that.
+            // Edits may clash, as when two wildcards supply one name. Another command may not have reached that.
             let is_sound = |(_, earlier, has_succeeded): &(_, Command, bool)| {
                 *has_succeeded && (earlier.verb, earlier.package) == (command.verb, command.package)
             };

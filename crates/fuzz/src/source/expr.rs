@@ -1,10 +1,8 @@
-//! The text of expressions and patterns. Each expression is written so that it has exactly the type of its node.
+//! The text of expressions. Each is written so that it has exactly the type of its node.
 
-use super::{Literals, Writer, lines, loops, named, parallel, tuple, unions, variant};
-use crate::model::{
-    Annotation, Binary, Collection, Expr, FunctionId, Inspection, IntType, Literal, Method, Op, Pattern, Style, Type,
-    VarId,
-};
+use super::builtin::{method_name, symbol};
+use super::{Literals, Writer, lines, loops, parallel, tuple, unions, variant};
+use crate::model::{Annotation, Collection, Expr, FunctionId, Inspection, Literal, Op, Pattern, Style, Type, VarId};
 
 impl Writer<'_> {
     pub(super) fn braced(&mut self, expr: &Expr) -> String {
@@ -327,49 +325,6 @@ impl Writer<'_> {
         text + &margin + "}"
     }
 
-    fn pattern(&self, pattern: &Pattern) -> String {
-        let all = |parts: &[Pattern]| parts.iter().map(|part| self.pattern(part)).collect::<Vec<_>>();
-        match pattern {
-            Pattern::Wildcard => "_".into(),
-            Pattern::Bind(id) | Pattern::Present(id, _) => self.variable(*id),
-            Pattern::Literal(Literal::Int(number, _)) => number.to_string(),
-            Pattern::Literal(literal) => self.literal(literal),
-            Pattern::Range(first, last) => format!("{first}..={last}"),
-            Pattern::Tuple(parts) => tuple(all(parts)),
-            Pattern::List(parts, rest) => {
-                let mut parts = all(parts);
-                rest.iter().for_each(|rest| parts[*rest] = format!("..{}", parts[*rest].trim_start_matches('_')));
-                format!("[{}]", parts.join(", "))
-            }
-            Pattern::Fields(None, parts) => named(all(parts)),
-            Pattern::Fields(Some(id), parts) => format!("D{} {}", id.0, named(all(parts))),
-            Pattern::Variant(id, index, parts) => format!("D{}::{}", id.0, variant(*index, all(parts))),
-            Pattern::Member(_, inner) => self.pattern(inner),
-            Pattern::Typed(id, ty) => format!("{}: {}", self.variable(*id), self.ty(ty)),
-            Pattern::Or(choices) => {
-                // A type would take the `|` after it.
-                let enclosed = |text: String| if text.starts_with('v') { format!("({text})") } else { text };
-                Vec::from_iter(all(choices).into_iter().map(enclosed)).join(" | ")
-            }
-        }
-    }
-
-    pub(super) fn literal(&self, literal: &Literal) -> String {
-        match (literal, self.literals) {
-            (Literal::Unit, _) => "()".into(),
-            (Literal::Nil, _) => "nil".into(),
-            (Literal::Bool(truth), _) => truth.to_string(),
-            (Literal::Char(character), _) => format!("'{character}'"),
-            // Arithmetic on plain literals overflows at compile time.
-            (Literal::Int(number @ -99..=99, IntType::INT), Literals::Plain) => number.to_string(),
-            (Literal::Int(number, int), _) => format!("{number}{}", int.name()),
-            (Literal::Real(number), Literals::Plain) => format!("{number:?}"),
-            (Literal::Real(number), _) => format!("{number:?}real"),
-            (Literal::F32(number), _) => format!("{number:?}f32"),
-            (Literal::Str(text), _) => format!("\"{text}\""),
-        }
-    }
-
     fn all(&mut self, exprs: &[Expr]) -> Vec<String> {
         exprs.iter().map(|expr| self.unwrapped(expr)).collect()
     }
@@ -401,33 +356,5 @@ pub(super) fn empty(ty: &Type) -> &'static str {
         Type::Map(..) | Type::Unfilled(Collection::Map) => "@{}",
         Type::Set(_) | Type::Unfilled(Collection::Set) => "set::new()",
         _ => "nil",
-    }
-}
-
-fn method_name(method: Method) -> String {
-    let spelled = |it: char| if it.is_uppercase() { format!("_{}", it.to_lowercase()) } else { it.into() };
-    format!("{method:?}").chars().map(spelled).collect::<String>().split_off(1)
-}
-
-fn symbol(op: Binary) -> &'static str {
-    match op {
-        Binary::Add => "+",
-        Binary::Sub => "-",
-        Binary::Mul => "*",
-        Binary::Div => "/",
-        Binary::Rem => "%",
-        Binary::BitAnd => "&",
-        Binary::BitOr => "|",
-        Binary::BitXor => "^",
-        Binary::Shl => "<<",
-        Binary::Shr => ">>",
-        Binary::Eq => "==",
-        Binary::Ne => "!=",
-        Binary::Lt => "<",
-        Binary::Le => "<=",
-        Binary::Gt => ">",
-        Binary::Ge => ">=",
-        Binary::And => "&&",
-        Binary::Or => "||",
     }
 }

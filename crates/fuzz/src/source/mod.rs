@@ -1,5 +1,6 @@
 //! Writes generated programs as the files of a Dino project.
 
+mod builtin;
 mod capturing;
 mod expr;
 mod joined;
@@ -9,6 +10,7 @@ mod loops;
 mod nil_tests;
 mod parallel;
 mod passages;
+mod patterns;
 mod tasks;
 mod unions;
 

@@ -44,7 +44,8 @@ pub fn is_refused_by_a_use(solver: &mut Solver, var: Term, value: Term) -> bool 
     uses.cloned().collect::<Vec<_>>().iter().any(|constraint| {
         let is_var = |solver: &Solver, term: &Term| solver.store.resolve(*term) == var;
         let Goal::Instance(usage) = &constraint.goal else {
-            return constraint.inputs.first().is_some_and(|it| is_var(solver, it)) && fails_for(solver, constraint, value);
+            return constraint.inputs.first().is_some_and(|it| is_var(solver, it))
+                && fails_for(solver, constraint, value);
         };
         let args = &constraint.inputs[constraint.inputs.len() - usage.constants.len()..];
         (0..args.len()).any(|at| is_var(solver, &args[at]) && refuses(solver, usage.callee, at, value))
