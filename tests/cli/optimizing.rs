@@ -61,6 +61,9 @@ fn one_program_gives_the_same_bits_on_old_and_new_processors() {
     let code = sandbox.dinoc("build a.dino --release --emit asm").succeeds().stdout;
     assert!(code.contains("%ymm") && code.contains("popcnt") && !code.contains("vfmadd"), "{code}");
     sandbox.dinoc("build a.dino --release").succeeds();
+    let mut debugger = Command::new("gdb");
+    debugger.args(["-batch", "-ex", "break 'package::main.avx2'", "-ex", "run"]).arg(sandbox.path("a"));
+    assert_eq!(run(debugger).stdout.contains("Breakpoint 1, "), is_x86_feature_detected!("avx2"));
     // The last two have all but AVX2, and all but the system's leave to use it.
     for processor in ["max", "core2duo", "max,-avx2", "max,-xsave"] {
         let mut command = Command::new("qemu-x86_64");

@@ -11,6 +11,7 @@ use inkwell::{InlineAsmDialect, IntPredicate};
 use rustc_hash::FxHashMap;
 
 use crate::generator::Generator;
+use crate::hooks::{self, Moment};
 use crate::{Error, Result, body, declare};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,13 +113,13 @@ pub fn define<'ctx>(unit: &mut Generator<'ctx>, symbol: Symbol, value: FunctionV
     Ok(())
 }
 
-/// Gives the flag that is set before `main`. The linker keeps one of all the units' flags, and the code that sets it.
+/// Gives the flag that is set before `main`. All units share it.
 fn detect_at_start<'ctx>(unit: &Generator<'ctx>) -> Result<GlobalValue<'ctx>> {
     let Generator { context, builder, .. } = unit;
     let flag = unit.module.add_global(context.i8_type(), None, FLAG);
     declare::link(unit, Symbol::new(FLAG), flag, dino_mir::Linkage::Merged, false);
     flag.set_initializer(&context.i8_type().const_zero());
-    unit.begin_hook("llvm.global_ctors", "dino.detect_avx2", Some(flag));
+    hooks::begin(unit, Moment::Start, "dino.detect_avx2");
     let (ty, registers) = (context.i32_type().fn_type(&[], false), "={si},~{ax},~{bx},~{cx},~{dx},~{flags}");
     let dialect = Some(InlineAsmDialect::ATT);
     let code = context.create_inline_asm(ty, DETECTION.to_owned(), registers.to_owned(), true, false, dialect, false);

@@ -11,6 +11,7 @@ use inkwell::values::{
 use rustc_hash::FxHashMap;
 
 use crate::generator::Generator;
+use crate::hooks::{self, Moment};
 use crate::{Error, Result};
 
 /// The two steps of building by a profile. Both must be given the same unit.
@@ -144,7 +145,7 @@ fn written_at_exit<'ctx>(unit: &Generator<'ctx>, total: usize, path: &[u8]) -> R
         let returned = builder.build_indirect_call(ty, function.as_global_value().as_pointer_value(), args, "")?;
         returned.try_as_basic_value().basic().ok_or_else(|| Error(format!("`{name}` gave no result")))
     };
-    let function = unit.begin_hook("llvm.global_dtors", "dino.write_counters", None);
+    let function = hooks::begin(unit, Moment::Exit, "dino.write_counters");
     let [opened, done] = [(); 2].map(|()| context.append_basic_block(function, ""));
     let file = call("fopen", &[Scalar::Ptr; 2], Scalar::Ptr, &[path, mode])?.into_pointer_value();
     builder.build_conditional_branch(builder.build_is_null(file, "")?, done, opened)?;

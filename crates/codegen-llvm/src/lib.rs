@@ -11,6 +11,7 @@ mod feedback;
 mod foreign;
 mod generator;
 mod homes;
+mod hooks;
 mod jit;
 mod machine;
 mod maths;

@@ -33,7 +33,7 @@ pub fn optimize(module: &Module, unit: &Unit, machine: &TargetMachine) -> Result
     let blocks = with(Effort::WithoutInlining).flat_map(|function| function.get_basic_blocks());
     let calls = blocks.flat_map(|block| block.get_instructions()).filter_map(|it| CallSiteValue::try_from(it).ok());
     calls.for_each(|call| call.add_attribute(AttributeLoc::Function, never_inlined));
-    if efforts.iter().any(|it| matches!(it.1, Effort::Full | Effort::WithoutInlining)) {
+    if efforts.iter().any(|it| it.1 > Effort::Light) {
         run("default<O3>")?;
     }
     Ok(())

@@ -3,7 +3,7 @@
 use dino_mir::symbols;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
-use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue};
+use inkwell::values::{BasicValueEnum, FunctionValue};
 
 use crate::generator::{Generator, unwind_tables};
 use crate::{Arch, Error, Result, System, atomics, switching};
@@ -72,26 +72,4 @@ fn call_on_stack<'ctx>(unit: &Generator<'ctx>, function: FunctionValue<'ctx>) ->
     unit.builder.build_indirect_call(ty, code, &[argument.into()], "")?;
     unit.builder.build_unreachable()?;
     Ok(())
-}
-
-impl<'ctx> Generator<'ctx> {
-    /// Starts to define the one function of `list`, which is LLVM's list of those that run before `main` or at `exit`.
-    /// The linker drops it if it drops this unit's copy of `owner`.
-    pub fn begin_hook(&self, list: &str, name: &str, owner: Option<GlobalValue<'ctx>>) -> FunctionValue<'ctx> {
-        const USUAL_PRIORITY: u64 = 65535;
-        let function = self.module.add_function(name, self.function_type(&[], &[]), Some(Linkage::Internal));
-        let (priority, code) =
-            (self.context.i32_type().const_int(USUAL_PRIORITY, false), function.as_global_value().as_pointer_value());
-        if let Some(group) = owner.and_then(GlobalValue::get_comdat) {
-            function.as_global_value().set_comdat(group);
-        }
-        let owner = owner.map_or(code.get_type().const_null(), GlobalValue::as_pointer_value);
-        let entry = self.context.const_struct(&[priority.into(), code.into(), owner.into()], false);
-        let entries = entry.get_type().const_array(&[entry]);
-        let global = self.module.add_global(entries.get_type(), None, list);
-        global.set_linkage(Linkage::Appending);
-        global.set_initializer(&entries);
-        self.builder.position_at_end(self.context.append_basic_block(function, ""));
-        function
-    }
 }

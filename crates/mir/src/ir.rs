@@ -126,16 +126,16 @@ pub enum Inlining {
 }
 
 /// How much optimisation a function is worth, in a build that has any.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Effort {
-    #[default]
-    Full,
-    /// It is little but calls, and so many that none is to be inlined.
-    WithoutInlining,
-    /// None of its code can run more than a few times.
-    Light,
     /// Any pass could take quadratic time.
     None,
+    /// None of its code can run more than a few times.
+    Light,
+    /// It makes so many calls that none is to be inlined.
+    WithoutInlining,
+    #[default]
+    Full,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
