@@ -62,6 +62,31 @@ fn a_module_that_appears_is_noticed() {
 }
 
 #[test]
+fn a_release_build_generates_only_what_an_edit_changes() {
+    let sandbox = Sandbox::new();
+    sandbox.package("app", "", "main", "fn main() { for i in 1..5 { print([a::run(i), b::run(i)]); } }");
+    let steps = "total = (total * 31 + 7 / (4 - n)) % 1000003;\n".repeat(900);
+    let write = |module: &str, above: &str, first: u32| {
+        let source = format!("{above}fn run(n: int) -> int {{ let total = {first};\n{steps}total }}");
+        sandbox.write(&format!("app/src/{module}.dino"), source);
+    };
+    let build = || sandbox.dinoc("build app --release --timings -o program").succeeds();
+    ["a", "b"].into_iter().for_each(|module| write(module, "", 1));
+    build();
+    sandbox.execute("program").exits(101).says("a.dino:2:");
+    write("a", &"\n".repeat(10), 1);
+    build().says("generated 1 of ");
+    sandbox.execute("program").exits(101).says("a.dino:12:");
+    write("b", "", 2);
+    build().says("generated 1 of ");
+
+    let incremental = sandbox.read("program");
+    sandbox.dinoc("clean app").succeeds();
+    sandbox.dinoc_with("build app --release -o program", |it| it.env("RAYON_NUM_THREADS", "1")).succeeds();
+    assert!(sandbox.read("program") == incremental);
+}
+
+#[test]
 fn a_cached_build_equals_a_clean_one() {
     let sandbox = Sandbox::diamond();
     sandbox.write("app/src/extra.dino", "fn show(x) { print([x]); }");

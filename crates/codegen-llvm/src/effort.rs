@@ -10,7 +10,7 @@ const LONGEST_PATH: usize = 4_000;
 /// A function with a longer path is still optimised for the sake of a loop, up to this many statements in all.
 const LARGEST_WITH_LOOPS: usize = 20_000;
 /// Inlining more calls than this on one path would make it too long.
-const MOST_CALLS_ON_PATH: usize = 400;
+const MOST_CALLS_ON_PATH: usize = 800;
 
 /// What MIR asks for, or less.
 pub fn of(function: &Function) -> Effort {

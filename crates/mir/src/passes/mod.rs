@@ -36,6 +36,7 @@ pub fn finish(module: &mut Module, request: &Request) {
     let verify = verifier(request);
     if request.optimize {
         optimize::run(module);
+        units::drop_unreached(module);
         effort::spare_wide_functions(module);
         if request.optimizes_whole_program() {
             owners::remove_outside_parallel_code(module);

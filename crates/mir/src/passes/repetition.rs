@@ -31,7 +31,7 @@ pub fn repeatedly_made(module: &Module) -> FxHashSet<Alias> {
 }
 
 /// Each instruction, and whether it lies between the head of a loop and a jump back to that.
-pub fn insts_in_loops(body: &Body) -> impl Iterator<Item = (&Inst, bool)> {
+fn insts_in_loops(body: &Body) -> impl Iterator<Item = (&Inst, bool)> {
     let mut first_head = usize::MAX;
     body.blocks.iter().enumerate().rev().flat_map(move |(index, block)| {
         first_head = block.terminator.successors().iter().fold(first_head, |least, to| least.min(to.0 as usize));

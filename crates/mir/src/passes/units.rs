@@ -45,7 +45,18 @@ pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
 
 /// The functions with bodies that the roots lead to.
 pub fn reached(module: &Module) -> FxHashSet<Symbol> {
-    let mut pending = module.roots.clone();
+    reached_from(module, module.roots.clone())
+}
+
+/// Spares the later passes the functions that have been inlined at all their calls.
+pub fn drop_unreached(module: &mut Module) {
+    let tests = module.owner_tests.iter().flat_map(|tests| [tests.of_object, tests.of_global]);
+    let called_later = [module.allocate, module.write_barrier].into_iter().flatten().chain(tests);
+    let reached = reached_from(module, module.roots.iter().copied().chain(called_later).collect());
+    module.routines.retain(|symbol, routine| routine.function.body.is_none() || reached.contains(symbol));
+}
+
+fn reached_from(module: &Module, mut pending: Vec<Symbol>) -> FxHashSet<Symbol> {
     let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
     while let Some(symbol) = pending.pop() {
         let mut visit = |next| pending.extend(seen.insert(next).then_some(next));

@@ -3,6 +3,7 @@
 mod escapes;
 mod layouts;
 mod loops;
+mod partition;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -21,10 +22,11 @@ const APP: PkgId = PkgId(2);
 #[derive(Clone, Copy)]
 struct Options {
     optimize: bool,
+    partition: bool,
     pointer_bytes: u32,
 }
 
-const PLAIN: Options = Options { optimize: false, pointer_bytes: 8 };
+const PLAIN: Options = Options { optimize: false, partition: false, pointer_bytes: 8 };
 const OPTIMIZED: Options = Options { optimize: true, ..PLAIN };
 
 /// Parses `prim` and `std` once for all the tests. Their files come first, so they have the same ids in each.
@@ -61,6 +63,10 @@ impl Sources for SharedBuiltins {
 
 /// Lowers every function of `source` that is `pub`, or the program if it has a `main`.
 fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
+    Ok(lower_to_units(source, options)?.remove(0))
+}
+
+fn lower_to_units(source: &str, options: Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
     let mut files = Vec::new();
     for (package, name) in [(PkgId::PRIM, "prim"), (PkgId::STD, "std")] {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../std").join(name).join("src");
@@ -92,11 +98,11 @@ fn lower(source: &str, options: Options) -> Result<Unit, Vec<Diagnostic>> {
         linking: Linking::WholeProgram,
         parallelism: dino_mir::Parallelism::Absent,
         optimize: options.optimize,
-        partition: false,
+        partition: options.partition,
         verify: true,
         debug: None,
     };
-    Ok(dino_mir::lower(checker.instances(), &request)?.units.remove(0))
+    Ok(dino_mir::lower(checker.instances(), &request)?.units)
 }
 
 /// The function `f` of `source`.

@@ -44,7 +44,7 @@ impl Optimizer<'_> {
         let body = self.body(caller);
         let mut room = MAX_CALLER_SIZE.saturating_sub(size(body));
         let nest = Nest::of(body).filter(|_| self.module.routines[&caller].function.inlining != Inlining::Cold);
-        let repeats = |block| nest.as_ref().is_some_and(|nest| nest.around(block).is_some() && !nest.is_cold(block));
+        let repeats = |block| nest.as_ref().is_some_and(|nest| nest.repeats(block));
         let is_wide = self.module.routines[&caller].function.effort == Effort::WithoutInlining;
         let inlinable = |optimizer: &Self, inst: &Inst, room, block| {
             optimizer.inlinable(inst, room, repeats(block)).filter(|&(_, size)| !is_wide || size <= MAX_TINY_SIZE)

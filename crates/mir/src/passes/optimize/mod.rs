@@ -15,7 +15,7 @@ use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
 pub use self::loops::run as optimize_loops;
-pub use self::rounds::most_rounds;
+pub use self::rounds::{most_rounds, repeated_blocks};
 use super::{cleanup, owners};
 use crate::ir::*;
 use crate::module::Module;

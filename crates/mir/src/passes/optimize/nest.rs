@@ -87,6 +87,11 @@ impl Nest {
         self.is_cold[block]
     }
 
+    /// Whether it is in a loop, and is expected to run there.
+    pub fn repeats(&self, block: usize) -> bool {
+        self.around(block).is_some() && !self.is_cold(block)
+    }
+
     /// The loops that hold no other, and are expected to run.
     pub fn hot_inner_loops(&self) -> impl Iterator<Item = &Loop> {
         self.loops.iter().filter(|found| found.height == 0 && !self.is_cold(found.head))

@@ -1,6 +1,6 @@
 //! How often each block can run in one call of its function.
 
-use super::nest::Loop;
+use super::nest::{Loop, Nest};
 use super::ranges::{Counters, Ranges};
 use crate::ir::*;
 
@@ -17,6 +17,12 @@ pub fn most_rounds(function: &Function) -> Vec<u32> {
         around.blocks.iter().for_each(|&block| rounds[block] = rounds[block].saturating_mul(times));
     }
     rounds
+}
+
+/// For each block, whether it is in a loop and is expected to run there.
+pub fn repeated_blocks(body: &Body) -> Vec<bool> {
+    let nest = Nest::of(body);
+    (0..body.blocks.len()).map(|block| nest.as_ref().is_some_and(|nest| nest.repeats(block))).collect()
 }
 
 fn rounds_of(ranges: &Ranges, counters: &Counters, around: &Loop) -> Option<u32> {

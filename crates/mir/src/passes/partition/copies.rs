@@ -10,8 +10,8 @@ use crate::module::Module;
 
 /// The back end inlines one of about this size at every call.
 const MAX_SMALL_SIZE: usize = 60;
-/// For a call that is made again and again. The back end inlines it if the unit has no other.
-const MAX_REPEATED_SIZE: usize = 300;
+/// It inlines a larger one only at its only call.
+const MAX_LARGE_SIZE: usize = 400;
 /// The copies for a function add up to its own size and this much more, besides those that are marked `#[inline]`.
 const SPARE_ROOM: usize = 1000;
 
@@ -22,11 +22,21 @@ pub fn wanted_by(function: Symbol, module: &Module, summaries: &Summaries, place
     if routine.function.effort != Effort::Full {
         return copies;
     }
-    let is_cold = routine.function.inlining == Inlining::Cold;
-    let repeats = !matches!(place, Place::Common(_)) && routine.may_repeat;
+    let is_rare = routine.function.inlining == Inlining::Cold || routine.function.never_returns;
+    let is_common = matches!(place, Place::Common(_));
+    // A common function is compiled once for many programs. What a program's own takes in, it pays for in each build.
+    let is_worth_large = |callee, is_in_loop| match is_common {
+        true => is_in_loop,
+        false => summaries.has_one_call(callee) && !module.routines[&callee].is_of_runtime(),
+    };
+    let max_size = |callee, is_in_loop: bool| match !is_rare && (is_in_loop || routine.may_repeat) {
+        true if is_worth_large(callee, is_in_loop) => MAX_LARGE_SIZE,
+        true => MAX_SMALL_SIZE,
+        false => 0,
+    };
     let mut room = summaries[function].size + SPARE_ROOM;
-    let mut pending = VecDeque::from([(function, repeats)]);
-    while let Some((caller, repeats)) = pending.pop_front() {
+    let mut pending = VecDeque::from([(function, false)]);
+    while let Some((caller, is_caller_in_loop)) = pending.pop_front() {
         let (in_loops, others): (Vec<Call>, _) = summaries[caller].calls.iter().partition(|call| call.is_in_loop);
         for Call { callee, is_in_loop } in in_loops.into_iter().chain(others) {
             let Function { inlining, effort, never_returns, .. } = module.routines[&callee].function;
@@ -35,16 +45,14 @@ pub fn wanted_by(function: Symbol, module: &Module, summaries: &Summaries, place
             if !can_copy || never_returns || effort != Effort::Full {
                 continue;
             }
-            let (size, repeats) = (summaries[callee].size, !is_cold && (repeats || is_in_loop));
+            let (size, is_in_loop) = (summaries[callee].size, is_in_loop || is_caller_in_loop);
             match inlining {
                 Inlining::Always => {}
-                Inlining::Auto if size <= room.min(if repeats { MAX_REPEATED_SIZE } else { MAX_SMALL_SIZE }) => {
-                    room -= size;
-                }
+                Inlining::Auto if size <= room.min(max_size(callee, is_in_loop)) => room -= size,
                 Inlining::Auto | Inlining::Cold => continue,
             }
             copies.insert(callee);
-            pending.push_back((callee, repeats));
+            pending.push_back((callee, is_in_loop));
         }
     }
     copies

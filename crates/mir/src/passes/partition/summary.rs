@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 use crate::module::Module;
-use crate::passes::optimize::size;
-use crate::passes::repetition::insts_in_loops;
+use crate::passes::optimize::{repeated_blocks, size};
 use crate::passes::units;
 use crate::statics::is_location;
 
@@ -17,6 +16,8 @@ pub struct Summaries {
     functions: FxHashMap<Symbol, Summary>,
     /// The functions and statics whose addresses are used for more than a direct call or a load.
     escaping: FxHashSet<Symbol>,
+    /// How many calls name each function.
+    sites: FxHashMap<Symbol, usize>,
 }
 
 #[derive(Default)]
@@ -42,7 +43,12 @@ impl Summaries {
         let summary = |symbol| Some((symbol, Summary::of(module, module.routines[&symbol].function.body.as_ref()?)));
         let functions: FxHashMap<_, _> = units::reached(module).into_par_iter().filter_map(summary).collect();
         let escaping = functions.values().flat_map(|summary| &summary.escaping).copied().collect();
-        Self { functions, escaping }
+        let mut sites = FxHashMap::default();
+        functions
+            .values()
+            .flat_map(|summary| &summary.calls)
+            .for_each(|call| *sites.entry(call.callee).or_default() += 1);
+        Self { functions, escaping, sites }
     }
 
     /// In no order.
@@ -52,6 +58,10 @@ impl Summaries {
 
     pub fn is_only_called(&self, function: Symbol) -> bool {
         !self.escaping.contains(&function)
+    }
+
+    pub fn has_one_call(&self, function: Symbol) -> bool {
+        self.sites.get(&function) == Some(&1)
     }
 
     /// The statics that nothing can write to, in no order and with repeats.
@@ -74,7 +84,10 @@ impl Summary {
         let has_body = |symbol: &Symbol| module.routines.get(symbol).is_some_and(|it| it.function.body.is_some());
         let mut summary = Self { size: size(body), ..Self::default() };
         let mut pending = Vec::new();
-        for (inst, is_in_loop) in insts_in_loops(body) {
+        let blocks = body.blocks.iter().zip(repeated_blocks(body));
+        for (inst, is_in_loop) in
+            blocks.flat_map(|(block, repeats)| block.statements.iter().map(move |it| (&it.inst, repeats)))
+        {
             summary.calls.extend(inst.direct_callee().filter(has_body).map(|callee| Call { callee, is_in_loop }));
             match inst {
                 Inst::Assign(_, Rvalue::Load(memory)) => summary.loaded.extend(memory.base.as_address()),

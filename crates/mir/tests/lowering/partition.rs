@@ -1,0 +1,118 @@
+//! The units of a release build, and the effort that each function gets.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use dino_mir::{Effort, Function, Inst, Linkage, Unit};
+
+use super::{OPTIMIZED, Options, lower_to_units};
+
+const STIRRING: &str = "
+    fn stir(n: int) -> int { n * 3 % 7 + n * 5 % 11 + n * 7 % 13 + n * 11 % 17 + n * 13 % 19 + n * 17 % 23 + n * 19 % 29
+        + n * 23 % 31 + n * 29 % 37 + n * 31 % 41 + n * 37 % 43 + n * 41 % 47 + n * 43 % 53 + n * 47 % 59 }";
+
+fn units(source: &str) -> Vec<Unit> {
+    lower_to_units(source, Options { partition: true, ..OPTIMIZED }).unwrap()
+}
+
+/// The names of the units of `after` that differ from those of `before`, or are new.
+fn changed(before: &str, after: &str) -> Vec<String> {
+    let digest = |unit: &Unit| BuildHasherDefault::<DefaultHasher>::default().hash_one(unit);
+    let known: BTreeMap<_, _> = units(before).iter().map(|unit| (unit.name.clone(), digest(unit))).collect();
+    units(after).into_iter().filter(|unit| known.get(&unit.name) != Some(&digest(unit))).map(|it| it.name).collect()
+}
+
+/// Its `main` runs `statements`, and then calls a large function in each of its modules.
+fn large_program(items: &str, statements: &str) -> String {
+    let steps = "total = (total * 31 + n) % 1000003;".repeat(500);
+    let module = |at| format!("mod m{at} {{ fn run(n: int) -> int {{ let total = {at}; {steps} total }} }}\n");
+    let (modules, calls): (String, String) = (0..6).map(|at| (module(at), format!("print(m{at}::run(n));"))).unzip();
+    format!("{modules}{items}\nfn main() {{ let n = std::env::args().len(); {statements} {calls} }}")
+}
+
+/// The units that have a body for the function, each with that.
+fn definitions<'a>(units: &'a [Unit], name: &str) -> Vec<(&'a str, &'a Function)> {
+    let is_it = |function: &&Function| function.symbol.as_str().starts_with(name) && function.body.is_some();
+    units.iter().filter_map(|unit| Some((unit.name.as_str(), unit.functions.iter().find(is_it)?))).collect()
+}
+
+#[test]
+fn an_added_line_changes_only_the_locations() {
+    let script = "let count = std::env::args().len();\nfn bump() { count *= 2; }\nbump(); print([count]);";
+    let small = "fn main() { print([std::env::args().len() * 2]); }";
+    for source in [&format!("{script} // No fn main() is written."), small, &large_program("", "")] {
+        assert_eq!(changed(source, &format!("{}{source}", "\n".repeat(100))), ["locations"]);
+    }
+}
+
+#[test]
+fn an_edit_changes_only_the_unit_of_its_module() {
+    let source = large_program("", "");
+    assert_eq!(changed(&source, &source.replace("let total = 3;", "let total = 9;")), ["app::m3.0"]);
+}
+
+#[test]
+fn programs_have_the_collector_in_common() {
+    let second = "struct P { x: real } fn main() { let all = [P {x: 1.5}]; all.push(P {x: 2.0}); print(all); }";
+    let of_collector =
+        |name: &String| ["mark", "sweep", "collect"].iter().any(|it| name.contains(&format!("::{it}::")));
+    assert!(units(second).iter().any(|unit| of_collector(&unit.name) && unit.is_common));
+    let changed = changed("fn main() { print(std::env::args()); }", second);
+    assert!(!changed.iter().any(of_collector), "{changed:?}");
+    assert!(units(second).iter().all(|unit| !unit.is_common || !unit.to_string().contains("app::")));
+}
+
+#[test]
+fn a_program_with_no_collector_is_not_cut_up() {
+    assert!(units("fn main() { print(\"hello\"); }").iter().all(|unit| !unit.is_common));
+}
+
+#[test]
+fn a_callee_is_copied_to_where_it_is_called_in_a_loop() {
+    let items = format!("mod other {{ #[no_alloc] {STIRRING} }}");
+    let places = |statements| {
+        let units = units(&large_program(&items, statements));
+        Vec::from_iter(definitions(&units, "app::other::stir").iter().map(|(unit, it)| (unit.to_string(), it.linkage)))
+    };
+    assert_eq!(places("print(other::stir(n));"), [("app::other.0".to_owned(), Linkage::Exported)]);
+    assert_eq!(places("for i in 0..n { print(other::stir(i)); }"), [("app.0".to_owned(), Linkage::Internal)]);
+}
+
+#[test]
+fn a_global_that_is_never_written_is_a_constant_of_each_unit() {
+    let is_mutable = |statements| {
+        let units = units(&large_program("let step = 3;", statements));
+        let mut statics = units.iter().flat_map(|unit| &unit.statics);
+        statics.find(|item| item.symbol.as_str().starts_with("app::step")).unwrap().mutable
+    };
+    assert_eq!(["print(n / step);", "step += n; print(n / step);"].map(is_mutable), [false, true]);
+}
+
+#[test]
+fn effort_goes_to_what_can_run_many_times() {
+    let items = format!("#[no_alloc] {STIRRING} fn down(n: int) {{ if n > 0 {{ print(stir(n)); down(n - 1); }} }}");
+    for (statements, expected) in [
+        ("print(stir(n));", Effort::Light),
+        ("for i in 0..10 { print(stir(i)); }", Effort::Light),
+        ("for i in 0..100 { for j in 0..100 { print(stir(i + j)); } }", Effort::Full),
+        ("for i in 0..n { print(stir(i)); }", Effort::Full),
+        ("down(n);", Effort::Full),
+        ("let all = [|i: int| stir(i), |i: int| i]; print(all[n](n));", Effort::Full),
+    ] {
+        let units = units(&large_program(&items, statements));
+        assert_eq!(definitions(&units, "app::stir")[0].1.effort, expected, "{statements}");
+    }
+}
+
+#[test]
+fn wide_code_grows_in_proportion() {
+    let size = |count: usize| {
+        let fields = String::from_iter((0..count).map(|at| format!("f{at}: \"{at}${{n}}\", ")));
+        let units = units(&format!("fn main() {{ let n = std::env::args().len(); print({{{fields}}}.hash()); }}"));
+        let bodies =
+            units.iter().filter(|unit| !unit.is_common).flat_map(|unit| &unit.functions).flat_map(|it| &it.body);
+        bodies.flat_map(|body| body.insts()).filter(|inst| matches!(inst, Inst::Store(..))).count()
+    };
+    let (half, whole) = (size(150), size(300));
+    assert!(whole < half * 5 / 2, "{half} {whole}");
+}
