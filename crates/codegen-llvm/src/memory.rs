@@ -48,10 +48,11 @@ impl<'ctx> Facts<'ctx> {
         })
     }
 
-    fn below(&self, load: InstructionValue<'ctx>, loaded: IntValue<'ctx>, end: u64) -> Result<()> {
+    /// Both ends are included. They must leave out some value of the type.
+    fn between(&self, load: InstructionValue<'ctx>, loaded: IntValue<'ctx>, low: i64, high: i64) -> Result<()> {
         let ty = loaded.get_type();
-        let bounds = self.context.metadata_node(&[ty.const_zero().into(), ty.const_int(end, false).into()]);
-        self.attach(load, "range", bounds)
+        let bound = |number: i64| ty.const_int(number as u64 & u64::MAX >> (64 - ty.get_bit_width()), false).into();
+        self.attach(load, "range", self.context.metadata_node(&[bound(low), bound(high.wrapping_add(1))]))
     }
 
     pub fn mark_unpredictable(&self, select: InstructionValue<'ctx>) -> Result<()> {
@@ -115,7 +116,7 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
             self.describe_access(load, memory.alias, scalar)?;
             let facts = &self.unit.facts;
             match memory.holds {
-                Holds::Anything if scalar == Scalar::Bool => facts.below(load, value.into_int_value(), 2)?,
+                Holds::Anything if scalar == Scalar::Bool => facts.between(load, value.into_int_value(), 0, 1)?,
                 Holds::Anything => {}
                 Holds::NonNull => facts.attach(load, "nonnull", self.unit.context.metadata_node(&[]))?,
                 Holds::Object(bytes) => {
@@ -126,7 +127,9 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
                     facts.attach(load, "align", number(OBJECT_ALIGN))?;
                     facts.attach(load, "dereferenceable", number(bytes))?
                 }
-                Holds::Length => facts.below(load, value.into_int_value(), MAX_LENGTH)?,
+                Holds::Length => facts.between(load, value.into_int_value(), 0, MAX_LENGTH as i64 - 1)?,
+                Holds::Within(low, high) => facts.between(load, value.into_int_value(), low.into(), high.into())?,
+                Holds::AtLeast(low) => facts.between(load, value.into_int_value(), low.into(), i64::MAX)?,
             }
         }
         self.unit.narrow_loaded(value, scalar)

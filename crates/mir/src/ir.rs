@@ -325,6 +325,10 @@ pub enum Holds {
     Object(u32),
     /// An `I64` from 0 up to, but not including, [`MAX_LENGTH`].
     Length,
+    /// An integer from the first to the second, read with its sign.
+    Within(i32, i32),
+    /// An `I64`.
+    AtLeast(i32),
 }
 
 /// Of the address and the size of every object.

@@ -16,8 +16,13 @@ pub const ROOTS_END: &str = "dino.roots_end";
 /// A call of this takes the parts of a function value that is to run in parallel, and gives its code.
 pub const PARALLEL_CODE: &str = "dino.parallel_code";
 
+/// How the symbols of the runtime start.
+pub const RUNTIME: &str = "prim::runtime";
+
+pub type Routines = IndexMap<Symbol, Routine, FxBuildHasher>;
+
 pub struct Module {
-    pub routines: IndexMap<Symbol, Routine, FxBuildHasher>,
+    pub routines: Routines,
     pub statics: Statics,
     /// What must be kept.
     pub roots: Vec<Symbol>,
@@ -26,6 +31,8 @@ pub struct Module {
     pub write_barrier: Option<Symbol>,
     /// Those that give a new buffer.
     pub buffer_allocators: FxHashSet<Symbol>,
+    /// Those that only tell the collector about an address, and change no value there.
+    pub bookkeepers: FxHashSet<Symbol>,
     /// Present if anything is checked for its owner.
     pub owner_tests: Option<OwnerTests>,
     /// On WebAssembly, where the user's code calls that of `std` or of a compiled package.
@@ -96,6 +103,7 @@ impl Module {
             allocate: None,
             write_barrier: None,
             buffer_allocators: FxHashSet::default(),
+            bookkeepers: FxHashSet::default(),
             owner_tests: None,
             library_calls: Vec::new(),
             types,
@@ -146,7 +154,7 @@ impl Routine {
     }
 
     pub fn is_of_runtime(&self) -> bool {
-        self.home.as_str().starts_with("prim::runtime")
+        self.home.as_str().starts_with(RUNTIME)
     }
 
     pub fn takes_shadow_stack(&self) -> bool {

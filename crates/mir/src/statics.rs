@@ -174,19 +174,46 @@ pub fn location_text(symbol: Symbol) -> Option<(&'static str, usize)> {
     Some((text, text.len().max(file.len() + WIDEST_POSITION.len()) + 1))
 }
 
+impl Static {
+    /// The value that starts at `offset`, if it never changes.
+    pub(crate) fn constant_at(&self, offset: u32, target: &Target) -> Option<Constant> {
+        let starts =
+            self.contents.iter().scan(0, |end, datum| Some(std::mem::replace(end, *end + datum.bytes(target))));
+        match starts.zip(&self.contents).find(|&(start, _)| start >= offset)? {
+            (start, &Datum::Scalar(value)) if start == offset && !self.mutable => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Datum {
+    fn bytes(&self, target: &Target) -> u32 {
+        match *self {
+            Self::Bytes(ref bytes) => bytes.len() as u32,
+            Self::Zeros(count) => count,
+            Self::Scalar(Constant::Bits(scalar, _)) => scalar.bytes(target),
+            Self::Scalar(Constant::Address(_)) => target.pointer_bytes,
+        }
+    }
+}
+
 pub fn run_of(shape: Symbol) -> Symbol {
     Symbol::new(&format!("{shape}.run"))
 }
 
 /// The `size` bytes that have each of `values` in its slot, and zeros between.
 pub fn image(slots: &[Slot], values: &[Constant], size: u32, target: &Target) -> Vec<Datum> {
-    let mut placed: Vec<_> = slots.iter().zip(values).collect();
-    placed.sort_by_key(|(slot, _)| slot.offset);
+    placed(slots.iter().map(|slot| slot.offset).zip(values.iter().copied()).collect(), size, target)
+}
+
+/// The same for values that come with their offsets.
+pub fn placed(mut values: Vec<(u32, Constant)>, size: u32, target: &Target) -> Vec<Datum> {
+    values.sort_by_key(|&(offset, _)| offset);
     let (mut contents, mut end) = (Vec::new(), 0);
-    for (slot, &value) in placed {
-        contents.extend((slot.offset > end).then(|| Datum::Zeros(slot.offset - end)));
+    for (offset, value) in values {
+        contents.extend((offset > end).then(|| Datum::Zeros(offset - end)));
         contents.push(Datum::Scalar(value));
-        end = slot.offset + slot.leaf.scalar.bytes(target);
+        end = offset + Datum::Scalar(value).bytes(target);
     }
     contents.extend((size > end).then(|| Datum::Zeros(size - end)));
     contents

@@ -90,6 +90,40 @@ impl Inst {
     }
 }
 
+impl Comparison {
+    /// For integers: what holds, with the sides exchanged, where this does not.
+    pub(crate) fn negated(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Le,
+            Self::Le => Self::Lt,
+            Self::UnsignedLt => Self::UnsignedLe,
+            Self::UnsignedLe => Self::UnsignedLt,
+        }
+    }
+}
+
+impl BinaryOp {
+    /// Each operation that wraps, with its form that is known not to.
+    const EXACT_FORMS: [(Self, Self); 3] =
+        [(Self::Add, Self::AddExact), (Self::Sub, Self::SubExact), (Self::Mul, Self::MulExact)];
+
+    /// Any other than `Add`, `Sub` and `Mul` stays as it is.
+    pub(crate) fn exact(self) -> Self {
+        Self::EXACT_FORMS.into_iter().find(|forms| forms.0 == self).map_or(self, |forms| forms.1)
+    }
+
+    /// The reverse of [`Self::exact`].
+    pub(crate) fn wrapping(self) -> Self {
+        Self::EXACT_FORMS.into_iter().find(|forms| forms.1 == self).map_or(self, |forms| forms.0)
+    }
+
+    pub(crate) fn is_exact(self) -> bool {
+        self.wrapping() != self
+    }
+}
+
 impl Terminator {
     pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
         match self {

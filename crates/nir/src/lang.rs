@@ -108,6 +108,8 @@ lang_items! {
     PanicNil "panic_nil" NoAlloc("fn(address) -> never"),
     PanicNoType "panic_no_type" NoAlloc("fn(address) -> never"),
     PanicOutOfRange "panic_out_of_range" NoAlloc("fn(int, int, address) -> never"),
+    PanicOutOfRangeUnsigned "panic_out_of_range_unsigned" NoAlloc("fn(uint, int, address) -> never"),
+    PanicNegativeCount "panic_negative_count" NoAlloc("fn(int, address) -> never"),
     PanicWithError "panic_with_error" Exactly("fn(str) -> never"),
 
     // What `defer` has put off. The `int` is how many to run, the newest first.
@@ -123,6 +125,7 @@ lang_items! {
     WriteBarrier "write_barrier" NoAlloc("fn(address)"),
     WriteBarrierRange "write_barrier_range" NoAlloc("fn(address, int)"),
     AddGlobalRoot "add_global_root" NoAlloc("fn(address)"),
+    ExtendLarge "extend_large" NoAlloc("fn(address, int, int) -> bool"),
 
     // Parallel work.
     /// Marks each global of which every thread has its own.
@@ -245,6 +248,11 @@ impl LangItem {
     /// Whether it is one of the functions of the runtime in which a collection can happen.
     pub fn is_allocator(self) -> bool {
         matches!(self, Self::Allocate | Self::AllocateInRun | Self::AllocateBuffer | Self::AllocateBytes)
+    }
+
+    /// Whether it only tells the collector about the address that it is given, and changes no value there.
+    pub fn is_bookkeeper(self) -> bool {
+        matches!(self, Self::WriteBarrierRange | Self::AddGlobalRoot | Self::ExtendLarge)
     }
 }
 

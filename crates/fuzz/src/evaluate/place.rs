@@ -28,7 +28,7 @@ impl<'a> Place<'a> {
             Place::Variable(cell) => Ok(cell.borrow().clone()),
             Place::Slot(slots, index) => {
                 let found = usize::try_from(*index).ok().and_then(|index| slots.borrow().get(index).cloned());
-                found.ok_or_else(|| Panic::OutOfRange { index: *index as i64, length: slots.borrow().len() }.raised())
+                found.ok_or_else(|| Panic::OutOfRange { index: *index, length: slots.borrow().len() }.raised())
             }
             Place::Entry(entries, key) => {
                 let entries = entries.borrow();

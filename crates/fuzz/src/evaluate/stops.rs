@@ -21,7 +21,7 @@ pub enum Stop<'a> {
 pub enum Panic {
     Overflow,
     DivisionByZero,
-    OutOfRange { index: i64, length: usize },
+    OutOfRange { index: i128, length: usize },
     NoSuchKey,
     Nil,
     SharedWrite,

@@ -228,6 +228,7 @@ impl<'p> Context<'p> {
         } else if hints.inline {
             routine.function.inlining = Inlining::Always;
         }
+        self.module.bookkeepers.extend(def.lang.is_some_and(LangItem::is_bookkeeper).then_some(symbol));
         if def.lang.is_some_and(LangItem::is_allocator) {
             routine.kind = RoutineKind::Allocator;
             routine.facts = Facts::OF_ALLOCATOR;

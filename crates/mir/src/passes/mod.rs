@@ -3,6 +3,7 @@
 pub mod cleanup;
 pub mod effects;
 mod effort;
+mod latches;
 pub mod liveness;
 mod locations;
 mod optimize;
@@ -53,6 +54,9 @@ pub fn finish(module: &mut Module, request: &Request) {
     }
     owners::expand(module);
     roots::place(module, request);
+    if request.optimize {
+        module.routines.values_mut().flat_map(|routine| &mut routine.function.body).for_each(latches::join);
+    }
     verify(module, Stage::Finished, "placing roots");
 }
 

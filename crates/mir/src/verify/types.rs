@@ -91,7 +91,8 @@ impl Types<'_> {
             && match memory.holds {
                 Holds::Anything => true,
                 Holds::NonNull | Holds::Object(_) => scalar.is_pointer(),
-                Holds::Length => scalar == Scalar::I64,
+                Holds::Length | Holds::AtLeast(_) => scalar == Scalar::I64,
+                Holds::Within(..) => scalar.is_integer(),
             }
     }
 

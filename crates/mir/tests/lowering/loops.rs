@@ -45,6 +45,26 @@ fn counted_loops_have_a_copy_with_no_check() {
 }
 
 #[test]
+fn a_list_that_grows_or_a_new_object_leaves_the_other_lengths_known() {
+    for rare in ["found.push(i)", "last.next = {at: i}"] {
+        let body = format!("for i in 0..n {{ if a[i + 1] > a[i] {{ {rare}; }} a[i] = 0.0; }}");
+        let function = optimized("a: [real], found: [int], last: {next: {at: int}}, n: int", &body);
+        assert_eq!(guards_left(&function), 0, "{rare}");
+    }
+}
+
+#[test]
+fn a_loop_has_one_way_back() {
+    let function = optimized("a: [int], n: int", "while n > 0 { n -= 1; if a[n] > 0 { a[0] = n; } }");
+    let blocks = function.body.unwrap().blocks;
+    let targets = blocks.iter().map(|block| block.terminator.successors());
+    let mut heads =
+        Vec::from_iter((0..).zip(targets).flat_map(|(from, to)| to.into_iter().filter(move |to| to.0 <= from)));
+    heads.sort_unstable();
+    assert!(!heads.is_empty() && heads.is_sorted_by(|a, b| a < b), "{heads:?}");
+}
+
+#[test]
 fn a_check_that_cannot_fail_goes_with_no_copy() {
     let function = optimized("a: [real]", "for i in 1..a.len() { a[i - 1] = a[a.len() - i]; }");
     assert_eq!((count(&function, " fail "), count(&function, "store ")), (0, 1));

@@ -1,6 +1,7 @@
 //! What the MIR of small programs looks like. What they do when run is pinned by `tests/programs/lowering`.
 
 mod escapes;
+mod flow;
 mod layouts;
 mod loops;
 mod partition;

@@ -47,7 +47,7 @@ impl Lowerer<'_, '_> {
         let len = self.emit.widen(&count);
         self.at(expr);
         let is_negative = self.emit.code.compare(Comparison::Lt, len, Operand::int(0));
-        self.emit.panic_if(is_negative, Panic::OutOfRange { index: len, len: Operand::int(0) });
+        self.emit.panic_if(is_negative, Panic::NegativeCount(len));
         let (buffer, filled) = (self.emit.new_buffer(ty, len), self.emit.code.block());
         let fill = |this: &mut Self, index| {
             let item = this.expr_as(item, ty)?;

@@ -10,7 +10,7 @@ use dino_nir::{DefId, ExprId, ExprKind, LangItem, LocalId as VariableId};
 use super::Lowerer;
 use crate::ir::*;
 use crate::layout::{Form, Slot};
-use crate::lower::emit::{Emitter, Locals, Value};
+use crate::lower::emit::{Emitter, Index, Locals, Value};
 
 /// Where the leaves of a value are now. It does not outlast a call.
 pub enum Location {
@@ -33,10 +33,10 @@ enum PlaceKind {
     Temporary(Value),
     Field(Box<Place>, Name),
     /// Of a tuple, by an index that only the checker knows to be constant.
-    Position(Box<Place>, Operand),
+    Position(Box<Place>, Index),
     Element {
         list: Value,
-        index: Operand,
+        index: Index,
     },
     Entry {
         map: Value,
@@ -140,17 +140,18 @@ impl Lowerer<'_, '_> {
         let members = self.emit.members(self.ty(base));
         if !is_custom && members.iter().any(|&ty| matches!(self.emit.kind(ty), TyKind::Tuple(_))) {
             let (tuple, index) = (self.place(base)?, self.expr(index)?);
-            return match self.emit.widen(&index) {
-                Operand::Constant(Constant::Bits(_, position)) if members.len() == 1 => {
+            let index = self.emit.index(&index);
+            return match index.bits.as_bits() {
+                Some(position) if members.len() == 1 => {
                     Some(self.field_place(expr, tuple, Name::from(&position.to_string())))
                 }
-                position => place(self.ty(expr), PlaceKind::Position(tuple.into(), position)),
+                _ => place(self.ty(expr), PlaceKind::Position(tuple.into(), index)),
             };
         }
         let (base, index) = (self.expr(base)?, self.converted(index)?);
         let args = self.emit.type_args(base.ty);
         match self.emit.layout(base.ty).lang.filter(|_| !is_custom) {
-            Some(LangItem::List) => place(args[0], PlaceKind::Element { list: base, index: self.emit.widen(&index) }),
+            Some(LangItem::List) => place(args[0], PlaceKind::Element { list: base, index: self.emit.index(&index) }),
             Some(LangItem::Map) => place(args[1], PlaceKind::Entry { map: base, key: index }),
             _ => place(self.ty(expr), PlaceKind::Custom { base, index }),
         }
@@ -252,7 +253,7 @@ impl Lowerer<'_, '_> {
             PlaceKind::Element { list, index } => {
                 self.at(place.expr);
                 let (buffer, ty) = self.emit.checked_items(list, *index);
-                let base = self.emit.element_address(ty, buffer, *index);
+                let base = self.emit.element_address(ty, buffer, index.bits);
                 Some(Location::Heap { base, slots: self.emit.cx.layouts.element(ty).slots.clone() })
             }
             PlaceKind::Field(whole, name) => {

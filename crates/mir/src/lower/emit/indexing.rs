@@ -1,19 +1,23 @@
 //! `a[i]` on tuples, lists, byte strings and maps.
 
 use dino_hir::{Call, Definition, Ty, TyKind};
-use dino_nir::LangItem;
+use dino_nir::{LangItem, Number};
 
-use super::{Emitter, Panic, Value};
+use super::{Emitter, Index, Panic, Value};
 use crate::ir::*;
 
 impl Emitter<'_, '_> {
+    pub fn index(&mut self, integer: &Value) -> Index {
+        Index { bits: self.widen(integer), is_uint: self.kind(integer.ty) == TyKind::Number(Number::Uint) }
+    }
+
     /// `ty` is the type of the result.
     pub fn element(&mut self, base: Value, index: Value, ty: Ty, keeps_miss: bool) -> Option<Value> {
         if self.layout(base.ty).lang == Some(LangItem::Map) {
             let (key, entry) = self.map_entry(&base, index)?;
             return self.map_value(&base, key, entry, keeps_miss.then_some(ty));
         }
-        let index = self.widen(&index);
+        let index = self.index(&index);
         self.match_members(base, ty, |emit, base| {
             if let TyKind::Tuple(_) = emit.kind(base.ty) {
                 return emit
@@ -21,11 +25,11 @@ impl Emitter<'_, '_> {
             }
             if !keeps_miss {
                 let (buffer, item) = emit.checked_items(&base, index);
-                return Some(emit.buffer_get(item, buffer, index));
+                return Some(emit.buffer_get(item, buffer, index.bits));
             }
             let len = emit.len(&base);
-            let hit = emit.code.compare(Comparison::UnsignedLt, index, len);
-            emit.choose(ty, hit, |emit, hit| Some(if hit { emit.item(&base, index) } else { emit.nil() }))
+            let hit = emit.code.compare(Comparison::UnsignedLt, index.bits, len);
+            emit.choose(ty, hit, |emit, hit| Some(if hit { emit.item(&base, index.bits) } else { emit.nil() }))
         })
     }
 
@@ -47,10 +51,10 @@ impl Emitter<'_, '_> {
             let insert = self.cx.program.lang_function(LangItem::MapInsert, &args);
             return self.call(insert, vec![base.clone(), index, value]).map(|_| self.unit());
         }
-        let (value, index) = (self.convert(value, args[0])?, self.widen(&index));
+        let (value, index) = (self.convert(value, args[0])?, self.index(&index));
         let (buffer, _) = self.checked_items(base, index);
         self.check_owner(base.scalar());
-        self.buffer_set(buffer, index, &value);
+        self.buffer_set(buffer, index.bits, &value);
         Some(self.unit())
     }
 
@@ -94,21 +98,22 @@ impl Emitter<'_, '_> {
     pub fn switch_positions(
         &mut self,
         tuple: &Value,
-        index: Operand,
+        index: Index,
         item: Ty,
         result: Ty,
         keeps_miss: bool,
         mut case: impl FnMut(&mut Self, usize) -> Option<Value>,
     ) -> Option<Value> {
         let fields = &self.layout(tuple.ty).fields;
-        if let Some(position) = index.as_bits().and_then(|it| usize::try_from(it).ok()).filter(|&it| it < fields.len())
+        if let Some(position) =
+            index.bits.as_bits().and_then(|it| usize::try_from(it).ok()).filter(|&it| it < fields.len())
         {
             return case(self, position);
         }
         let (join, missed) = (self.join(result), self.code.block());
         let possible: Vec<usize> = (0..fields.len()).filter(|&position| self.fits(fields[position].1, item)).collect();
         let cases: Vec<_> = possible.into_iter().map(|position| (position as u64, self.code.block())).collect();
-        self.code.switch(index, cases.clone(), missed);
+        self.code.switch(index.bits, cases.clone(), missed);
         for (position, block) in cases {
             self.code.enter(block).and_then(|()| case(self, position as usize)).and_then(|it| self.arrive(&join, it));
         }

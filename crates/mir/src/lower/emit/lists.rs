@@ -3,7 +3,7 @@
 use dino_hir::Ty;
 use dino_nir::{LangField, LangItem};
 
-use super::{Emitter, Panic, Value};
+use super::{Emitter, Index, Panic, Value};
 use crate::ir::*;
 use crate::statics;
 
@@ -67,9 +67,9 @@ impl Emitter<'_, '_> {
 
     /// As `items`, or a panic if `index` is out of range. The buffer is loaded before the check, where an optimiser
     /// can always take it out of a loop.
-    pub fn checked_items(&mut self, sequence: &Value, index: Operand) -> (Operand, Ty) {
+    pub fn checked_items(&mut self, sequence: &Value, index: Index) -> (Operand, Ty) {
         let (len, items) = (self.len(sequence), self.items(sequence));
-        let missed = self.code.compare(Comparison::UnsignedLe, len, index);
+        let missed = self.code.compare(Comparison::UnsignedLe, len, index.bits);
         self.panic_if(missed, Panic::OutOfRange { index, len });
         items
     }

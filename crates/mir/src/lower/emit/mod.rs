@@ -63,9 +63,19 @@ pub enum Panic {
     NoType,
     SharedWrite,
     OutOfRange {
-        index: Operand,
+        index: Index,
         len: Operand,
     },
+    /// For the length of a new list.
+    NegativeCount(Operand),
+}
+
+/// An index of any integer type.
+#[derive(Clone, Copy)]
+pub struct Index {
+    /// An `I64`. A `uint` that is too large for that is negative here, which every check refuses.
+    pub bits: Operand,
+    is_uint: bool,
 }
 
 /// Builds one function.
@@ -131,7 +141,11 @@ impl<'a, 'p> Emitter<'a, 'p> {
             Panic::Nil => (LangItem::PanicNil, Vec::new()),
             Panic::NoType => (LangItem::PanicNoType, Vec::new()),
             Panic::SharedWrite => (LangItem::PanicSharedWrite, Vec::new()),
-            Panic::OutOfRange { index, len } => (LangItem::PanicOutOfRange, vec![index, len]),
+            Panic::OutOfRange { index, len } if index.is_uint => {
+                (LangItem::PanicOutOfRangeUnsigned, vec![index.bits, len])
+            }
+            Panic::OutOfRange { index, len } => (LangItem::PanicOutOfRange, vec![index.bits, len]),
+            Panic::NegativeCount(count) => (LangItem::PanicNegativeCount, vec![count]),
         };
         args.push(self.location());
         self.code.push(Inst::Guard { failed, handler: self.cx.declare_lang(handler), args });

@@ -4,12 +4,14 @@
 mod base_cases;
 mod captured;
 mod escape;
+mod flow;
 mod inline;
 mod loops;
 mod nest;
 mod ranges;
 mod rounds;
 mod specialize;
+mod threading;
 
 use dino_arena::deep;
 use rustc_hash::FxHashMap;

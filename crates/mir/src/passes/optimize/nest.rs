@@ -1,5 +1,6 @@
 //! The loops of a body. Blocks are in reverse postorder, so only the edges of loops lead backwards.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::dominators::Dominators;
@@ -125,6 +126,12 @@ impl Loop {
         !self.insts(body).any(|(_, inst)| matches!(inst, Inst::Call { .. } | Inst::Heap(HeapOp::New { .. })))
     }
 
+    /// Whether it calls no other functions than those in `cold`.
+    pub fn rarely_calls(&self, body: &Body, cold: &FxHashSet<Symbol>) -> bool {
+        let mut calls = self.insts(body).map(|it| it.1).filter(|inst| matches!(inst, Inst::Call { .. }));
+        calls.all(|call| call.direct_callee().is_some_and(|callee| cold.contains(&callee)))
+    }
+
     /// Adds copies of its blocks to `blocks`, and gives the index of the head's. They leave to where it does.
     pub fn copy(&self, body: &Body, blocks: &mut Vec<Block>) -> usize {
         let first = blocks.len();
@@ -140,6 +147,19 @@ impl Loop {
 impl Body {
     pub(super) fn inst_mut(&mut self, site: Site) -> &mut Inst {
         &mut self.blocks[site.block].statements[site.index].inst
+    }
+
+    /// The statement stays until the next cleanup, so that others keep their sites.
+    pub(super) fn remove_guard(&mut self, site: Site) {
+        let Inst::Guard { failed, .. } = self.inst_mut(site) else { return };
+        let condition = std::mem::replace(failed, Operand::bool(false));
+        let Some(before) = site.index.checked_sub(1).map(|index| self.inst_mut(Site { index, ..site })) else { return };
+        if let Inst::Overflowing { result, overflowed, op, signed, left, right } = *before
+            && condition == overflowed.into()
+        {
+            *before = Inst::Assign(result, Rvalue::Binary(if signed { op.exact() } else { op }, left, right));
+            *self.inst_mut(site) = Inst::Assign(overflowed, Rvalue::Use(Operand::bool(false)));
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use crate::ir::*;
 /// For each block. It is `u32::MAX` where no smaller bound is known.
 pub fn most_rounds(function: &Function) -> Vec<u32> {
     let Some(body) = &function.body else { return Vec::new() };
-    let Some(ranges) = Some(function).filter(|it| it.effort != Effort::None).and_then(Ranges::of) else {
+    let Some(ranges) =
+        Some(function).filter(|it| it.effort != Effort::None).and_then(|it| Ranges::of(it, &Default::default()))
+    else {
         let has_loop = body.blocks.iter().enumerate().any(|(index, block)| block.targets().any(|next| next <= index));
         return vec![if has_loop { u32::MAX } else { 1 }; body.blocks.len()];
     };

@@ -2,6 +2,7 @@
 
 mod ahead;
 mod batches;
+mod callees;
 mod extensions;
 mod hoist;
 mod lanes;
@@ -14,41 +15,69 @@ mod version;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use self::callees::Callees;
 use super::ranges::Ranges;
+use super::{flow, threading};
 use crate::ir::*;
-use crate::module::Module;
+use crate::module::{Module, Routines};
 use crate::passes::{cleanup, units};
+use crate::statics::Statics;
 use crate::{Linking, Request};
 
 /// How many levels of loops are unrolled into the one around them.
 const MAX_UNROLLED_DEPTH: usize = 2;
 
+/// What the passes know of the program around a function.
+struct Surroundings<'a> {
+    statics: &'a Statics,
+    target: &'a Target,
+    callees: Callees,
+    /// Absent where the target has no vectors.
+    undo_log: Option<Operand>,
+}
+
 pub fn run(module: &mut Module, request: &Request) {
+    let reached: FxHashSet<Symbol> = units::reached(module);
+    chosen(&mut module.routines, &reached).for_each(threading::run);
+    // Threads copy objects as raw memory.
+    if request.optimizes_whole_program() && !request.is_parallel() {
+        flow::run(module, request.target);
+    }
     let has_vectors = request.target.is("x86_64") || request.target.is("aarch64");
     let undo_log = has_vectors.then(|| batches::undo_log(&mut module.statics));
-    let reached: FxHashSet<Symbol> = units::reached(module);
-    let functions = module.routines.values_mut().map(|routine| &mut routine.function);
-    let mut functions: Vec<_> = functions.filter(|function| reached.contains(&function.symbol)).collect();
-    functions.par_iter_mut().for_each(|function| optimize(function, undo_log));
+    let (statics, target, callees) = (&module.statics, request.target, Callees::of(module));
+    let surroundings = Surroundings { statics, target, callees, undo_log };
+    chosen(&mut module.routines, &reached).for_each(|function| optimize(function, &surroundings));
     match request.linking {
         Linking::WholeProgram => extensions::settle(module),
-        Linking::Separate { .. } => functions.into_iter().for_each(|function| function.gains_from_extensions = false),
+        Linking::Separate { .. } => {
+            module.routines.values_mut().for_each(|it| it.function.gains_from_extensions = false)
+        }
     }
 }
 
-/// `undo_log` is absent where the target has no vectors.
-fn optimize(function: &mut Function, undo_log: Option<Operand>) {
+fn chosen<'a>(
+    routines: &'a mut Routines,
+    symbols: &FxHashSet<Symbol>,
+) -> impl ParallelIterator<Item = &'a mut Function> {
+    let functions = routines.values_mut().map(|routine| &mut routine.function);
+    Vec::from_iter(functions.filter(|function| symbols.contains(&function.symbol))).into_par_iter()
+}
+
+fn optimize(function: &mut Function, surroundings: &Surroundings) {
+    let Callees { cold, makers } = &surroundings.callees;
     cleanup::function(function);
     if function.inlining != Inlining::Cold && function.effort == Effort::Full {
-        _ = (0..MAX_UNROLLED_DEPTH).all(|_| apply(function, unroll::short_loops));
-        apply(function, version::without_checks);
-        if let Some(undo_log) = undo_log {
+        _ = (0..MAX_UNROLLED_DEPTH)
+            .all(|_| apply(function, makers, |ranges| unroll::short_loops(ranges, surroundings)));
+        apply(function, makers, |ranges| version::without_checks(ranges, cold));
+        if let Some(undo_log) = surroundings.undo_log {
             let mut has_vector_work = false;
-            apply(function, |ranges| {
+            apply(function, makers, |ranges| {
                 has_vector_work = extensions::has_vector_work(ranges);
                 narrow::inner_loops(ranges)
             });
-            let has_batches = apply(function, |ranges| batches::inner_loops(ranges, undo_log));
+            let has_batches = apply(function, makers, |ranges| batches::inner_loops(ranges, undo_log));
             function.gains_from_extensions = has_vector_work || has_batches;
         }
     }
@@ -62,8 +91,8 @@ fn optimize(function: &mut Function, undo_log: Option<Operand>) {
 }
 
 /// `pass` gives a new body, if it has changed anything. Gives whether it has.
-fn apply(function: &mut Function, pass: impl FnOnce(&Ranges) -> Option<Body>) -> bool {
-    let Some(body) = Ranges::of(function).and_then(|ranges| pass(&ranges)) else { return false };
+fn apply(function: &mut Function, makers: &FxHashSet<Symbol>, pass: impl FnOnce(&Ranges) -> Option<Body>) -> bool {
+    let Some(body) = Ranges::of(function, makers).and_then(|ranges| pass(&ranges)) else { return false };
     function.body = Some(body);
     cleanup::function(function);
     true

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use super::ahead::Ahead;
 use super::hoist::{Hoister, Plan};
 use super::preamble::Preamble;
@@ -26,27 +28,27 @@ struct Version<'a> {
     plan: Plan,
 }
 
-pub fn without_checks(ranges: &Ranges) -> Option<Body> {
+pub fn without_checks(ranges: &Ranges, cold: &FxHashSet<Symbol>) -> Option<Body> {
     let counters = Counters::of(ranges);
     let hoister = Hoister { ranges, prover: &Prover::new(ranges, &counters) };
     let outermost = ranges.nest.loops.iter().filter(|around| around.parent.is_none());
     let guards = outermost.flat_map(|around| around.insts(ranges.body)).filter(|it| matches!(it.1, Inst::Guard { .. }));
     let needless: BTreeSet<Site> = guards.map(|it| it.0).filter(|&site| hoister.is_needless(site)).collect();
-    let versions = choose(&hoister, needless.clone());
+    let versions = choose(&hoister, needless.clone(), cold);
     if needless.is_empty() && versions.is_empty() {
         return None;
     }
     let mut checked = ranges.body.clone();
-    needless.iter().for_each(|&site| remove_guard(&mut checked, site));
+    needless.iter().for_each(|&site| checked.remove_guard(site));
     Some(rewrite(ranges, &checked, &versions))
 }
 
 /// An outer loop is tested as a whole only if that spares some inner loop a test of its own.
-fn choose<'a>(hoister: &Hoister<'a>, mut settled: BTreeSet<Site>) -> Vec<Version<'a>> {
+fn choose<'a>(hoister: &Hoister<'a>, mut settled: BTreeSet<Site>, cold: &FxHashSet<Symbol>) -> Vec<Version<'a>> {
     let Ranges { body, nest, .. } = hoister.ranges;
     let version = |around: &'a Loop, settled: &BTreeSet<Site>| {
         let is_fit = around.height <= MAX_HEIGHT && !nest.is_cold(around.head);
-        (is_fit && around.statement_count(body) <= MAX_SIZE && around.is_self_contained(body)).then(|| {
+        (is_fit && around.statement_count(body) <= MAX_SIZE && around.rarely_calls(body, cold)).then(|| {
             let ahead = Ahead::of(hoister.ranges, around);
             Version { around, plan: hoister.plan(around, &ahead, settled), ahead }
         })
@@ -101,7 +103,7 @@ fn rewrite(ranges: &Ranges, checked: &Body, versions: &[Version]) -> Body {
         test(&mut preamble, plan);
         load_ahead(ranges, &mut preamble, version);
         code.jump(BlockId(around.head as u32));
-        plan.guards.iter().for_each(|&site| remove_guard(&mut code.body, site));
+        plan.guards.iter().for_each(|&site| code.body.remove_guard(site));
     }
     code.body
 }
@@ -145,24 +147,5 @@ fn load_ahead(ranges: &Ranges, preamble: &mut Preamble, Version { around, ahead,
             }
             _ => {}
         }
-    }
-}
-
-/// The statement stays until the next cleanup, so that others keep their sites.
-fn remove_guard(body: &mut Body, site: Site) {
-    let Inst::Guard { failed, .. } = body.inst_mut(site) else { return };
-    let condition = std::mem::replace(failed, Operand::bool(false));
-    let Some(before) = site.index.checked_sub(1).map(|index| body.inst_mut(Site { index, ..site })) else { return };
-    if let Inst::Overflowing { result, overflowed, op, signed, left, right } = *before
-        && condition == overflowed.into()
-    {
-        let op = match op {
-            _ if !signed => op,
-            BinaryOp::Add => BinaryOp::AddExact,
-            BinaryOp::Sub => BinaryOp::SubExact,
-            _ => BinaryOp::MulExact,
-        };
-        *before = Inst::Assign(result, Rvalue::Binary(op, left, right));
-        *body.inst_mut(site) = Inst::Assign(overflowed, Rvalue::Use(Operand::bool(false)));
     }
 }

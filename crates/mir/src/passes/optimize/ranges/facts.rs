@@ -103,15 +103,7 @@ impl Facts {
 
 impl Fact {
     pub fn negated(self) -> Self {
-        let op = match self.op {
-            Comparison::Eq => Comparison::Ne,
-            Comparison::Ne => Comparison::Eq,
-            Comparison::Lt => Comparison::Le,
-            Comparison::Le => Comparison::Lt,
-            Comparison::UnsignedLt => Comparison::UnsignedLe,
-            Comparison::UnsignedLe => Comparison::UnsignedLt,
-        };
-        Self { op, left: self.right, right: self.left }
+        Self { op: self.op.negated(), left: self.right, right: self.left }
     }
 
     /// The least by which `right` is greater than `left`, if it orders them.

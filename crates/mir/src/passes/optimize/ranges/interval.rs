@@ -2,7 +2,7 @@
 //!
 //! An integer is always read as signed, whatever its type in the source. A `Bool` is 0 or 1.
 
-use crate::ir::{BinaryOp, Conversion, Scalar};
+use crate::ir::{BinaryOp, Conversion, Holds, MAX_LENGTH, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interval {
@@ -33,6 +33,16 @@ impl Interval {
 
     pub fn of_constant(scalar: Scalar, bits: u64) -> Self {
         Self::exactly(bits.into()).wrapped(scalar)
+    }
+
+    /// Of an integer of which no more is known than `holds`.
+    pub fn held(scalar: Scalar, holds: Holds) -> Self {
+        match holds {
+            Holds::Length => Self::new(0, i128::from(MAX_LENGTH) - 1),
+            Holds::Within(low, high) => Self::new(low.into(), high.into()),
+            Holds::AtLeast(low) => Self::new(low.into(), i64::MAX.into()),
+            Holds::Anything | Holds::NonNull | Holds::Object(_) => Self::of_type(scalar),
+        }
     }
 
     pub fn single(self) -> Option<i128> {

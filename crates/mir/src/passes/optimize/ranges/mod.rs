@@ -20,6 +20,8 @@ mod prover;
 mod tests;
 mod values;
 
+use rustc_hash::FxHashSet;
+
 pub use self::counters::{Counter, Counters};
 pub use self::estimate::Estimate;
 use self::facts::{Fact, Facts, Scope};
@@ -45,11 +47,11 @@ pub struct Ranges<'a> {
 }
 
 impl<'a> Ranges<'a> {
-    /// Absent unless the function has a loop. Its body must be clean.
-    pub fn of(function: &'a Function) -> Option<Self> {
+    /// Absent unless the function has a loop. Its body must be clean. A call of one of `makers` assigns no field or global.
+    pub fn of(function: &'a Function, makers: &FxHashSet<Symbol>) -> Option<Self> {
         let body = function.body.as_ref().filter(|body| body.blocks.len() <= MAX_BLOCKS)?;
         let nest = Nest::of(body)?;
-        let values = numbering::number(function, body, &nest);
+        let values = numbering::number(function, body, &nest, makers);
         let facts = Facts::of(body, &nest, &values);
         let mut ranges = Self { body, nest, values, facts, polynomials: Vec::new(), intervals: Vec::new() };
         for value in ranges.values.all() {
@@ -108,9 +110,7 @@ impl<'a> Ranges<'a> {
         match definition.node {
             _ if !scalar.is_integer() => any,
             Node::Constant(Constant::Bits(_, bits)) => Interval::of_constant(scalar, bits),
-            Node::Unknown(Holds::Length) | Node::Load { holds: Holds::Length, .. } => {
-                Interval::new(0, i128::from(MAX_LENGTH) - 1)
-            }
+            Node::Unknown(holds) | Node::Load { holds, .. } => Interval::held(scalar, holds),
             Node::Exact(op, left, right) => Interval::exact(op, of(left), of(right)).clipped(any),
             Node::Binary(op, left, right) => Interval::binary(op, scalar, of(left), of(right)),
             Node::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => {

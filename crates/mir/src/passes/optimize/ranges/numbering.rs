@@ -6,17 +6,19 @@ use rustc_hash::FxHashSet;
 
 use super::values::{Node, Value, Values};
 use crate::ir::*;
+use crate::module::RUNTIME;
 use crate::passes::liveness::Liveness;
 use crate::passes::optimize::nest::{Loop, Nest, Site};
 
 /// A write to one more class than this is taken for a write to all of memory.
 const MAX_CLASSES: usize = 32;
 
-pub fn number(function: &Function, body: &Body, nest: &Nest) -> Values {
+pub fn number(function: &Function, body: &Body, nest: &Nest, makers: &FxHashSet<Symbol>) -> Values {
     let live = Liveness::of_locals(body, body.locals.iter().map(|local| !local.single).collect()).at_start;
     let mut values = Values::default();
     let memory = Writes::at(&mut values, 0);
-    let mut walk = Walk { body, values, singles: vec![None; body.locals.len()], block: 0, state: State::new(memory) };
+    let mut walk =
+        Walk { body, makers, values, singles: vec![None; body.locals.len()], block: 0, state: State::new(memory) };
     for (index, &scalar) in function.signature.params.iter().enumerate() {
         let holds = function.params_hold.get(index).copied().unwrap_or_default();
         let value = walk.values.fresh(Node::Unknown(holds), scalar, 0);
@@ -57,6 +59,7 @@ pub fn number(function: &Function, body: &Body, nest: &Nest) -> Values {
 
 struct Walk<'a> {
     body: &'a Body,
+    makers: &'a FxHashSet<Symbol>,
     values: Values,
     singles: Vec<Option<Value>>,
     block: usize,
@@ -74,12 +77,15 @@ struct State {
 #[derive(Clone)]
 struct Writes {
     classes: BTreeMap<Symbol, Value>,
+    /// For the other classes that an allocation can change.
+    unsteady: Value,
     others: Value,
 }
 
 enum Written {
     Nothing,
     Class(Symbol),
+    ByAllocation,
     Anything,
 }
 
@@ -155,9 +161,7 @@ impl Walk<'_> {
             }
             Rvalue::Use(operand) => Node::Convert(Conversion::Unsigned, self.read(operand)),
             Rvalue::Unary(op, a) => Node::Unary(op, self.read(a)),
-            Rvalue::Binary(BinaryOp::AddExact, a, b) => Node::Exact(BinaryOp::Add, self.read(a), self.read(b)),
-            Rvalue::Binary(BinaryOp::SubExact, a, b) => Node::Exact(BinaryOp::Sub, self.read(a), self.read(b)),
-            Rvalue::Binary(BinaryOp::MulExact, a, b) => Node::Exact(BinaryOp::Mul, self.read(a), self.read(b)),
+            Rvalue::Binary(op, a, b) if op.is_exact() => Node::Exact(op.wrapping(), self.read(a), self.read(b)),
             Rvalue::Binary(op, a, b) => Node::Binary(op, self.read(a), self.read(b)),
             Rvalue::Compare(op, a, b) => Node::Compare(op, self.read(a), self.read(b)),
             Rvalue::Convert(conversion, a) => Node::Convert(conversion, self.read(a)),
@@ -178,10 +182,14 @@ impl Walk<'_> {
 
     fn write(&mut self, inst: &Inst) {
         let memory = &mut self.state.memory;
-        match written(inst) {
+        match written(inst, self.makers) {
             Written::Nothing => {}
             Written::Class(class) if memory.classes.len() < MAX_CLASSES => {
                 memory.classes.insert(class, Writes::at(&mut self.values, self.block).others);
+            }
+            Written::ByAllocation => {
+                memory.classes.retain(|&class, _| !is_unsteady(class));
+                memory.unsteady = Writes::at(&mut self.values, self.block).unsteady;
             }
             Written::Class(_) | Written::Anything => *memory = Writes::at(&mut self.values, self.block),
         }
@@ -213,11 +221,12 @@ impl State {
 impl Writes {
     /// After a write to anything.
     fn at(values: &mut Values, block: usize) -> Self {
-        Self { classes: BTreeMap::new(), others: values.fresh(Node::Unknown(Holds::Anything), Scalar::Ptr, block) }
+        let write = values.fresh(Node::Unknown(Holds::Anything), Scalar::Ptr, block);
+        Self { classes: BTreeMap::new(), unsteady: write, others: write }
     }
 
     fn to(&self, class: Symbol) -> Value {
-        self.classes.get(&class).copied().unwrap_or(self.others)
+        self.classes.get(&class).copied().unwrap_or(if is_unsteady(class) { self.unsteady } else { self.others })
     }
 
     fn meet<'a>(paths: impl Iterator<Item = &'a Self> + Clone, values: &mut Values, birth: usize) -> Self {
@@ -229,17 +238,25 @@ impl Writes {
         let classes: BTreeSet<Symbol> = paths.clone().flat_map(|path| path.classes.keys().copied()).collect();
         if classes.len() <= MAX_CLASSES {
             met.classes = classes.into_iter().map(|class| (class, agreed(&|path| path.to(class)))).collect();
+            met.unsteady = agreed(&|path| path.unsteady);
             met.others = agreed(&|path| path.others);
         }
         met
     }
 }
 
-fn written(inst: &Inst) -> Written {
+/// A buffer that grows is copied, and the collector has globals.
+fn is_unsteady(class: Symbol) -> bool {
+    Alias::Class(class).is_element() || class.as_str().starts_with(RUNTIME)
+}
+
+fn written(inst: &Inst, makers: &FxHashSet<Symbol>) -> Written {
     match inst {
         Inst::Assign(..) | Inst::Overflowing { .. } | Inst::Guard { .. } | Inst::Prefetch(_) => Written::Nothing,
         // It writes only the collector's own records.
         Inst::Heap(HeapOp::Barrier { .. }) => Written::Nothing,
+        Inst::Heap(HeapOp::New { .. }) => Written::ByAllocation,
+        Inst::Call { callee: Callee::Direct(callee), .. } if makers.contains(callee) => Written::ByAllocation,
         Inst::Store(Memory { alias: Alias::Class(class), .. }, _) => Written::Class(*class),
         _ => Written::Anything,
     }

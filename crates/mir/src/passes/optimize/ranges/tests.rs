@@ -50,7 +50,7 @@ fn marked(ranges: &Ranges) -> (Site, Value) {
 
 /// What must hold before the outermost loop for the marked value never to be negative.
 fn needs(function: &Function) -> Choices {
-    let ranges = Ranges::of(function).unwrap();
+    let ranges = Ranges::of(function, &Default::default()).unwrap();
     let ((site, value), counters) = (marked(&ranges), Counters::of(&ranges));
     let aim = Aim { head: ranges.nest.loops[0].head, is_at_hand: &|_| true, has_slack: false };
     Prover::new(&ranges, &counters).solve(ranges.polynomial(value), site.block, Some(aim))
@@ -60,7 +60,7 @@ fn needs(function: &Function) -> Choices {
 #[track_caller]
 fn check_exact(build: impl FnOnce(&mut Builder), run: impl Fn(i128, i128) -> Vec<i128>) {
     let function = function(build);
-    let (choices, ranges) = (needs(&function), Ranges::of(&function).unwrap());
+    let (choices, ranges) = (needs(&function), Ranges::of(&function, &Default::default()).unwrap());
     let is_a = |atom| ranges.values.holders[&atom][0].0 == LocalId(0);
     for (a, b) in (-3..12).flat_map(|a| (-3..12).map(move |b| (a, b))).filter(|&(a, b)| !run(a, b).is_empty()) {
         let holds = |margin: &Polynomial| margin.range(|it| Interval::exactly(if is_a(it) { a } else { b })).low >= 0;
@@ -166,7 +166,7 @@ fn a_load_is_fixed_unless_the_loop_may_write_its_class() {
             code.push(Inst::Store(place(written), i));
         };
         let function = function(|code| count(code, A, B, round));
-        let ranges = Ranges::of(&function).unwrap();
+        let ranges = Ranges::of(&function, &Default::default()).unwrap();
         ranges.is_fixed(marked(&ranges).1, ranges.nest.loops[0].head)
     };
     assert_eq!([Alias::named("other"), Alias::named("len"), Alias::Any].map(is_fixed), [true, false, false]);

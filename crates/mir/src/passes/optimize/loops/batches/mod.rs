@@ -186,13 +186,11 @@ fn wrapping(inst: Inst) -> Option<Inst> {
         Inst::Guard { .. } => return None,
         Inst::Overflowing { result, op, left, right, .. } => Inst::Assign(result, Rvalue::Binary(op, left, right)),
         Inst::Assign(result, Rvalue::Binary(op, left, right)) => {
-            let op = match op {
-                BinaryOp::AddExact => BinaryOp::Add,
-                BinaryOp::SubExact => BinaryOp::Sub,
-                BinaryOp::MulExact => BinaryOp::Mul,
-                op => op,
-            };
-            Inst::Assign(result, Rvalue::Binary(op, left, right))
+            Inst::Assign(result, Rvalue::Binary(op.wrapping(), left, right))
+        }
+        // It may read what an earlier round has stored after an overflow.
+        Inst::Assign(result, Rvalue::Load(memory @ Memory { holds: Holds::Within(..) | Holds::AtLeast(_), .. })) => {
+            Inst::Assign(result, Rvalue::Load(Memory { holds: Holds::Anything, ..memory }))
         }
         inst => inst,
     })
