@@ -18,7 +18,7 @@ pub struct Fault {
 }
 
 /// Each is narrow, so that most code is still compiled well.
-pub const FAULTS: [Fault; 6] = [
+pub const FAULTS: [Fault; 8] = [
     Fault {
         name: "root: a frame grows by at most three references at once",
         found_by: Kind::Mixed,
@@ -60,6 +60,20 @@ pub const FAULTS: [Fault; 6] = [
         file: "crates/mir/src/passes/optimize/ranges/bounds.rs",
         sound: "(right.offset(-1), left)",
         faulty: "(right.offset(-2), left)",
+    },
+    Fault {
+        name: "unrolling: a short `while i <= n` runs one round too few",
+        found_by: Kind::Loops,
+        file: "crates/mir/src/passes/optimize/loops/unroll.rs",
+        sound: "counter.step + counter.excess",
+        faulty: "counter.step",
+    },
+    Fault {
+        name: "flow: the greatest element of a list is taken to be one less",
+        found_by: Kind::Loops,
+        file: "crates/mir/src/passes/optimize/flow/rewrite.rs",
+        sound: "Holds::Within(low, high)",
+        faulty: "Holds::Within(low, low.max(high - 1))",
     },
 ];
 

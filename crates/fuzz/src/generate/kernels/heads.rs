@@ -4,7 +4,7 @@ use super::numbers::Numbers;
 use super::scope::{Counter, Scope};
 use super::terms::{assign, binary, block, by, cast, element, element_type, length, method, name, number, offset};
 use super::terms::{either, update, when};
-use super::{Generator, hold, variable};
+use super::{Generator, hold, known, variable};
 use crate::model::{Binary, Direction, Expr, INT, Method, Op, Pattern, RangeForm, Type, VarId};
 
 /// A loop that lacks only its body.
@@ -29,7 +29,10 @@ impl Head {
         let (label, (before, first, last)) = (maker.fresh_name(), Default::default());
         let head = Head { label, before, op: (Op::While(label), Expr::unit()), first, last };
         let mut heads = Heads { maker, scope, head };
+        let is_inner = !heads.scope.counters.is_empty();
         match heads.maker.rng.u8(..if heads.scope.is_plain { 17 } else { 21 }) {
+            _ if is_inner && heads.maker.chance(25) => heads.short_while(),
+            _ if heads.maker.chance(8) => heads.over_a_table(),
             ..11 => heads.range(),
             11 | 12 => heads.over_a_list(),
             13..15 | 17 => heads.upwards(),
@@ -86,6 +89,32 @@ impl Heads<'_> {
         self.head.last.push(update(Binary::Add, value.clone(), Expr::int(1)));
         self.scope.counters.push(Counter { value, end: length(list) });
         self.scope.scalars.extend([item.clone(), item.clone(), item]);
+    }
+
+    /// As over the directions from a cell.
+    fn over_a_table(&mut self) {
+        let (low, outer) = (self.maker.pick(&[0, 0, -1]), self.scope.counters.last().cloned());
+        let table = self.scope.indices.clone().unwrap_or_else(|| known::table(self.maker, low, 3));
+        let item = self.walk(table);
+        self.scope.scalars.push(item.clone());
+        self.scope.counters.push(match outer.filter(|_| self.maker.chance(50)) {
+            Some(Counter { value, end }) => Counter { value: binary(Binary::Add, cast(value, &INT), item), end },
+            None => Counter { value: item, end: Expr::int(4) },
+        });
+    }
+
+    /// So few rounds between constants that they are written out, or just too many. Each way to test ends differently.
+    fn short_while(&mut self) {
+        use Binary::*;
+        let (ty, low) = (self.counter_type(), self.maker.rng.i128(1..3));
+        let (high, rises) = (low + self.maker.pick(&[0, 1, 1, 2, 2, 3, 4, 5, 6]), self.maker.chance(50));
+        let (first, limit) = if rises { (low, high) } else { (high, low) };
+        let i = hold(self.maker, &mut self.head.before, number(first, &ty));
+        let test = self.maker.pick(if rises { &[Le, Le, Lt, Ne] } else { &[Ge, Ge, Gt, Ne] });
+        self.head.op.1 = by(test, i.clone(), limit);
+        let step = update(if rises { Add } else { Sub }, i.clone(), number(1, &ty));
+        if self.maker.chance(20) { &mut self.head.first } else { &mut self.head.last }.push(step);
+        self.scope.counters.push(Counter { value: i, end: Expr::int(high + 1) });
     }
 
     fn upwards(&mut self) {

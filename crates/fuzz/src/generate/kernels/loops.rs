@@ -1,12 +1,11 @@
 //! A kernel that loops over lists of numbers.
 
 use super::heads::Head;
-use super::locals;
 use super::numbers::Numbers;
 use super::scope::{Counter, Scope};
 use super::terms::{assign, binary, block, cast, closure, either, element, element_type, method};
 use super::terms::{name, number, offset, pop, push, update, when};
-use super::{Generator, Parameters, call_to_new, hold, variable};
+use super::{Generator, Parameters, call_to_new, hold, known, locals, variable};
 use crate::model::{Binary, Expr, INT, Method, Op, Type, VarId};
 
 const DEEPEST_LOOP: usize = 3;
@@ -29,7 +28,10 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
     let starts = [first, number(maker.rng.i128(0..2), &element_type(&lists[2])), Expr::int(0)];
     let mut statements = Vec::new();
     let totals = starts.map(|start| locals::total(maker, &mut statements, start));
-    let mut digests = Vec::from_iter(locals::collection(maker, &mut scope, &mut statements, &totals[2]));
+    let mut digests = match maker.chance(20) {
+        true => known::declare(maker, &mut scope, &mut statements, &totals[2]),
+        false => Vec::from_iter(locals::collection(maker, &mut scope, &mut statements, &totals[2])),
+    };
     let mut loops = Loops { maker, scope, totals, labels: Vec::new() };
     let mut work = vec![if loops.maker.chance(92) { loops.repetition() } else { loops.whole_list() }];
     work.extend(loops.maker.chance(12).then(|| loops.statement()));
@@ -82,7 +84,7 @@ impl Loops<'_> {
         {
             return self.narrowed(union);
         }
-        match self.maker.rng.u8(..if self.scope.is_plain { 13 } else { 26 }) {
+        match self.maker.rng.u8(..if self.scope.is_plain { 13 } else { 28 }) {
             ..7 => {
                 let place = self.scope.item(self.maker);
                 self.store(place)
@@ -106,6 +108,12 @@ impl Loops<'_> {
                 let (list, count) = (self.scope.list(self.maker), self.totals[2].clone());
                 let keep = self.store(element(list, count.clone()));
                 when(self.condition(), block([keep, update(Binary::Add, count, Expr::int(1))]))
+            }
+            25 | 26 => {
+                // The list that grows may be one that the loop reads.
+                let list = self.scope.list(self.maker);
+                let value = self.value(&element_type(&list));
+                if self.keeps_lengths() { self.swap() } else { when(self.condition(), push(list, value)) }
             }
             _ => when(self.condition(), Op::Print.statement([self.value(&INT)])),
         }
@@ -181,8 +189,7 @@ impl Loops<'_> {
     /// Of a length, of which list a place holds, or of a number that a loop counts with.
     fn change_of_a_bound(&mut self) -> Expr {
         let list = self.scope.list(self.maker);
-        let keeps_lengths = self.maker.program.seed / STRETCH_OF_SEEDS % 3 == 2;
-        match self.maker.rng.u8(if keeps_lengths { 6..9 } else { 0..9 }) {
+        match self.maker.rng.u8(if self.keeps_lengths() { 6..9 } else { 0..9 }) {
             0 | 1 => block([pop(list)]),
             2 => call_to_new(self.maker, vec![list], |_, parameters| block([pop(parameters[0].clone())])),
             3 => Op::Method(Method::Clear).statement([list]),
@@ -201,6 +208,10 @@ impl Loops<'_> {
                 assign(place.clone(), offset(place, self.maker.pick(&[1, 1, 2, -1])))
             }
         }
+    }
+
+    fn keeps_lengths(&self) -> bool {
+        self.maker.program.seed / STRETCH_OF_SEEDS % 3 == 2
     }
 
     fn swap(&mut self) -> Expr {

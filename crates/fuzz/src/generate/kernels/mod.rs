@@ -1,6 +1,7 @@
 //! Kernels: small functions of the kinds that a release build rewrites most. Each is tried on inputs at its edges.
 
 mod heads;
+mod known;
 mod locals;
 mod loops;
 mod numbers;

@@ -13,6 +13,8 @@ pub(super) struct Scope {
     pub(super) tables: Vec<Expr>,
     /// Unions, one of whose members is a list of numbers.
     pub(super) unions: Vec<Expr>,
+    /// A list of `int`s whose range is known, and about that of the indices of other lists.
+    pub(super) indices: Option<Expr>,
     /// Numbers of any type.
     pub(super) scalars: Vec<Expr>,
     /// Of the loops around, the innermost last.
@@ -33,8 +35,8 @@ pub(super) struct Counter {
 
 impl Scope {
     pub(super) fn new(lists: &[Expr], [n, k, x]: [Expr; 3], is_plain: bool) -> Self {
-        let (grids, tables, unions, counters) = Default::default();
-        Scope { lists: lists.into(), grids, tables, unions, scalars: vec![x], counters, n, k, is_plain }
+        let (grids, tables, unions, indices, counters) = Default::default();
+        Scope { lists: lists.into(), grids, tables, unions, indices, scalars: vec![x], counters, n, k, is_plain }
     }
 
     pub(super) fn list(&self, maker: &mut Generator) -> Expr {
@@ -73,6 +75,10 @@ impl Scope {
     pub(super) fn index(&self, maker: &mut Generator, list: &Expr) -> Expr {
         use Binary::*;
         let Counter { value: i, end } = self.counter(maker);
+        if let Some(indices) = self.indices.clone().filter(|_| maker.chance(65)) {
+            let at = binary(Rem, cast(i, &INT), length(indices.clone()));
+            return offset(element(indices, at), maker.pick(&[0, 0, 0, 0, 1, -1]));
+        }
         let ty = i.ty.clone();
         let [k, end, len] = [self.k.clone(), end, length(list.clone())].map(|it| cast(it, &ty));
         if let [.., outer, inner] = &self.counters[..]
