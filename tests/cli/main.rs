@@ -21,6 +21,7 @@ mod optimizing;
 mod parallel;
 mod protocol;
 mod races;
+mod rebuilds;
 mod repl;
 mod repl_terminal;
 mod resources;

@@ -3,14 +3,18 @@
 //! The cache is only ever a shortcut: an entry that is missing, damaged or unwritable is made again.
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::digest::Digest;
+use crate::encoding::{decode, encode};
 use crate::output::{Mode, TEMPORARY_PREFIX, write_atomically};
+use crate::project::{Origin, Project, target_folder};
 
 /// Entries are spread over this many folders, so that a write looks at only a part of the cache to keep it small.
 const SHARDS: u8 = 16;
@@ -18,16 +22,32 @@ const CAPACITY: u64 = 512 << 20;
 /// What a file takes on disk at least.
 const BLOCK_SIZE: u64 = 4096;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Cache {
     /// Absent for a user who has no home.
     folder: Option<PathBuf>,
     capacity: u64,
+    /// What has been used since then is not evicted.
+    opened: SystemTime,
+    /// Room is made in each shard before the first write to it.
+    tidied: [Once; SHARDS as usize],
 }
 
 impl Cache {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder: Some(folder), capacity: CAPACITY }
+        Self::open(Some(folder), CAPACITY)
+    }
+
+    fn open(folder: Option<PathBuf>, capacity: u64) -> Self {
+        Self { folder, capacity, opened: SystemTime::now(), tidied: [const { Once::new() }; _] }
+    }
+
+    /// A lone file has no folder of its own.
+    pub fn of_project(project: &Project) -> Self {
+        match &project.packages[project.root()].origin {
+            Origin::Folder { folder, .. } => Self::new(target_folder(folder).join("cache")),
+            _ => Self::of_user(),
+        }
     }
 
     /// The one that all of a user's projects share.
@@ -35,7 +55,7 @@ impl Cache {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let system_folder = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let folder = variable("DINO_CACHE_DIR").or_else(|| Some(system_folder()?.join("dino")));
-        Self { folder, capacity: CAPACITY }
+        Self::open(folder, CAPACITY)
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -44,11 +64,17 @@ impl Cache {
 
     pub fn get(&self, key: Digest) -> Option<Vec<u8>> {
         let path = self.path(key)?;
-        let mut bytes = fs::read(&path).ok()?;
+        let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+        file.read_to_end(&mut bytes).ok()?;
         let checksum = bytes.split_off(bytes.len().checked_sub(Digest::SIZE)?);
         // Times decide only what is evicted first.
-        _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        _ = file.set_modified(SystemTime::now());
         (checksum == checksum_of(key, &bytes).0).then_some(bytes)
+    }
+
+    /// The file of an entry that is whole. A checksum follows its bytes.
+    pub fn file(&self, key: Digest) -> Option<PathBuf> {
+        self.get(key).and_then(|_| self.path(key))
     }
 
     pub fn put(&self, key: Digest, bytes: &[u8]) {
@@ -59,12 +85,12 @@ impl Cache {
     }
 
     pub fn get_value<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
-        serde_json::from_slice(&self.get(key)?).ok()
+        decode(&self.get(key)?)
     }
 
     pub fn put_value(&self, key: Digest, value: &impl Serialize) {
-        if let Ok(json) = serde_json::to_vec(value) {
-            self.put(key, &json);
+        if let Some(bytes) = encode(value) {
+            self.put(key, &bytes);
         }
     }
 
@@ -73,21 +99,25 @@ impl Cache {
         let path = self.path(key)?;
         let shard = path.parent()?;
         fs::create_dir_all(shard).and_then(|()| tempfile::tempfile_in(shard)).ok()?;
-        evict(shard, self.capacity / u64::from(SHARDS));
+        self.tidied[shard_of(key)].call_once(|| evict(shard, self.capacity / u64::from(SHARDS), self.opened));
         Some(path)
     }
 
     fn path(&self, key: Digest) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(format!("{:x}/{key}", key.0[0] % SHARDS)))
+        Some(self.folder.as_ref()?.join(format!("{:x}/{key}", shard_of(key))))
     }
+}
+
+fn shard_of(key: Digest) -> usize {
+    usize::from(key.0[0] % SHARDS)
 }
 
 fn checksum_of(key: Digest, bytes: &[u8]) -> Digest {
     Digest::of(&(key, Digest::of_bytes(bytes)))
 }
 
-/// Removes the least recently used files, until the rest fit.
-fn evict(shard: &Path, capacity: u64) {
+/// Removes the least recently used files, until the rest fit or were used `since`.
+fn evict(shard: &Path, capacity: u64, since: SystemTime) {
     let describe = |entry: fs::DirEntry| {
         let metadata = entry.metadata().ok()?;
         Some((metadata.modified().ok()?, metadata.len().max(BLOCK_SIZE), entry.path()))
@@ -95,9 +125,9 @@ fn evict(shard: &Path, capacity: u64) {
     let mut entries: Vec<_> = fs::read_dir(shard).into_iter().flatten().flatten().filter_map(describe).collect();
     entries.sort();
     let mut total = 0;
-    for (_, size, path) in entries.iter().rev() {
+    for (used, size, path) in entries.iter().rev() {
         total += size;
-        if total > capacity && is_ours(path) {
+        if total > capacity && *used < since && is_ours(path) {
             _ = fs::remove_file(path);
         }
     }
@@ -133,10 +163,21 @@ mod tests {
     #[test]
     fn it_stops_growing_and_keeps_the_newest_entry() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { folder: Some(folder.path().into()), capacity: 2 * BLOCK_SIZE * u64::from(SHARDS) };
-        (0..500).for_each(|number| cache.put(Digest::of(&number), b"object"));
-        let kept = (0..500).filter(|number| cache.get(Digest::of(number)).is_some()).count();
+        let cache = || Cache::open(Some(folder.path().into()), 2 * BLOCK_SIZE * u64::from(SHARDS));
+        (0..500).for_each(|number| cache().put(Digest::of(&number), b"object"));
+        let kept = (0..500).filter(|number| cache().get(Digest::of(number)).is_some()).count();
         assert_eq!(kept, 3 * usize::from(SHARDS));
-        assert!(cache.get(Digest::of(&499)).is_some());
+        assert!(cache().get(Digest::of(&499)).is_some());
+    }
+
+    #[test]
+    fn a_build_that_is_larger_than_the_cache_keeps_all_that_it_uses() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = || Cache::open(Some(folder.path().into()), 0);
+        let (first, second) = (cache(), cache());
+        (0..100).for_each(|number| first.put(Digest::of(&number), b"object"));
+        let files = Vec::from_iter((0..100).filter_map(|number| second.file(Digest::of(&number))));
+        (100..200).for_each(|number| second.put(Digest::of(&number), b"object"));
+        assert_eq!(files.iter().filter(|file| file.is_file()).count(), 100);
     }
 }

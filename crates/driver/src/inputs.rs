@@ -5,10 +5,12 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::digest::Digest;
+use crate::parallel;
 
 pub const EXTENSION: &str = "dino";
 
@@ -19,10 +21,10 @@ pub struct Inputs {
     contents: BTreeMap<PathBuf, Option<Digest>>,
     modules: BTreeMap<PathBuf, bool>,
     folders: BTreeMap<PathBuf, bool>,
-    listings: Vec<(PathBuf, Depth, Digest)>,
+    listings: BTreeMap<(PathBuf, Depth), Digest>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Depth {
     Children,
     Descendants,
@@ -31,8 +33,13 @@ pub enum Depth {
 impl Inputs {
     pub fn read(&mut self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         let bytes = read_source(path)?;
-        self.contents.entry(path.to_owned()).or_insert_with(|| bytes.as_deref().map(Digest::of_bytes));
+        self.note(path, bytes.as_deref().map(Digest::of_bytes));
         Ok(bytes)
+    }
+
+    /// For a file that the caller has read, or has found absent.
+    pub fn note(&mut self, path: &Path, content: Option<Digest>) {
+        self.contents.entry(path.to_owned()).or_insert(content);
     }
 
     /// Whether `stem.dino` is a file, or `stem` a folder with such files in it.
@@ -47,23 +54,57 @@ impl Inputs {
 
     pub fn list(&mut self, folder: &Path, depth: Depth) -> Vec<PathBuf> {
         let files: Vec<_> = source_files(folder, depth).collect();
-        self.listings.push((folder.to_owned(), depth, Digest::of(&files)));
+        self.listings.entry((folder.to_owned(), depth)).or_insert_with(|| Digest::of(&files));
         files
     }
 
     pub fn are_unchanged(&self) -> bool {
-        let listing = |folder, depth| Digest::of(&source_files(folder, depth).collect::<Vec<_>>());
-        let content = |path| read_source(path).map(|bytes| bytes.as_deref().map(Digest::of_bytes));
-        self.modules.iter().all(|(stem, found)| has_module(stem) == *found)
-            && self.folders.iter().all(|(stem, found)| has_folder(stem) == *found)
-            && self.listings.iter().all(|(folder, depth, digest)| listing(folder, *depth) == *digest)
-            && self.contents.iter().all(|(path, digest)| content(path).is_ok_and(|now| now == *digest))
+        parallel::start_threads();
+        self.contents.par_iter().all(|(path, digest)| content(path).is_ok_and(|now| now == *digest))
+            && self.have_same_files()
     }
+
+    /// Takes in what the files hold now, and gives those that have been edited. `None` if any has come or gone.
+    pub fn refresh(&mut self) -> Option<Vec<PathBuf>> {
+        parallel::start_threads();
+        let refresh = |(path, digest): (&PathBuf, &mut Option<Digest>)| {
+            let now = content(path).ok().filter(|now| now.is_some() == digest.is_some())?;
+            Some((std::mem::replace(digest, now) != now).then(|| path.clone()))
+        };
+        let edited: Vec<_> = self.contents.par_iter_mut().map(refresh).collect::<Option<_>>()?;
+        self.have_same_files().then(|| edited.into_iter().flatten().collect())
+    }
+
+    /// `None` if they disagree, as they do when a file is saved during a build.
+    pub fn joined(mut self, other: Self) -> Option<Self> {
+        fn join<K: Ord, V: Copy + Eq>(own: &mut BTreeMap<K, V>, other: BTreeMap<K, V>) -> bool {
+            other.into_iter().all(|(question, answer)| *own.entry(question).or_insert(answer) == answer)
+        }
+        let agree = join(&mut self.contents, other.contents)
+            && join(&mut self.modules, other.modules)
+            && join(&mut self.folders, other.folders)
+            && join(&mut self.listings, other.listings);
+        agree.then_some(self)
+    }
+
+    fn have_same_files(&self) -> bool {
+        let listing = |folder, depth| Digest::of(&source_files(folder, depth).collect::<Vec<_>>());
+        // One that has been read is there.
+        let is_read = |stem: &Path| matches!(self.contents.get(&stem.with_added_extension(EXTENSION)), Some(Some(_)));
+        self.modules.par_iter().all(|(stem, found)| (is_read(stem) || has_module(stem)) == *found)
+            && self.folders.par_iter().all(|(stem, found)| has_folder(stem) == *found)
+            && self.listings.iter().all(|((folder, depth), digest)| listing(folder, *depth) == *digest)
+    }
+}
+
+fn content(path: &Path) -> io::Result<Option<Digest>> {
+    Ok(read_source(path)?.as_deref().map(Digest::of_bytes))
 }
 
 /// Stops just past the limit on a file's size, so that a huge file is refused at once.
 pub fn read_source(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
+    // Room for a usual file, which is then read in one call.
+    let mut bytes = Vec::with_capacity(1 << 15);
     let limit = dino_diagnostics::MAX_FILE_SIZE as u64 + 1;
     match fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
         Ok(_) => Ok(Some(bytes)),
@@ -114,6 +155,20 @@ mod tests {
         assert!(check(|inputs, folder| _ = inputs.list(folder, Depth::Descendants), "a/b.dino"));
         assert!(check(|inputs, folder| _ = inputs.has_folder(folder.join("old")), "old/b.dino"));
         assert!(!check(|inputs, folder| _ = inputs.has_module(folder.join("a")), "b.dino"));
+    }
+
+    #[test]
+    fn an_edit_is_told_from_a_file_that_comes_or_goes() {
+        let (folder, mut inputs) = (tempfile::tempdir().unwrap(), Inputs::default());
+        let [edited, same, absent] = ["a.dino", "b.dino", "c.dino"].map(|name| folder.path().join(name));
+        [&edited, &same].into_iter().for_each(|file| fs::write(file, "1").unwrap());
+        [&edited, &same, &absent].into_iter().for_each(|file| _ = inputs.read(file));
+        let before = inputs.clone();
+        fs::write(&edited, "2").unwrap();
+        assert_eq!([inputs.refresh(), inputs.refresh()], [Some(vec![edited]), Some(Vec::new())]);
+        assert!(before.joined(inputs.clone()).is_none());
+        fs::write(&absent, "").unwrap();
+        assert_eq!(inputs.refresh(), None);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! From objects to a program, through the target's C toolchain.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
@@ -44,16 +45,26 @@ pub struct Libraries {
     pub folders: Vec<PathBuf>,
 }
 
+pub enum Object<'a> {
+    Bytes(Cow<'a, [u8]>),
+    File(PathBuf),
+}
+
 /// Gives the program's bytes. Of two definitions of a symbol, the earlier object's is kept.
-pub fn link(target: Target, options: &Options, objects: &[&[u8]], libraries: &Libraries) -> Result<Vec<u8>> {
+pub fn link(target: Target, options: &Options, objects: &[Object], libraries: &Libraries) -> Result<Vec<u8>> {
     let linker = linker(target, options)?;
     let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
     let output = folder.path().join("program");
     let mut command = Command::new(&linker);
     for (index, object) in objects.iter().enumerate() {
-        let path = folder.path().join(format!("{index}.o"));
-        fs::write(&path, object).map_err(|error| io_error("write", &path, &error))?;
-        command.arg(path);
+        match object {
+            Object::Bytes(bytes) => {
+                let path = folder.path().join(format!("{index}.o"));
+                fs::write(&path, bytes).map_err(|error| io_error("write", &path, &error))?;
+                command.arg(path)
+            }
+            Object::File(path) => command.arg(path),
+        };
     }
     let job = Job { target, options, libraries, linker: &linker };
     job.add_arguments(&mut command);

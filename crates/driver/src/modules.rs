@@ -1,5 +1,6 @@
 //! The files of modules: finding, reading and parsing them as the resolver asks.
 
+mod ahead;
 mod kept;
 mod tree;
 
@@ -15,11 +16,12 @@ use dino_nir::PkgId;
 use dino_resolve::{Parsed, Sources};
 use rustc_hash::FxHashMap;
 
+use self::ahead::{Ahead, likely_modules};
 pub use self::kept::{Edited, Kept};
 use self::tree::Tree;
 use crate::builtins::{self, Builtins};
+use crate::digest::Digest;
 use crate::inputs::{Depth, Inputs, read_source, source_files};
-use crate::parallel;
 use crate::project::{PROGRAM_ROOT, Package, TESTS_FOLDER};
 use crate::report::{io_error, shown};
 
@@ -33,6 +35,8 @@ pub struct Modules {
     builtins: Rc<Builtins>,
     sources: RefCell<SourceMap>,
     parsed: RefCell<FxHashMap<(PkgId, PathBuf), Option<Parsed>>>,
+    /// The files that may be asked for, and are no input of the build until they are.
+    ahead: RefCell<FxHashMap<(PkgId, PathBuf), Option<Arc<Ahead>>>>,
     owners: RefCell<FxHashMap<FileId, PkgId>>,
     inputs: RefCell<Inputs>,
     edited: Option<Edited>,
@@ -43,6 +47,8 @@ struct Opened {
     id: FileId,
     file: Arc<SourceFile>,
     error: Option<Diagnostic>,
+    /// Of its bytes, if it is on disk.
+    digest: Option<Digest>,
 }
 
 impl Modules {
@@ -57,6 +63,7 @@ impl Modules {
             builtins,
             sources: RefCell::default(),
             parsed: RefCell::default(),
+            ahead: RefCell::default(),
             owners: RefCell::default(),
             inputs: RefCell::default(),
             edited: None,
@@ -80,21 +87,23 @@ impl Modules {
             file.name += " (generated)";
         }
         let file = Arc::new(file);
-        let parsed = Opened { id: self.add_file(file.clone()), file, error: None }.parse();
+        let parsed = Opened { id: self.add_file(file.clone()), file, error: None, digest: None }.parse();
         self.generated.borrow_mut().insert(package, parsed);
     }
 
-    /// Parses all files of these packages on all cores, for a command that will need each.
-    pub fn parse_ahead(&self, packages: &[PkgId]) {
-        // An editor's session finds nearly all of them parsed, and must not wait for another's share of the cores.
-        if self.edited.is_some() {
-            return;
-        }
-        let files = packages.iter().flat_map(|&package| self.files(package).into_iter().map(move |it| (package, it)));
-        let unread = files.filter(|key| !self.parsed.borrow().contains_key(key));
-        let opened: Vec<_> = unread.filter_map(|key| Some((self.open(key.0, &key.1)?, key))).collect();
-        let parsed = parallel::map(&opened, |(opened, key)| (key.clone(), Some(opened.parse())));
-        self.parsed.borrow_mut().extend(parsed);
+    /// Starts to parse all files of the package on other cores, for a command that will need each.
+    pub fn parse_ahead(&self, package: PkgId) {
+        self.files(package).into_iter().for_each(|file| self.start_parsing(package, file));
+    }
+
+    /// The packages whose files are on disk.
+    pub fn on_disk(&self) -> impl Iterator<Item = PkgId> {
+        let packages = (0..self.trees.len() as u32).map(PkgId).chain(self.tests_package());
+        packages.filter(|package| self.tree(*package).is_some_and(|tree| tree.folder.is_some()))
+    }
+
+    pub fn tests_package(&self) -> Option<PkgId> {
+        self.tests.get().map(|(package, _)| *package)
     }
 
     /// The files of the package that have been parsed, in the order of their names.
@@ -209,8 +218,17 @@ impl Modules {
     }
 
     fn read(&self, package: PkgId, file: &Path) -> Option<Parsed> {
-        let Some(edited) = &self.edited else { return Some(self.open(package, file)?.parse()) };
         let tree = self.tree(package)?;
+        let Some(edited) = &self.edited else {
+            let ahead = self.ahead.borrow().get(&(package, file.to_owned())).cloned().flatten();
+            let read = ahead.map(|ahead| (ahead.parsed(), ahead.opened.digest));
+            let (parsed, digest) = read.or_else(|| self.open(package, file).map(|it| (it.parse(), it.digest))).unzip();
+            // One that cannot be read is neither there nor absent.
+            if let (Some(folder), None | Some(Some(_))) = (&tree.folder, digest) {
+                self.inputs.borrow_mut().note(&folder.join(file), digest.flatten());
+            }
+            return parsed;
+        };
         let embedded =
             if tree.folder.is_none() { Some(&**self.builtins.files.get(&tree.prefix.join(file))?) } else { None };
         let version = edited.parse(&self.folder_of(tree)?.join(file), embedded)?;
@@ -218,12 +236,24 @@ impl Modules {
         Some(version.parsed.clone())
     }
 
+    fn start_parsing(&self, package: PkgId, file: PathBuf) {
+        // An editor's session finds nearly all of them parsed, and must not wait for another's share of the cores.
+        let Some(tree) = self.tree(package).filter(|_| self.edited.is_none()) else { return };
+        let key = (package, file);
+        if !self.parsed.borrow().contains_key(&key) {
+            self.ahead.borrow_mut().entry(key).or_insert_with_key(|(_, file)| {
+                let is_file = tree.folder.as_ref().is_none_or(|folder| folder.join(file).is_file());
+                is_file.then(|| self.open(package, file)).flatten().map(Ahead::start)
+            });
+        }
+    }
+
     fn open(&self, package: PkgId, file: &Path) -> Option<Opened> {
         let tree = self.tree(package)?;
         let name = tree.prefix.join(file);
         let bytes = match tree.folder.as_ref().map(|folder| folder.join(file)) {
             Some(path) => {
-                let read = self.inputs.borrow_mut().read(&path).transpose()?;
+                let read = read_source(&path).transpose()?;
                 read.map(Cow::Owned).map_err(|error| io_error("read", &path, &error))
             }
             None => Ok(self.builtins.files.get(&name)?.clone()),
@@ -232,7 +262,8 @@ impl Modules {
         let (file, error) = dino_diagnostics::decode(id, name.display().to_string(), bytes.as_deref().unwrap_or(&[]));
         let file = Arc::new(file);
         self.owners.borrow_mut().insert(id, package);
-        Some(Opened { id: self.add_file(file.clone()), file, error: bytes.err().or(error) })
+        let digest = bytes.as_deref().ok().filter(|_| tree.folder.is_some()).map(Digest::of_bytes);
+        Some(Opened { id: self.add_file(file.clone()), file, error: bytes.err().or(error), digest })
     }
 }
 
@@ -269,9 +300,21 @@ impl Sources for Modules {
 
     fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed> {
         let Some(tree) = self.tree(package) else { return self.generated.borrow().get(&package).cloned() };
-        let file = tree.file_of(path)?;
-        let mut parsed = self.parsed.borrow_mut();
-        parsed.entry((package, file)).or_insert_with_key(|(_, file)| self.read(package, file)).clone()
+        let key = (package, tree.file_of(path)?);
+        if let Some(known) = self.parsed.borrow().get(&key) {
+            return known.clone();
+        }
+        let parsed = self.read(package, &key.1);
+        self.parsed.borrow_mut().insert(key, parsed.clone());
+        for file in parsed.iter().filter(|_| tree.folder.is_some() && self.edited.is_none()) {
+            likely_modules(&file.ast, path).iter().for_each(|module| self.expect(package, module));
+        }
+        parsed
+    }
+
+    fn expect(&self, package: PkgId, path: &[Name]) {
+        let file = self.tree(package).and_then(|tree| tree.file_of(path));
+        file.into_iter().for_each(|file| self.start_parsing(package, file));
     }
 
     fn is_program(&self, package: PkgId) -> bool {

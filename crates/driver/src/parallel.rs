@@ -1,6 +1,7 @@
 //! Work on all cores.
 
 use std::sync::Once;
+use std::thread::{Builder, Scope};
 
 use rayon::prelude::*;
 
@@ -12,6 +13,12 @@ pub fn start_threads() {
     static POOL: Once = Once::new();
     // This fails only if the host program has made the pool already, and then that one serves.
     POOL.call_once(|| _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global());
+}
+
+/// Starts `work` on another thread, and gives a function that waits for its result.
+pub fn spawn<'s, R: Send + 's>(scope: &'s Scope<'s, '_>, work: impl FnOnce() -> R + Send + 's) -> impl FnOnce() -> R {
+    let thread = Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).expect("a thread can be started");
+    move || thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// The results are in the order of the items.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use dino_diagnostics::{Code, Diagnostic, SourceMap};
 
-pub type Result<T> = std::result::Result<T, Report>;
+pub type Result<T, E = Report> = std::result::Result<T, E>;
 
 #[derive(Debug)]
 pub struct Report {
@@ -40,6 +40,10 @@ impl Report {
             self.diagnostics.push(diagnostic);
         }
         self
+    }
+
+    pub fn unless_errors(self) -> Result<Self> {
+        if self.has_errors() { Err(self) } else { Ok(self) }
     }
 
     pub fn has_errors(&self) -> bool {

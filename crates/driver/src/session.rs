@@ -79,7 +79,7 @@ impl Session {
     /// `prim` and `std` alone, from source.
     pub fn of_builtins(project: &Project) -> Self {
         let session = Self::start(Modules::new(project.builtins.clone(), []), None);
-        session.modules.parse_ahead(&[PkgId::STD]);
+        session.modules.parse_ahead(PkgId::STD);
         session
     }
 
@@ -95,7 +95,7 @@ impl Session {
         }
         if archives.is_none() {
             // The first method call looks through every one of its modules.
-            modules.parse_ahead(&[PkgId::PRIM]);
+            modules.parse_ahead(PkgId::PRIM);
         }
         Self { resolver, modules, package: PkgId::STD, kind: Kind::Library, layout: Layout::Package }
     }
@@ -123,17 +123,23 @@ impl Session {
     /// Checks what a build needs: all that `main` reaches, or all that a dependent could.
     /// It also gives the warnings that find bugs.
     pub fn check_reached(&self, checker: &Checker) -> Result<(Checked, Report)> {
-        let checked = match self.kind {
+        let checked = self.check_roots(checker);
+        self.judge_build(checked, self.take_findings(checker, &[self.package], Vec::new()))
+    }
+
+    /// The first half of [`Session::check_reached`].
+    pub fn check_roots(&self, checker: &Checker) -> Option<Checked> {
+        match self.kind {
             Kind::Program => self.check_entry(checker).map(Checked::Program),
             Kind::Library => Some(Checked::Library(checker.check_items(&self.resolver.library_roots(self.package)))),
-        };
-        let mut found = self.take_findings(checker, &[self.package], Vec::new());
-        found.retain(|it| it.is_error() || it.code.finds_bugs());
-        let report = self.report(found);
-        if report.has_errors() {
-            return Err(report);
         }
-        Ok((checked.expect("a program with no errors has an entry"), report))
+    }
+
+    /// The second half. `outcome` is present unless there are errors.
+    pub fn judge_build<T>(&self, outcome: Option<T>, mut found: Vec<Diagnostic>) -> Result<(T, Report)> {
+        found.retain(|it| it.is_error() || it.code.finds_bugs());
+        let report = self.report(found).unless_errors()?;
+        Ok((outcome.expect("a program with no errors has an entry"), report))
     }
 
     /// Checks `items`, which are all of the package's, and then the program that they make.
@@ -154,7 +160,7 @@ impl Session {
     /// Every item of the package, or of a lone file and the modules that it uses.
     pub fn all_items(&self) -> Vec<DefId> {
         if self.layout == Layout::Package {
-            self.modules.parse_ahead(&[self.package]);
+            self.modules.parse_ahead(self.package);
         }
         self.resolver.all_items(self.package)
     }
@@ -174,6 +180,12 @@ impl Session {
     pub fn stop_at_errors(&self, checker: &Checker) -> Result<()> {
         let errors: Vec<_> = self.take_diagnostics(checker).into_iter().filter(Diagnostic::is_error).collect();
         if errors.is_empty() { Ok(()) } else { Err(self.report(errors)) }
+    }
+
+    /// Lowering asks the checker for more, and an error there is the cause of any that it meets itself.
+    pub fn stop_at_lowering_errors<T>(&self, checker: &Checker, lowered: Result<T, Vec<Diagnostic>>) -> Result<T> {
+        self.stop_at_errors(checker)?;
+        lowered.map_err(|errors| self.report(errors))
     }
 
     pub fn report(&self, diagnostics: Vec<Diagnostic>) -> Report {

@@ -13,7 +13,7 @@ use dino_fuzz::edits::try_edits;
 use dino_fuzz::generate::{Kind, generate};
 use dino_fuzz::large::{SHAPES, past_the_limits};
 use dino_fuzz::pipeline;
-use dino_fuzz::planted::{FAULTS, Fault};
+use dino_fuzz::planted::{FAULTS, Fault, Finder};
 use dino_fuzz::rebuilds::{Profiles, try_rebuilds};
 
 const BATCH: NonZeroUsize = NonZeroUsize::new(100).unwrap();
@@ -188,8 +188,13 @@ impl Cli {
     fn finds(&self, fault: &Fault) -> bool {
         let (sound, build) = (self.bench("sound"), Build { release: fault.is_in_optimizer(), ..Build::default() });
         let faulty = Bench { dinoc: fault.plant(".".as_ref(), &self.out.join("planted")), ..self.bench("faulty") };
+        let Finder::Programs(kind) = fault.found_by else {
+            let tally = try_rebuilds(&faulty, self.seed, self.count, Profiles::Debug, NonZeroUsize::MIN);
+            println!("{}\n{tally}", fault.name);
+            return !tally.differences.is_empty();
+        };
         for seeds in Vec::from_iter(self.seeds()).chunks(PLANTED_BATCH) {
-            let programs: Vec<_> = seeds.iter().map(|&seed| generate(fault.found_by, seed)).collect();
+            let programs: Vec<_> = seeds.iter().map(|&seed| generate(kind, seed)).collect();
             if let Err(failure) = faulty.test(&programs, &build)
                 && sound.test(&programs, &build).is_ok()
             {

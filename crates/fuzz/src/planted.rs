@@ -1,4 +1,4 @@
-//! Faults to plant in a copy of the compiler, which show that generated programs can find such faults.
+//! Faults to plant in a copy of the compiler, which show that generated programs and edits can find such faults.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,69 +11,89 @@ use crate::generate::Kind;
 /// A change to the compiler's text.
 pub struct Fault {
     pub name: &'static str,
-    pub found_by: Kind,
+    pub found_by: Finder,
     file: &'static str,
     sound: &'static str,
     faulty: &'static str,
 }
 
+#[derive(Clone, Copy)]
+pub enum Finder {
+    Programs(Kind),
+    Rebuilds,
+}
+
 /// Each is narrow, so that most code is still compiled well.
-pub const FAULTS: [Fault; 8] = [
+pub const FAULTS: [Fault; 10] = [
     Fault {
         name: "root: a frame grows by at most three references at once",
-        found_by: Kind::Mixed,
+        found_by: Finder::Programs(Kind::Mixed),
         file: "crates/mir/src/passes/roots/frame.rs",
         sound: "for local in missing {",
         faulty: "for local in missing.take(3) {",
     },
     Fault {
         name: "barrier: none for the second or a later word of an assigned value",
-        found_by: Kind::Mixed,
+        found_by: Finder::Programs(Kind::Mixed),
         file: "crates/mir/src/lower/emit/heap.rs",
         sound: ".zip(parts).filter(|(slot, _)| slot.is_reference())",
         faulty: ".zip(parts).take(1).filter(|(slot, _)| slot.is_reference())",
     },
     Fault {
         name: "union tag: the third member gets a neighbour's",
-        found_by: Kind::Mixed,
+        found_by: Finder::Programs(Kind::Mixed),
         file: "crates/mir/src/lower/emit/sums.rs",
         sound: "Operand::bits(layout.leaves[leaf].scalar, code)",
         faulty: "Operand::bits(layout.leaves[leaf].scalar, code ^ u64::from(index == 2 && self.members(ty).len() > 1))",
     },
     Fault {
         name: "bounds check: none for an assignment to an element",
-        found_by: Kind::Mixed,
+        found_by: Finder::Programs(Kind::Mixed),
         file: "crates/mir/src/lower/body/places.rs",
         sound: "self.emit.checked_items(list, *index)",
         faulty: "self.emit.items(list)",
     },
     Fault {
         name: "order: `a += b` evaluates `b` before it reads `a`",
-        found_by: Kind::Mixed,
+        found_by: Finder::Programs(Kind::Mixed),
         file: "crates/mir/src/lower/body/places.rs",
         sound: "vec![self.read(&place)?, self.converted(value)?]",
         faulty: "{ let right = self.converted(value)?; vec![self.read(&place)?, right] }",
     },
     Fault {
         name: "range: `i % m` is taken to be at most `m - 2`",
-        found_by: Kind::Loops,
+        found_by: Finder::Programs(Kind::Loops),
         file: "crates/mir/src/passes/optimize/ranges/bounds.rs",
         sound: "(right.offset(-1), left)",
         faulty: "(right.offset(-2), left)",
     },
     Fault {
         name: "unrolling: a short `while i <= n` runs one round too few",
-        found_by: Kind::Loops,
+        found_by: Finder::Programs(Kind::Loops),
         file: "crates/mir/src/passes/optimize/loops/unroll.rs",
         sound: "counter.step + counter.excess",
         faulty: "counter.step",
     },
     Fault {
         name: "flow: the greatest element of a list is taken to be one less",
-        found_by: Kind::Loops,
+        found_by: Finder::Programs(Kind::Loops),
         file: "crates/mir/src/passes/optimize/flow/rewrite.rs",
         sound: "Holds::Within(low, high)",
         faulty: "Holds::Within(low, low.max(high - 1))",
+    },
+    Fault {
+        name: "dependency: a caller does not depend on the types that an inferred result holds",
+        found_by: Finder::Rebuilds,
+        file: "crates/rebuild/src/answers.rs",
+        sound: "Supplier { item, supplied }",
+        faulty: "Supplier { item, supplied: Some(supplied).filter(|_| false).unwrap_or_default() }",
+    },
+    Fault {
+        name: "dependency: a name that changes is not followed through a wildcard",
+        found_by: Finder::Rebuilds,
+        file: "crates/rebuild/src/changes.rs",
+        sound: "outline.has_wildcard ||",
+        faulty: "outline.has_wildcard && false ||",
     },
 ];
 

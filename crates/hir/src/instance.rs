@@ -5,6 +5,7 @@ use std::rc::Rc;
 use dino_arena::{Arena, id};
 use dino_nir::{Body, DefId, DefKind, ExprId, LocalId, Names, PatId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::{Conversion, Dispatch, Implementation, Implementations, Ty};
 
@@ -25,6 +26,11 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// The item, if it is one with a body.
+    pub fn item(&self) -> Option<DefId> {
+        if let InstanceKind::Body(def, _) | InstanceKind::Declared(def) = self.kind { Some(def) } else { None }
+    }
+
     /// The global whose first value it gives.
     pub fn global(&self, names: &dyn Names) -> Option<DefId> {
         match self.kind {
@@ -38,6 +44,8 @@ impl Instance {
 pub enum InstanceKind {
     /// A function, or with no parameters the value of a constant or the first value of a global.
     Body(DefId, Box<TypedBody>),
+    /// What [`crate::Program::signature`] gives in the place of a `Body` that has not been looked at. It has no callees.
+    Declared(DefId),
     /// A function with a [`dino_nir::Link`]: an intrinsic or a C function.
     Extern(DefId),
     /// Makes the variant at this position of the enum `result` from its fields.
@@ -54,7 +62,7 @@ pub enum InstanceKind {
 }
 
 /// A method that a type has without defining it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Protocol {
     /// `eq(self, other) -> bool`
     Eq,

@@ -44,6 +44,9 @@ pub trait Program {
 
     fn instance(&self, id: InstanceId) -> Rc<Instance>;
 
+    /// As [`Program::instance`], for a caller, which does not need the body.
+    fn signature(&self, id: InstanceId) -> Rc<Instance>;
+
     /// Whether it is an `index` that is marked `#[miss]`.
     fn can_miss(&self, id: InstanceId) -> bool;
 

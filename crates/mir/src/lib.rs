@@ -13,6 +13,7 @@ mod layout;
 mod lower;
 mod module;
 mod passes;
+mod piecemeal;
 mod print;
 mod request;
 mod scopes;
@@ -20,18 +21,22 @@ mod statics;
 mod verify;
 mod visit;
 
+use std::collections::BTreeSet;
+
 use dino_diagnostics::Diagnostic;
 use dino_hir::Program;
 pub use dino_nir::symbols;
 pub use foreign::*;
 pub use ir::*;
+pub use piecemeal::{Assembled, Needs, Piece, Piecemeal};
 pub use request::*;
 
 use self::layout::Plan;
 
 /// Fails for a value over the size limit, and for `#[no_alloc]` code that allocates.
 pub fn lower(program: &dyn Program, request: &Request) -> Result<Lowered, Vec<Diagnostic>> {
-    let lower::Output { mut module, libraries, .. } = lower_with_best_plan(program, request)?;
+    let mut module = lower_with_best_plan(program, request)?.module;
+    let libraries = BTreeSet::from_iter(module.libraries.iter().map(|(_, library)| library.to_string()));
     passes::finish(&mut module, request);
     let (units, exports) = match request.partition && request.optimizes_whole_program() {
         true => (passes::partition::split(module, request), Exports::new()),

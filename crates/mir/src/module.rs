@@ -1,5 +1,8 @@
 //! All the functions of a program or a library, with what the passes know of each.
 
+use std::collections::BTreeSet;
+
+use dino_arena::Name;
 use dino_diagnostics::Span;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -37,6 +40,10 @@ pub struct Module {
     pub owner_tests: Option<OwnerTests>,
     /// On WebAssembly, where the user's code calls that of `std` or of a compiled package.
     pub library_calls: Vec<(Symbol, Span)>,
+    /// The C libraries that imported routines are in.
+    pub libraries: BTreeSet<(Symbol, Name)>,
+    /// Whether C is given any function of the user's to call.
+    pub has_callbacks: bool,
     /// For a debugger: types by their ids, and globals by their statics.
     pub types: FxHashMap<Symbol, Type>,
     pub globals: FxHashMap<Symbol, Label>,
@@ -54,6 +61,8 @@ pub struct Routine {
     pub function: Function,
     /// The source module whose unit it belongs to.
     pub home: Symbol,
+    /// The instance that it is, or is written in. Absent for an adapter, and for what is of precompiled code.
+    pub owner: Option<Symbol>,
     pub span: Option<Span>,
     pub kind: RoutineKind,
     pub facts: Facts,
@@ -68,6 +77,8 @@ pub enum RoutineKind {
     Plain,
     /// The code of a function value, which takes the shadow stack whether it needs it or not.
     Value,
+    /// It counts as one that collects, whatever it does, so that no edit of its body concerns its callers.
+    Replaceable,
     /// Marked `#[no_alloc]` in `prim` or `std`.
     NoAlloc,
     /// Marked so in a program, where it may still allocate to word a panic, as for a missing key.
@@ -106,6 +117,8 @@ impl Module {
             bookkeepers: FxHashSet::default(),
             owner_tests: None,
             library_calls: Vec::new(),
+            libraries: BTreeSet::new(),
+            has_callbacks: false,
             types,
             globals,
         }
@@ -141,7 +154,16 @@ impl Routine {
             body: None,
         };
         let (home, facts) = (Symbol::new("generated"), Facts::default());
-        Self { function, home, span: None, kind: RoutineKind::Plain, facts, is_derived: false, may_repeat: true }
+        Self {
+            function,
+            home,
+            owner: None,
+            span: None,
+            kind: RoutineKind::Plain,
+            facts,
+            is_derived: false,
+            may_repeat: true,
+        }
     }
 
     /// Whether it is of `prim` or `std`, and is made for no type or function of another package. Its symbol has the

@@ -46,6 +46,11 @@ impl Request<'_> {
         is_program && self.optimize && matches!(self.linking, Linking::WholeProgram)
     }
 
+    /// The flags of a symbol that some object defines already.
+    pub(crate) fn precompiled(&self, symbol: &str) -> Option<u8> {
+        if let Linking::Separate { precompiled } = self.linking { precompiled.get(symbol).copied() } else { None }
+    }
+
     pub(crate) fn is_parallel(&self) -> bool {
         self.parallelism != Parallelism::Absent
     }
@@ -81,6 +86,17 @@ pub enum Roots<'a> {
     Step(&'a Step),
 }
 
+impl<'a> Roots<'a> {
+    /// Where the program can start.
+    pub fn entries(self) -> Vec<&'a Entry> {
+        match self {
+            Self::Program(entry) => vec![entry],
+            Self::Tests(tests) => tests.iter().map(|(_, entry)| entry).collect(),
+            Self::Library(_) | Self::Step(_) => Vec::new(),
+        }
+    }
+}
+
 /// A C function of two pointers, each the start of the shadow stack, that evaluates globals in turn.
 pub struct Step {
     pub symbol: String,
@@ -106,7 +122,7 @@ pub enum Linking<'a> {
     /// Only the roots are exported. It gives one unit, unless [`Request::partition`] is set.
     WholeProgram,
     /// Functions go by structural names that the linker merges, and those of `precompiled` are only declared.
-    /// A program gives a unit for each source module, and a library gives one unit.
+    /// A library that is not optimised gives a unit for each source module. For a program, see [`crate::Piecemeal`].
     Separate { precompiled: &'a Exports },
 }
 
@@ -116,7 +132,7 @@ pub type Exports = BTreeMap<String, u8>;
 
 pub struct Lowered {
     pub units: Vec<Unit>,
-    /// What the unit of a library or a step defines; for a step, its globals too.
+    /// What the units of a library or a step define; for a step, its globals too.
     pub exports: Exports,
     /// The C libraries that the units call, from `#[link(lib = …)]`, sorted.
     pub libraries: Vec<String>,

@@ -106,6 +106,11 @@ pub enum DefKind {
 }
 
 impl DefKind {
+    /// Whether it is a type of its own, which an alias is not.
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Struct | Self::Enum | Self::Primitive | Self::Interface)
+    }
+
     /// Whether the functions and constants that are written in it belong to a type.
     pub fn has_members(self) -> bool {
         matches!(self, Self::Impl | Self::Primitive | Self::Interface)

@@ -61,6 +61,9 @@ pub trait Names {
     /// `shapes::flat::rect::Rect::new`. Overloads and block items that would share one are numbered.
     fn unique_path(&self, def: DefId) -> String;
 
+    /// The definition that has this [`Names::unique_path`]. Of the modules, only a package's root is found.
+    fn find(&self, path: Name) -> Option<DefId>;
+
     /// The file's name and the start of the span, as a panic shows them.
     fn location(&self, span: Span) -> (Name, LineColumn);
 }

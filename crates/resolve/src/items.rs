@@ -18,7 +18,7 @@ use crate::linking::Linked;
 use crate::lower::{self, Assumed, Lowered};
 use crate::members::Members;
 use crate::scopes::{Lookups, StoredAliases};
-use crate::unique_path::UniquePaths;
+use crate::unique_path::{ByPath, UniquePaths};
 
 pub(crate) struct Items {
     defs: Rc<Definitions>,
@@ -27,6 +27,7 @@ pub(crate) struct Items {
     errors: Errors,
     surveys: Surveys,
     unique_paths: UniquePaths,
+    by_path: ByPath,
     compiled: Memo<PkgId, Rc<Linked>>,
     headers: Memo<DefId, Kept<Header>>,
     bodies: Memo<DefId, Kept<Body>>,
@@ -67,6 +68,7 @@ impl Items {
                 errors: Errors::new(defs.clone(), lookups.clone()),
                 surveys: Surveys::default(),
                 unique_paths: UniquePaths::new(defs.clone()),
+                by_path: ByPath::new(defs.clone()),
                 defs,
                 lookups,
                 compiled,
@@ -325,6 +327,14 @@ impl Names for Items {
 
     fn unique_path(&self, def: DefId) -> String {
         self.compiled.get(&def.package).map_or_else(|| self.unique_paths.of(def), |linked| linked.unique_path(def))
+    }
+
+    fn find(&self, path: Name) -> Option<DefId> {
+        let def = self.by_path.find(self, path)?;
+        // Only the body around a block knows which variables its items see.
+        let around: Vec<_> = self.defs.ancestry(def).skip(1).filter(|_| self.defs.site(def).is_some()).collect();
+        around.into_iter().rev().filter(|outer| self.has_body(*outer)).for_each(|outer| drop(self.kept_body(outer)));
+        Some(def)
     }
 
     fn location(&self, span: Span) -> (Name, LineColumn) {

@@ -34,7 +34,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use dino_arena::Name;
-use dino_diagnostics::{Diagnostic, Fix, LineColumn, Span};
+use dino_diagnostics::{Diagnostic, FileId, Fix, LineColumn, Span};
 use dino_nir::{Body, Compiled, Def, DefId, Header, LangItem, Library, LocalId, ModuleVariables, Names, PkgId};
 use dino_syntax::ast;
 
@@ -137,6 +137,11 @@ impl Resolver {
         Lints::new(&self.items).lint(package)
     }
 
+    /// As [`Resolver::lint`], when the dependencies have not been checked. `None` if their code would decide anything.
+    pub fn lint_apart(&self, package: PkgId) -> Option<Vec<Diagnostic>> {
+        Lints::new(&self.items).lint_apart(package)
+    }
+
     /// The warnings that need no other item. None if it has errors, which may hide the one use of anything.
     pub fn lint_item(&self, item: DefId) -> Option<Vec<Diagnostic>> {
         Lints::new(&self.items).lint_item(item)
@@ -151,6 +156,16 @@ impl Resolver {
     /// Makes a REPL's module in a source package. Files of it that have not been asked for stay unknown from now on.
     pub fn open_prompt(&self, package: PkgId) -> Prompt<'_> {
         Prompt::open(&self.items, package)
+    }
+
+    /// The module that a file is, if it has been read from source.
+    pub fn module_of_file(&self, file: FileId) -> Option<DefId> {
+        self.defs.module_of_file(file)
+    }
+
+    /// The modules of a source package whose files have been read.
+    pub fn modules_read(&self, package: PkgId) -> Vec<DefId> {
+        self.defs.files_read(package).iter().map(|file| file.module).collect()
     }
 
     pub fn counts(&self, package: PkgId) -> Counts {
@@ -296,6 +311,10 @@ impl Names for Resolver {
 
     fn unique_path(&self, def: DefId) -> String {
         self.items.unique_path(def)
+    }
+
+    fn find(&self, path: Name) -> Option<DefId> {
+        self.items.find(path)
     }
 
     fn location(&self, span: Span) -> (Name, LineColumn) {

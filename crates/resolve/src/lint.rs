@@ -29,16 +29,31 @@ impl<'a> Lints<'a> {
 
     pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
         let items = Roots::new(self.items).all_items(package);
+        self.lint_items(package, &items, &self.used_items(package, &items, self.called_by_dependencies(package)))
+    }
+
+    pub fn lint_apart(&self, package: PkgId) -> Option<Vec<Diagnostic>> {
+        let items = Roots::new(self.items).all_items(package);
+        let used = self.used_items(package, &items, Vec::new());
+        let may_be_called = |item: &DefId| {
+            let Some(block) = self.cx.defs.block_of(*item).filter(|_| !used.contains(item)) else { return false };
+            self.cx.lookups.behind_aliases(block).is_none_or(|ty| ty.package != package || used.contains(&ty))
+        };
+        let is_sure = self.cx.defs.packages()[package].dependencies.is_empty() || !items.iter().any(may_be_called);
+        is_sure.then(|| self.lint_items(package, &items, &used))
+    }
+
+    fn lint_items(&self, package: PkgId, items: &[DefId], used: &FxHashSet<DefId>) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         let mut is_whole = self.cx.defs.files_read(package).iter().all(|file| file.errors.is_empty());
-        for &item in &items {
+        for &item in items {
             let own = self.lint_item(item);
             is_whole &= own.is_some();
             warnings.extend(own.into_iter().flatten());
         }
         if is_whole {
-            warnings.extend(self.unused_items(package, &items));
-            warnings.extend(self.unused_imports(package, &items));
+            warnings.extend(self.unused_items(package, items, used));
+            warnings.extend(self.unused_imports(package, items));
         }
         warnings
     }
@@ -62,8 +77,7 @@ impl<'a> Lints<'a> {
         Some([unused, unreachable_code(&body.code)].concat())
     }
 
-    fn unused_items(&self, package: PkgId, items: &[DefId]) -> Vec<Diagnostic> {
-        let used = self.used_items(package, items);
+    fn unused_items(&self, package: PkgId, items: &[DefId], used: &FxHashSet<DefId>) -> Vec<Diagnostic> {
         let warning = |&id: &DefId| {
             let def = self.cx.defs.def(id);
             let (lint, what) = match def.kind {
@@ -85,7 +99,7 @@ impl<'a> Lints<'a> {
     }
 
     /// What can be reached from the items that need no use. A member is reached by any mention of its name.
-    fn used_items(&self, package: PkgId, items: &[DefId]) -> FxHashSet<DefId> {
+    fn used_items(&self, package: PkgId, items: &[DefId], called_from_outside: Vec<Name>) -> FxHashSet<DefId> {
         let (mut members, mut by_name) = (ByName::default(), ByName::default());
         let main = self.cx.lookups.imports().in_scope(
             self.cx.defs.open(package.root()),
@@ -114,7 +128,7 @@ impl<'a> Lints<'a> {
                 .into_iter()
                 .for_each(|item| named.by(self.items, item, |def| pending.push(def)));
         }
-        for name in protocol_names().chain(self.called_by_dependencies(package)) {
+        for name in protocol_names().chain(called_from_outside) {
             pending.extend(members.remove(&name).into_iter().flatten());
         }
         // The members of a type count only once the type itself is used.

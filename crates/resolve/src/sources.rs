@@ -27,6 +27,9 @@ pub trait Sources {
     /// The module's file, if it has one.
     fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed>;
 
+    /// Says that the module's file is likely to be asked for soon.
+    fn expect(&self, _package: PkgId, _path: &[Name]) {}
+
     /// Every module that has a file, in any order.
     fn modules(&self, package: PkgId) -> Vec<Vec<Name>>;
 

@@ -3,15 +3,60 @@
 use std::rc::Rc;
 
 use dino_arena::{Memo, Name};
-use dino_nir::{DefId, DefKind};
+use dino_nir::{DefId, DefKind, Names, PkgId};
 use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::definitions::{Definitions, LoadedFile};
+use crate::definitions::{Definitions, LoadedFile, Origin};
 
 pub(crate) struct UniquePaths {
     defs: Rc<Definitions>,
     paths: Memo<DefId, String>,
+}
+
+/// Finds definitions by their unique paths.
+pub(crate) struct ByPath {
+    defs: Rc<Definitions>,
+    /// For a file, or the root of a compiled package, all that is in it.
+    contents: Memo<DefId, Rc<FxHashMap<Name, DefId>>>,
+}
+
+impl ByPath {
+    pub fn new(defs: Rc<Definitions>) -> Self {
+        Self { defs, contents: Memo::default() }
+    }
+
+    pub fn find(&self, names: &dyn Names, path: Name) -> Option<DefId> {
+        let mut packages = (0..).map(PkgId).take_while(|package| self.defs.packages().contains(*package));
+        packages.find_map(|package| {
+            let rest = path.strip_prefix(self.defs.def(package.root()).name.as_str())?;
+            if rest.is_empty() {
+                return Some(package.root());
+            }
+            let (mut modules, rest) = (vec![package.root()], rest.strip_prefix("::")?);
+            if self.defs.origin(package) != Origin::Compiled {
+                let below = |module: &mut DefId, name: &str| {
+                    self.defs.child_module(*module, name.into()).inspect(|child| *module = *child)
+                };
+                let folders = rest.rsplit_once("::").into_iter().flat_map(|(outer, _)| outer.split("::"));
+                modules.extend(folders.scan(package.root(), below));
+            }
+            // The innermost first, so that no file is read in vain.
+            modules.into_iter().rev().find_map(|module| self.contents_of(names, module).get(&path).copied())
+        })
+    }
+
+    fn contents_of(&self, names: &dyn Names, module: DefId) -> Rc<FxHashMap<Name, DefId>> {
+        self.contents.get_or(module, || {
+            self.defs.open(module);
+            let defs = match self.defs.origin(module.package) {
+                Origin::Compiled => self.defs.all_defs(module.package),
+                _ => self.defs.file_of(module).into_iter().flat_map(|file| file.defs()).collect(),
+            };
+            let items = defs.into_iter().filter(|def| self.defs.has_header(*def));
+            Rc::new(items.map(|def| (Name::from(&names.unique_path(def)), def)).collect())
+        })
+    }
 }
 
 impl UniquePaths {

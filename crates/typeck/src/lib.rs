@@ -10,7 +10,7 @@ mod query;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use dino_diagnostics::Diagnostic;
@@ -21,10 +21,12 @@ use dino_nir::{DefId, Names};
 
 use crate::explain::trace::Trace;
 use crate::explain::{dump, short, signature};
+pub use dino_audit::{in_order_of_initialization, place_of_global};
 pub use dino_instances::{
-    Extent, Instances, MAX_INSTANCES_PER_CALL, Search, check_items, check_value, misused_script_variables,
+    Extent, Instances, MAX_INSTANCES_PER_CALL, PortableInstance, Search, Warned, check_items, check_value,
+    distinct_warnings, misused_script_variables, uses_script_variables, warnings_of,
 };
-pub use dino_items::{GlobalType, Inputs};
+pub use dino_items::{Answers, Earlier, GlobalType, Inputs};
 pub use dino_solver::{DEFAULT_MAX_PASSES, MAX_GROWTH};
 
 pub use crate::explain::Spelled;
@@ -52,13 +54,19 @@ impl<'n> Checker<'n> {
     }
 
     /// With less than [`Extent::All`] it finds only the errors that are reported in the items that it is asked about.
-    pub fn with_extent(
-        names: &'n dyn Names,
-        Options { max_passes, shuffle_seed, trace: traces }: Options,
-        extent: Extent,
-    ) -> Self {
-        let trace = Rc::new(Trace::default());
-        let catalog = Catalog::new(names, traces.then(|| trace.clone() as Rc<dyn Observer>));
+    pub fn with_extent(names: &'n dyn Names, options: Options, extent: Extent) -> Self {
+        Self::start(names, options, extent, None)
+    }
+
+    /// It does not look at what `earlier` knows, nor at what only that leads to. So it is for its client to follow
+    /// the calls from there, and to order the globals.
+    pub fn building_on(names: &'n dyn Names, options: Options, earlier: Rc<dyn Earlier>) -> Self {
+        Self::start(names, options, Extent::All, Some(earlier))
+    }
+
+    fn start(names: &'n dyn Names, options: Options, extent: Extent, earlier: Option<Rc<dyn Earlier>>) -> Self {
+        let (Options { max_passes, shuffle_seed, trace: traces }, trace) = (options, Rc::new(Trace::default()));
+        let catalog = Catalog::new(names, traces.then(|| trace.clone() as Rc<dyn Observer>)).building_on(earlier);
         let instances = Rc::new(Instances::new(catalog, dino_solver::Options { max_passes, shuffle_seed }));
         Self { search: RefCell::new(Search::new(instances.clone(), extent)), instances, trace }
     }
@@ -70,6 +78,11 @@ impl<'n> Checker<'n> {
 
     pub fn shared_instances(&self) -> Rc<Instances<'n>> {
         self.instances.clone()
+    }
+
+    /// The one that the methods below use. None of them may be called while it is held.
+    pub fn search(&self) -> RefMut<'_, Search<'n>> {
+        self.search.borrow_mut()
     }
 
     /// One that knows nothing of the errors that have been reported.

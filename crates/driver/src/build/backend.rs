@@ -21,6 +21,13 @@ pub struct Backend {
     pub partition: bool,
 }
 
+pub struct CachedObject {
+    pub key: Digest,
+    pub bytes: Vec<u8>,
+    /// Whether it had to be generated.
+    pub is_new: bool,
+}
+
 impl Backend {
     /// For the program that `checker` has checked.
     pub fn for_program(self, session: &Session, checker: &Checker) -> Self {
@@ -36,6 +43,18 @@ impl Backend {
     }
 
     pub fn lower(&self, session: &Session, checker: &Checker, checked: &Checked, linking: Linking) -> Result<Lowered> {
+        let lowered =
+            self.with_request(session, checked, linking, |request| dino_mir::lower(checker.instances(), request));
+        session.stop_at_lowering_errors(checker, lowered)
+    }
+
+    pub fn with_request<T>(
+        &self,
+        session: &Session,
+        checked: &Checked,
+        linking: Linking,
+        lower: impl FnOnce(&Request) -> T,
+    ) -> T {
         let sources = DebugSources::new(&session.modules, self.debug_info);
         let request = Request {
             roots: checked.roots(),
@@ -48,10 +67,7 @@ impl Backend {
             debug: sources.as_ref().map(|sources| sources as _),
         };
         crate::parallel::start_threads();
-        let lowered = dino_mir::lower(checker.instances(), &request);
-        // Lowering asks the checker for more, and an error there is the cause of any that it meets itself.
-        session.stop_at_errors(checker)?;
-        lowered.map_err(|errors| session.report(errors))
+        lower(&request)
     }
 
     pub fn emit(&self, unit: &Unit, output: Output) -> Vec<u8> {
@@ -59,14 +75,13 @@ impl Backend {
             .unwrap_or_else(|error| panic!("LLVM refused the code of `{}`: {error}", unit.name))
     }
 
-    /// Also gives whether it had to be generated.
-    pub fn cached_object(&self, unit: &Unit, cache: &Cache) -> (Vec<u8>, bool) {
+    pub fn cached_object(&self, unit: &Unit, cache: &Cache) -> CachedObject {
         let key = Digest::of(&(self.identity(), &self.options, unit));
-        if let Some(object) = cache.get(key) {
-            return (object, false);
+        if let Some(bytes) = cache.get(key) {
+            return CachedObject { key, bytes, is_new: false };
         }
-        let object = self.emit(unit, Output::Object);
-        cache.put(key, &object);
-        (object, true)
+        let bytes = self.emit(unit, Output::Object);
+        cache.put(key, &bytes);
+        CachedObject { key, bytes, is_new: true }
     }
 }

@@ -1,16 +1,19 @@
 //! Compiling libraries to `.dpk` archives with object code.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use dino_codegen_llvm::Output;
-use dino_mir::{Exports, Linking, Lowered, Unit};
-use dino_package::{Archive, Dependency, ObjectCode, Symbol};
-use dino_typeck::Checker;
+use dino_mir::Linking;
+use dino_package::{Archive, Dependency};
+use dino_rebuild::Summary;
 
-use super::{Backend, Builder};
+use super::Builder;
+use super::objects::{Compiled, Objects, exports_of};
 use crate::digest::Digest;
 use crate::inputs::Inputs;
+use crate::parallel;
 use crate::project::{Origin, PackageId};
+use crate::rebuilding::Attempt;
 use crate::report::Result;
 use crate::session::{Checked, Session};
 
@@ -18,16 +21,9 @@ use crate::session::{Checked, Session};
 pub(super) struct Library {
     pub archive: Rc<Archive>,
     /// Absent if it was made for other surroundings. Dependents then generate what they use of the library.
-    pub object: Option<Object>,
+    pub compiled: Option<Compiled>,
     /// Of all that dependents take from it.
     pub interface: Digest,
-}
-
-#[derive(Hash)]
-pub(super) struct Object {
-    pub bytes: Vec<u8>,
-    pub exports: Exports,
-    pub c_libraries: Vec<String>,
 }
 
 impl Builder<'_> {
@@ -38,8 +34,9 @@ impl Builder<'_> {
             _ => Rc::new(Archive::open(self.build_library(id)?, &package.name)?),
         };
         let surroundings = self.surroundings(id).to_string();
-        let object = archive.object_code().filter(|code| code.compiler == surroundings).map(Object::from);
-        Ok(Library { interface: Digest::of(&(archive.hash(), &object)), archive, object })
+        let code = archive.object_code().filter(|code| code.compiler == surroundings);
+        let interface = Digest::of(&(archive.hash(), code.as_ref().map(|code| Digest::of_bytes(&code.bytes))));
+        Ok(Library { interface, archive, compiled: code.and_then(Compiled::read) })
     }
 
     /// The bytes of the `.dpk`, from the cache if no input has changed.
@@ -61,64 +58,32 @@ impl Builder<'_> {
     }
 
     fn compile_library(&self, id: PackageId, session: &Session) -> Result<(Vec<u8>, bool)> {
-        let checker = Checker::new(&session.resolver, self.settings.checker_options());
-        let (checked, has_warnings) = self.check(id, session, &checker)?;
-        let library = self.timings.time("export", || session.resolver.export(session.package));
-        session.stop_at_errors(&checker)?;
-        let generate = |_| {
-            let precompiled = exports_of(&self.upstream_objects(id));
-            let object = self.generate(session, &checker, &checked, &precompiled);
-            object.map(|object| self.stored(object, self.surroundings(id)))
-        };
-        let object = self.builtins.as_ref().map(generate).transpose()?;
+        let (library, compiled, has_warnings) =
+            Attempt::alone(session, self.summaries(id), self.settings.checker_options(), |mut attempt| {
+                let (checked, _, has_warnings) = self.check_build(id, &mut attempt, &Cell::new(false))?;
+                let library = self.timings.time("export", || session.resolver.export(session.package));
+                session.stop_at_errors(attempt.checker)?;
+                let compiled = self.builtins.as_ref().map(|_| self.generate(id, attempt, &checked)).transpose()?;
+                Ok((library, compiled, has_warnings))
+            })?;
+        let code = compiled.map(|compiled| compiled.store(self.settings.target, self.surroundings(id)));
         let dependency = |(key, id): &(dino_arena::Name, PackageId)| {
             let archive = &self.libraries[id].archive;
             Dependency { key: key.to_string(), package: archive.name().to_string(), hash: archive.hash() }
         };
         let dependencies: Vec<_> = self.project.packages[id].dependencies.iter().map(dependency).collect();
-        let write = || dino_package::write(&library, &dependencies, object.as_ref());
+        let write = || dino_package::write(&library, &dependencies, code.as_ref());
         Ok((self.timings.time("export", write), has_warnings))
     }
 
-    fn generate(
-        &self,
-        session: &Session,
-        checker: &Checker,
-        checked: &Checked,
-        precompiled: &Exports,
-    ) -> Result<Object> {
-        let backend = self.settings.backend();
+    fn generate(&self, id: PackageId, attempt: Attempt, checked: &Checked) -> Result<Compiled> {
+        let Attempt { session, checker, revision, .. } = attempt;
+        let summary = Rc::new(self.timings.time("export", || Summary::of(revision, checker, &[session.package])));
+        let (backend, precompiled) = (self.settings.backend(), &exports_of(&self.upstream_objects(id)));
         let lower = || backend.lower(session, checker, checked, Linking::Separate { precompiled });
         let lowered = self.timings.time("mir", lower)?;
-        Ok(self.timings.time("codegen", || Object::of(&lowered, &backend)))
+        let cache = &self.cache;
+        let generate = || parallel::map(&lowered.units, |unit| backend.cached_object(unit, cache).bytes);
+        Ok(Compiled { objects: Objects::of(&lowered, self.timings.time("codegen", generate)), summary })
     }
-
-    pub(super) fn stored(&self, object: Object, surroundings: Digest) -> ObjectCode {
-        ObjectCode {
-            target: self.settings.target.to_string(),
-            compiler: surroundings.to_string(),
-            bytes: object.bytes,
-            symbols: object.exports.into_iter().map(|(name, flags)| Symbol { name, flags: vec![flags] }).collect(),
-            libraries: object.c_libraries,
-        }
-    }
-}
-
-impl Object {
-    /// Of a library, which is one unit at most.
-    pub fn of(lowered: &Lowered, backend: &Backend) -> Self {
-        let bytes = backend.emit(lowered.units.first().unwrap_or(&Unit::default()), Output::Object);
-        Self { bytes, exports: lowered.exports.clone(), c_libraries: lowered.libraries.clone() }
-    }
-}
-
-impl From<ObjectCode> for Object {
-    fn from(code: ObjectCode) -> Self {
-        let exports = code.symbols.into_iter().filter_map(|it| Some((it.name, *it.flags.first()?))).collect();
-        Self { bytes: code.bytes, exports, c_libraries: code.libraries }
-    }
-}
-
-pub(super) fn exports_of(objects: &[&Object]) -> Exports {
-    objects.iter().flat_map(|object| object.exports.clone()).collect()
 }

@@ -1,24 +1,31 @@
 //! Building a project a package at a time, and only the packages that have changed.
 
 mod backend;
+mod debug;
 mod library;
+mod objects;
 mod precompiled;
 mod program;
 mod prompt;
 mod test_program;
 mod training;
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use dino_codegen_llvm::{Cpu, Optimization, Target};
+use dino_diagnostics::Code;
 use dino_mir::Parallelism;
+use dino_rebuild::{Calls, Summary};
 use dino_typeck::Checker;
 use rustc_hash::FxHashMap;
 
 pub use self::backend::Backend;
 use self::library::Library;
-use self::precompiled::Precompiled;
+use self::objects::{Compiled, Objects};
+use self::precompiled::{Precompiled, traits_of};
 pub use self::prompt::Prepared;
 use crate::cache::Cache;
 use crate::debug_sources::DebugInfo;
@@ -26,6 +33,7 @@ use crate::digest::Digest;
 use crate::link;
 use crate::output::{self, Mode};
 use crate::project::{ARCHIVE_EXTENSION, Kind, Origin, PackageId, Project, target_folder};
+use crate::rebuilding::{Attempt, Stop};
 use crate::report::{Report, Result};
 use crate::session::{Archives, Checked, Session};
 use crate::terminal::Terminal;
@@ -65,10 +73,7 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(project: &'a Project, settings: &'a Settings, terminal: &'a Terminal, timings: &'a Timings) -> Self {
-        let cache = match &project.packages[project.root()].origin {
-            Origin::Folder { folder, .. } => Cache::new(target_folder(folder).join("cache")),
-            _ => Cache::of_user(),
-        };
+        let cache = Cache::of_project(project);
         let toolchain = Digest::of(&(settings.backend().identity(), project.builtins.digest()));
         Self { project, settings, terminal, timings, cache, toolchain, builtins: None, libraries: FxHashMap::default() }
     }
@@ -155,6 +160,30 @@ impl<'a> Builder<'a> {
         Ok((checked, !warnings.diagnostics.is_empty()))
     }
 
+    /// As [`Builder::check`]. It shows them unless an earlier attempt `has_warned`.
+    fn check_build(
+        &self,
+        id: PackageId,
+        attempt: &mut Attempt,
+        has_warned: &Cell<bool>,
+    ) -> Result<(Checked, Calls, bool), Stop> {
+        let (session, checker) = (attempt.session, attempt.checker);
+        let (checked, concluded) = self.timings.time("check", || {
+            (session.check_roots(checker), attempt.conclude(&|item| traits_of(&session.resolver, item), true))
+        });
+        let (calls, found) = concluded?;
+        // The resolver gives it only for a body that is read.
+        if found.iter().any(|it| it.code == Code::HiddenVariable) {
+            attempt.revision.require_whole()?;
+        }
+        session.count_work(&self.project.packages[id], checker, self.timings);
+        let ((checked, calls), warnings) = session.judge_build(checked.zip(calls), found)?;
+        if id == self.project.root() && !has_warned.replace(true) {
+            self.terminal.report(&warnings);
+        }
+        Ok((checked, calls, !warnings.diagnostics.is_empty()))
+    }
+
     /// A build that has nothing to do shows the warnings all the same.
     fn warn_again(&self, id: PackageId, has_warnings: bool) -> Result<()> {
         if has_warnings && id == self.project.root() {
@@ -164,11 +193,19 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// The object code that the package links with, if it does no parallel work: that of `std`, then that of its
-    /// dependencies.
-    fn upstream_objects(&self, id: PackageId) -> Vec<&library::Object> {
-        let dependencies = self.project.upstream(id).into_iter().filter_map(|id| self.libraries[&id].object.as_ref());
-        self.builtins.iter().map(|builtins| &builtins.object).chain(dependencies).collect()
+    /// What is compiled already of `std`, and then of the package's dependencies.
+    fn upstream(&self, id: PackageId) -> impl Iterator<Item = &Compiled> {
+        let dependencies = self.project.upstream(id).into_iter().filter_map(|id| self.libraries[&id].compiled.as_ref());
+        self.builtins.iter().map(|builtins| &builtins.compiled).chain(dependencies)
+    }
+
+    /// The object code that the package links with, if it does no parallel work.
+    fn upstream_objects(&self, id: PackageId) -> Vec<&Objects> {
+        self.upstream(id).map(|compiled| &compiled.objects).collect()
+    }
+
+    fn summaries(&self, id: PackageId) -> Rc<[Rc<Summary>]> {
+        self.upstream(id).map(|compiled| compiled.summary.clone()).collect()
     }
 }
 

@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
+use dino_codegen_llvm::Output;
 use dino_mir::{Exports, Linking, Lowered, Parallelism};
-use dino_nir::{DefId, Names, PkgId};
+use dino_nir::{DefId, LangItem, Names, PkgId};
 use dino_package::Archive;
+use dino_rebuild::{Summary, Traits};
 use dino_typeck::Checker;
-use rustc_hash::FxHashSet;
 
-use super::library::Object;
+use super::objects::{Compiled, Objects};
 use super::{Backend, Builder, Profile, Settings};
 use crate::cache::Cache;
 use crate::debug_sources::DebugInfo;
 use crate::digest::Digest;
+use crate::rebuilding::Attempt;
 use crate::report::Result;
 use crate::session::{Checked, Session};
 use crate::{builtins, parallel};
@@ -20,6 +22,9 @@ use crate::{builtins, parallel};
 /// The large modules of `std`. Each has an object of its own, which only a program that uses it makes and links.
 const LARGE_MODULES: [&str; 13] =
     ["args", "big", "csv", "fs", "http", "json", "net", "parallel", "process", "random", "regex", "task", "time"];
+
+/// The trait of code that does parallel work. Each bit below it stands for one of [`LARGE_MODULES`].
+const PARALLEL: Traits = 1 << LARGE_MODULES.len();
 
 /// What one object holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,8 +36,8 @@ pub(super) enum Part {
 
 pub(super) struct Precompiled {
     pub archives: [Rc<Archive>; 2],
-    /// Of the core, for programs that do no parallel work.
-    pub object: Object,
+    /// Its objects are the core's, for programs that do no parallel work. Its summary is of all the parts.
+    pub compiled: Compiled,
 }
 
 impl Builder<'_> {
@@ -47,7 +52,12 @@ impl Builder<'_> {
         let session = self.timings.time("load", || Session::of_builtins(self.project));
         let backend = self.optimising(Parallelism::Absent);
         let lowered = self.lower_builtins(&session, Part::Core, &backend)?;
-        let object = self.stored(self.timings.time("codegen", || Object::of(&lowered, &backend)), self.toolchain);
+        let (objects, summary) = std::thread::scope(|scope| {
+            let objects = parallel::spawn(scope, || objects_of(&lowered, &backend));
+            let summary = self.timings.time("check", || summarize_builtins(&session));
+            (self.timings.time("codegen", objects), summary)
+        });
+        let object = Compiled { objects, summary: Rc::new(summary?) }.store(self.settings.target, self.toolchain);
         let write = |package| {
             dino_package::write(&session.resolver.export(package), &[], (package == PkgId::STD).then_some(&object))
         };
@@ -56,15 +66,10 @@ impl Builder<'_> {
         Ok(Precompiled::open(archives).expect("an archive that was just written can be read"))
     }
 
-    /// An object for each of `parts`.
-    pub(super) fn precompile_parts(&self, parts: &[Part], parallelism: Parallelism) -> Result<Vec<Object>> {
+    pub(super) fn precompile_parts(&self, parts: &[Part], parallelism: Parallelism) -> Result<Vec<Objects>> {
         let (cache, backend) = (Cache::of_user(), self.optimising(parallelism));
-        let keys = |part: Part| ["code", "symbols"].map(|it| Digest::of(&(part, it, parallelism, self.toolchain)));
-        let cached = |part: &Part| {
-            let [code, symbols] = keys(*part);
-            let (exports, c_libraries) = cache.get_value(symbols)?;
-            Some(Object { bytes: cache.get(code)?, exports, c_libraries })
-        };
+        let key = |part: Part| Digest::of(&(part, parallelism, self.toolchain));
+        let cached = |part: &Part| cache.get_value(key(*part));
         let mut objects: Vec<_> = self.timings.time("cache", || parts.iter().map(cached).collect());
         let (mut session, mut missing) = (None, Vec::new());
         for (position, &part) in parts.iter().enumerate().filter(|(position, _)| objects[*position].is_none()) {
@@ -78,11 +83,9 @@ impl Builder<'_> {
             missing.push((position, self.lower_builtins(session, part, &backend)?));
         }
         let made =
-            self.timings.time("codegen", || parallel::map(&missing, |(_, lowered)| Object::of(lowered, &backend)));
+            self.timings.time("codegen", || parallel::map(&missing, |(_, lowered)| objects_of(lowered, &backend)));
         for ((position, _), object) in missing.iter().zip(made) {
-            let [code, symbols] = keys(parts[*position]);
-            cache.put(code, &object.bytes);
-            cache.put_value(symbols, &(&object.exports, &object.c_libraries));
+            cache.put_value(key(parts[*position]), &object);
             objects[*position] = Some(object);
         }
         Ok(objects.into_iter().flatten().collect())
@@ -91,7 +94,7 @@ impl Builder<'_> {
     /// It has its own copy of whatever else it calls, to inline that.
     fn lower_builtins(&self, session: &Session, part: Part, backend: &Backend) -> Result<Lowered> {
         let checker = Checker::new(&session.resolver, dino_typeck::Options::default());
-        let mut roots = [PkgId::PRIM, PkgId::STD].map(|package| session.resolver.library_roots(package)).concat();
+        let mut roots = roots_of_builtins(session);
         roots.retain(|root| Part::of(&session.resolver, *root) == part);
         let checked = Checked::Library(self.timings.time("check", || checker.check_items(&roots)));
         session.stop_at_errors(&checker)?;
@@ -105,20 +108,48 @@ impl Builder<'_> {
     }
 }
 
+fn roots_of_builtins(session: &Session) -> Vec<DefId> {
+    [PkgId::PRIM, PkgId::STD].map(|package| session.resolver.library_roots(package)).concat()
+}
+
+fn summarize_builtins(session: &Session) -> Result<Summary> {
+    Attempt::alone(session, Rc::default(), dino_typeck::Options::default(), |mut attempt| {
+        attempt.checker.check_items(&roots_of_builtins(session));
+        let (calls, found) = attempt.conclude(&|item| traits_of(&session.resolver, item), false)?;
+        session.judge_build(calls, found)?;
+        Ok(Summary::of(attempt.revision, attempt.checker, &[PkgId::PRIM, PkgId::STD]))
+    })
+}
+
+fn objects_of(lowered: &Lowered, backend: &Backend) -> Objects {
+    Objects::of(lowered, lowered.units.iter().map(|unit| backend.emit(unit, Output::Object)).collect())
+}
+
+/// What a program needs once it reaches a function that is not generic.
+pub(super) fn traits_of(names: &dyn Names, function: DefId) -> Traits {
+    let part = Part::of(names, function);
+    let module = LARGE_MODULES.into_iter().position(|module| part == Part::Module(module));
+    let is_parallel = names.def(function).lang == Some(LangItem::NeedsParallel);
+    module.map_or(0, |position| 1 << position) | if is_parallel { PARALLEL } else { 0 }
+}
+
+pub(super) fn parallelism_of(traits: Traits) -> Parallelism {
+    if traits & PARALLEL == 0 { Parallelism::Absent } else { Parallelism::InProgram }
+}
+
 impl Precompiled {
     fn open(archives: [Vec<u8>; 2]) -> Option<Self> {
         let [prim, std] = archives.map(|bytes| Archive::open(bytes, "std").ok().map(Rc::new));
         let archives = [prim?, std?];
-        Some(Self { object: archives[1].object_code()?.into(), archives })
+        Some(Self { compiled: Compiled::read(archives[1].object_code()?)?, archives })
     }
 }
 
 impl Part {
-    /// Those that have functions among the ones that `checker` has reached, and are not in [`Precompiled`].
-    pub fn reached(names: &dyn Names, checker: &Checker, parallelism: Parallelism) -> Vec<Self> {
-        let reached: FxHashSet<_> = checker.plain_functions().map(|item| Self::of(names, item)).collect();
-        let modules = LARGE_MODULES.into_iter().map(Self::Module).filter(|module| reached.contains(module));
-        (parallelism != Parallelism::Absent).then_some(Self::Core).into_iter().chain(modules).collect()
+    /// Those that a program with these traits links, and that are not in [`Precompiled`].
+    pub fn needed_for(traits: Traits) -> Vec<Self> {
+        let modules = (0..).zip(LARGE_MODULES).filter(|(position, _)| traits & 1 << position != 0);
+        (traits & PARALLEL != 0).then_some(Self::Core).into_iter().chain(modules.map(|it| Self::Module(it.1))).collect()
     }
 
     /// The one that the item is in, at any depth.

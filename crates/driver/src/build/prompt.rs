@@ -22,7 +22,7 @@ impl Builder<'_> {
         self.builtins = Some(self.precompile_builtins()?);
         self.build_dependencies()?;
         let (session, c_libraries) = (self.quiet_session(self.project.root()), self.manifest_libraries());
-        let object = self.precompile_parts(&[Part::Core], Parallelism::AtPrompt)?.remove(0);
-        Ok(Prepared { session, builtins: object.bytes, builtin_exports: object.exports, c_libraries })
+        let mut core = self.precompile_parts(&[Part::Core], Parallelism::AtPrompt)?.remove(0);
+        Ok(Prepared { session, builtins: core.files.remove(0).into_vec(), builtin_exports: core.exports, c_libraries })
     }
 }

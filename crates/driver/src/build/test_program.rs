@@ -23,15 +23,21 @@ impl Builder<'_> {
         let key = Digest::of(&("tests", self.key(root), self.manifest_libraries()));
         let cached = || {
             let (inputs, program, tests): (Inputs, Digest, Vec<Test>) = self.cache.get_value(key)?;
-            (output::holds(output, program, Mode::Executable) && inputs.are_unchanged()).then_some(tests)
+            (inputs.are_unchanged() && output::holds(output, program, Mode::Executable)).then_some(tests)
         };
         if let Some(tests) = self.timings.time("cache", cached) {
             return Ok(tests);
         }
-        let session = self.session(root);
-        let checker = Checker::new(&session.resolver, self.settings.checker_options());
-        let (tests, checked) = self.timings.time("check", || check_suite(package, &session, &checker))?;
-        let (inputs, program) = self.write_program(&session, &checker, &checked, output)?;
+        let (inputs, program, tests) = match self.settings.profile {
+            Profile::Debug => self.write_debug_tests(output)?,
+            Profile::Release => {
+                let session = self.session(root);
+                let checker = Checker::new(&session.resolver, self.settings.checker_options());
+                let (tests, checked) = self.timings.time("check", || check_suite(package, &session, &checker))?;
+                let (inputs, program) = self.write_release(&session, &checker, &checked, output)?;
+                (inputs, program, tests)
+            }
+        };
         self.cache.put_value(key, &(inputs, program, &tests));
         Ok(tests)
     }

@@ -9,7 +9,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_mir::Unit;
 
 use super::{Backend, Builder};
-use crate::link::{Libraries, link};
+use crate::link::{Libraries, Object, link};
 use crate::output::{self, Mode};
 use crate::report::{Result, io_error};
 use crate::runner::Runner;
@@ -22,8 +22,9 @@ impl Builder<'_> {
         let [program, counts] = ["program", "counts"].map(|name| folder.path().join(name));
         backend.options.feedback = Feedback::Collect(counts.as_os_str().as_bytes().to_vec());
         let object = self.timings.time("codegen", || backend.emit(unit, Output::Object));
+        let objects = [Object::Bytes(object.into())];
         let linked =
-            self.timings.time("link", || link(self.settings.target, &self.settings.link, &[&object], libraries))?;
+            self.timings.time("link", || link(self.settings.target, &self.settings.link, &objects, libraries))?;
         output::write(&program, &linked, Mode::Executable)?;
 
         self.terminal.progress("Profiling", &self.project.packages[self.project.root()]);

@@ -1,13 +1,20 @@
 //! `dinoc check` and `dinoc types`, which look at every item of a package.
 
+use std::rc::Rc;
+
+use dino_diagnostics::Diagnostic;
 use dino_nir::{DefId, DefKind, Names};
 use dino_resolve::Sources;
 use dino_typeck::Checker;
 
 use super::Context;
 use super::emit::front_end_dump;
+use crate::cache::Cache;
 use crate::cli::{CheckArgs, SourceArgs, Stage, TypesArgs};
-use crate::report::Result;
+use crate::digest::Digest;
+use crate::project::{Origin, Package};
+use crate::rebuilding::{Attempt, Rebuilder, Stop};
+use crate::report::{Report, Result};
 use crate::session::{Archives, Session};
 use crate::testing::{add_tests_folder, note_uses_by_tests};
 
@@ -16,27 +23,68 @@ impl Context {
         let project = self.load_project(&args.source.path)?;
         let package = &project.packages[project.root()];
         self.terminal.progress("Checking", package);
-        let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
-        let checker = Checker::new(&session.resolver, options(&args.source, args.emit));
-        self.check_all(&session, &checker, args.source.shuffle_seed);
-        session.count_work(package, &checker, &self.timings);
-        if let Some(text) = args.emit.and_then(|stage| front_end_dump(stage, &session, &checker)) {
-            self.terminal.print(&text)?;
-        }
-        if let Some(tests) = add_tests_folder(package, &session) {
-            self.timings.time("check", || checker.check_items(&session.resolver.all_items(tests)));
-        }
-        let lints = self.timings.time("lint", || session.resolver.lint(session.package));
-        let report = session.report(session.take_findings(&checker, &[session.package], lints));
-        if report.has_errors() {
-            return Err(report);
-        }
+        let start = || {
+            let session = self.timings.time("load", || Session::new(&project, project.root(), &Archives::default()));
+            add_tests_folder(package, &session);
+            session
+        };
+        let report = if args.emit.is_some() || args.source.shuffle_seed.is_some() {
+            self.check_afresh(args, package, &start())?
+        } else {
+            let (cache, options) = (&Cache::of_project(&project), options(&args.source, None));
+            let key = Digest::of(&("check", env!("DINO_COMPILER_IDENTITY"), project.digest(), options.max_passes));
+            let rebuilder = Rebuilder { cache, key, libraries: Rc::default(), options, timings: &self.timings };
+            rebuilder.run(start, |attempt| self.check_again(package, attempt))?.0
+        };
         self.terminal.report(&report);
         self.finished("checking");
-        // The process is about to end, which frees these faster than dropping them would.
-        std::mem::forget(checker);
-        std::mem::forget(session);
         Ok(())
+    }
+
+    /// Gives the warnings. What it is asked to print needs every item to be inferred.
+    fn check_afresh(&self, args: &CheckArgs, package: &Package, session: &Session) -> Result<Report> {
+        let checker = Checker::new(&session.resolver, options(&args.source, args.emit));
+        self.check_all(session, &checker, args.source.shuffle_seed);
+        session.count_work(package, &checker, &self.timings);
+        if let Some(text) = args.emit.and_then(|stage| front_end_dump(stage, session, &checker)) {
+            self.terminal.print(&text)?;
+        }
+        self.check_tests_folder(session, &checker);
+        let lints = self.timings.time("lint", || session.resolver.lint(session.package));
+        session.report(session.take_findings(&checker, &[session.package], lints)).unless_errors()
+    }
+
+    /// Gives the warnings.
+    fn check_again(&self, package: &Package, attempt: &mut Attempt) -> Result<Report, Stop> {
+        let (session, checker, is_whole) = (attempt.session, attempt.checker, attempt.revision.is_from_nothing());
+        let mut found = Vec::new();
+        // An error means starting over, and is likeliest in these. A lone file may no longer use them.
+        if !is_whole && !matches!(package.origin, Origin::LoneFile(_)) {
+            let modules = attempt.revision.affected_modules().into_iter().filter(|it| it.package == session.package);
+            let items = Vec::from_iter(modules.flat_map(|module| session.resolver.items_of_file(module)));
+            self.timings.time("check", || checker.check_items(&items));
+            found = session.take_diagnostics(checker);
+            if found.iter().any(Diagnostic::is_error) {
+                return Err(Stop::StartOver);
+            }
+        }
+        self.check_all(session, checker, None);
+        session.count_work(package, checker, &self.timings);
+        self.check_tests_folder(session, checker);
+        let (_, concluded) = self.timings.time("check", || attempt.conclude(&|_| 0, true))?;
+        let lint = || match is_whole {
+            true => Some(session.resolver.lint(session.package)),
+            false => session.resolver.lint_apart(session.package),
+        };
+        let lints = self.timings.time("lint", lint).ok_or(Stop::StartOver)?;
+        let found = [concluded, found, lints, session.take_diagnostics(checker)].concat();
+        Ok(session.report(session.resolver.to_show(&[session.package], found)).unless_errors()?)
+    }
+
+    fn check_tests_folder(&self, session: &Session, checker: &Checker) {
+        if let Some(tests) = session.modules.tests_package() {
+            self.timings.time("check", || checker.check_items(&session.resolver.all_items(tests)));
+        }
     }
 
     pub(super) fn types(&self, TypesArgs { source: args, general }: &TypesArgs) -> Result<()> {

@@ -18,6 +18,7 @@ pub use self::editor::Editor;
 use self::git::{Access, Pins};
 pub use self::locate::Location;
 use crate::builtins::{self, Builtins};
+use crate::digest::Digest;
 use crate::report::{Result, shown};
 
 pub const ARCHIVE_EXTENSION: &str = "dpk";
@@ -62,6 +63,17 @@ impl Project {
     /// `path` is a source file, or any folder inside a package. Nothing is fetched or written.
     pub fn load(path: &Path) -> Result<Self> {
         Self::load_with(path, Access::ReadOnly)
+    }
+
+    /// Of all that checking it depends on, but for the source files of its packages.
+    pub(crate) fn digest(&self) -> Digest {
+        let packages = self.packages.values().map(|package| {
+            let archive =
+                if let Origin::Compiled { archive, .. } = &package.origin { Some(archive.hash()) } else { None };
+            let dependencies = Vec::from_iter(package.dependencies.iter().map(|(key, id)| (key.as_str(), id)));
+            (package.name.as_str(), package.path(), package.kind(), archive, dependencies)
+        });
+        Digest::of(&(self.builtins.digest(), Vec::from_iter(packages)))
     }
 
     pub fn load_with(path: &Path, access: Access) -> Result<Self> {

@@ -45,12 +45,13 @@ pub fn add_examples(package: &Package, session: &Session, file: &Path, parsed: &
     Some(ExamplePackage { id, module, list: examples.list })
 }
 
-/// Adds to the session of `package` the package that its `tests` folder makes. A lone file has none.
+/// Adds to the session of `package` the package that its `tests` folder makes, once. A lone file has none.
 pub fn add_tests_folder(package: &Package, session: &Session) -> Option<PkgId> {
     let Origin::Folder { folder, .. } = &package.origin else { return None };
-    let tests = add_dependent(package, session, TESTS_FOLDER);
-    session.modules.add_tests(tests, folder.join(TESTS_FOLDER));
-    Some(tests)
+    if session.modules.tests_package().is_none() {
+        session.modules.add_tests(add_dependent(package, session, TESTS_FOLDER), folder.join(TESTS_FOLDER));
+    }
+    session.modules.tests_package()
 }
 
 /// The dot in the new package's name keeps its symbols apart from those of any other.

@@ -54,7 +54,7 @@ struct Suite<'a, 'n> {
 
 impl Suite<'_, '_> {
     fn definitions(&self, package: PkgId) -> Vec<DefId> {
-        self.session.modules.parse_ahead(&[package]);
+        self.session.modules.parse_ahead(package);
         self.session.resolver.definitions(package)
     }
 

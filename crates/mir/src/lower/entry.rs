@@ -6,21 +6,34 @@ use dino_nir::{DefId, LangItem, symbols};
 use super::Context;
 use super::emit::{ERR, Emitter};
 use super::globals::Global;
-use crate::TEST_RETURNED;
 use crate::ir::*;
 use crate::module::Routine;
+use crate::{Roots, TEST_RETURNED};
+
+/// The static storage in which the collector must look for references.
+pub(super) struct Held {
+    pub globals: Vec<DefId>,
+    pub script_variables: Vec<Global>,
+}
 
 impl Context<'_> {
-    pub(super) fn program_entry(&mut self, entries: &[&Entry], run: impl FnOnce(&mut Emitter) -> Option<()>) {
-        // Lowering these first finds the globals that only the runtime names.
-        for entry in entries {
+    /// This also finds the globals that only the runtime names.
+    pub(super) fn lower_all_from(&mut self, roots: Roots) -> Held {
+        for entry in roots.entries() {
             self.declare(entry.main);
             entry.globals.iter().for_each(|&global| _ = self.global(global));
         }
         self.run_jobs();
+        Held { globals: self.globals.keys().copied().collect(), script_variables: self.script_variables() }
+    }
 
+    pub(super) fn program_entry(&mut self, roots: Roots, held: Held) {
         let mut emit = Emitter::new(self);
-        emit.add_roots().and_then(|()| run(&mut emit));
+        emit.add_roots(held).and_then(|()| match roots {
+            Roots::Program(entry) => emit.run(entry, 0),
+            Roots::Tests(tests) => emit.run_chosen(tests),
+            Roots::Library(_) | Roots::Step(_) => unreachable!("these are no programs"),
+        });
         let body = emit.finish();
         let entry = self.c_function("dino.entry", vec![Scalar::Ptr], Vec::new(), body);
 
@@ -57,11 +70,10 @@ impl Context<'_> {
 }
 
 impl Emitter<'_, '_> {
-    fn add_roots(&mut self) -> Option<()> {
+    fn add_roots(&mut self, held: Held) -> Option<()> {
         self.take_shadow_stack();
-        let globals: Vec<DefId> = self.cx.globals.keys().copied().collect();
-        globals.into_iter().try_for_each(|global| self.add_root(global))?;
-        self.cx.script_variables().into_iter().try_for_each(|variable| self.add_roots_in(variable))
+        held.globals.into_iter().try_for_each(|global| self.add_root(global))?;
+        held.script_variables.into_iter().try_for_each(|variable| self.add_roots_in(variable))
     }
 
     /// Makes the first parameter, and notes it as the start of the shadow stack.
@@ -90,7 +102,7 @@ impl Emitter<'_, '_> {
         Some(())
     }
 
-    pub(super) fn run_chosen(&mut self, tests: &[(String, Entry)]) -> Option<()> {
+    fn run_chosen(&mut self, tests: &[(String, Entry)]) -> Option<()> {
         for (name, test) in tests {
             let (name, next) = (self.str(name), self.code.block());
             let is_chosen = self.call_lang(LangItem::ChooseTest, &[], &[&name.parts])?.scalar();
@@ -102,7 +114,7 @@ impl Emitter<'_, '_> {
 
     /// Initialises the entry's globals, calls it and exits, with `success` unless its result says otherwise. Only a
     /// success waits for the tasks that are left.
-    pub(super) fn run(&mut self, entry: &Entry, success: u8) -> Option<()> {
+    fn run(&mut self, entry: &Entry, success: u8) -> Option<()> {
         entry.globals.iter().try_for_each(|&global| self.initialize(global))?;
 
         let result = self.call(entry.main, Vec::new())?;

@@ -6,7 +6,7 @@ use dino_nir::{DefId, LangItem};
 use super::{Context, Job};
 use crate::ir::*;
 use crate::layout::Slot;
-use crate::{Linking, statics};
+use crate::statics;
 
 /// Where a global's value lies.
 pub struct Global {
@@ -22,7 +22,7 @@ impl Context<'_> {
             self.jobs.push_back(Job::Global(def));
             Symbol::new(&format!("{}.global", self.program.symbol(initializer)))
         });
-        let ty = self.program.instance(initializer).result;
+        let ty = self.program.signature(initializer).result;
         let own_class = |slot: &Slot| Slot { alias: Alias::Class(symbol), ..*slot };
         Global {
             ty,
@@ -38,10 +38,9 @@ impl Context<'_> {
     /// A global whose value is not a constant starts as zeros, and the program's entry initialises it.
     pub(super) fn define_global(&mut self, def: DefId) {
         let initializer = self.program.initializer(def);
-        let ty = self.program.instance(initializer).result;
+        let ty = self.program.signature(initializer).result;
         let element = self.layouts.element(ty);
-        let is_loaded = matches!(self.request.linking,
-            Linking::Separate { precompiled } if precompiled.contains_key(self.globals[&def].as_str()));
+        let is_loaded = self.request.precompiled(self.globals[&def].as_str()).is_some();
         // An earlier step's storage takes the place of this one, so the value need not be looked at again.
         let values = if is_loaded { None } else { self.constant(initializer) }.unwrap_or_default();
         let slots = &element.slots[..values.len()];

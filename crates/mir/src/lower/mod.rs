@@ -8,11 +8,12 @@ mod describe;
 mod emit;
 mod entry;
 mod globals;
+mod piecemeal;
 mod script;
 mod step;
 mod tables;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use dino_arena::deep;
@@ -26,6 +27,7 @@ use self::body::ClosureJob;
 use self::describe::Described;
 pub use self::describe::GDB_SCRIPT;
 use self::emit::Emitter;
+pub use self::piecemeal::Lowering;
 use self::script::ScriptVariables;
 use self::tables::Tables;
 use crate::ir::*;
@@ -37,8 +39,6 @@ use crate::{Linking, Request, Roots};
 
 pub struct Output {
     pub module: Module,
-    /// The C libraries that it calls.
-    pub libraries: BTreeSet<String>,
     pub usage: Usage,
 }
 
@@ -52,25 +52,22 @@ pub fn lower(program: &dyn Program, request: &Request, plan: &Plan) -> Result<Ou
     }
     let mut cx = Context::new(program, request, plan);
     match request.roots {
-        Roots::Program(entry) => cx.program_entry(&[entry], |emit| emit.run(entry, 0)),
-        Roots::Tests(tests) => {
-            cx.program_entry(&Vec::from_iter(tests.iter().map(|test| &test.1)), |emit| emit.run_chosen(tests));
+        Roots::Program(_) | Roots::Tests(_) => {
+            let held = cx.lower_all_from(request.roots);
+            cx.program_entry(request.roots, held);
         }
         Roots::Step(step) => cx.step_entry(step),
         Roots::Library(instances) => {
             let has_code = |id: &&InstanceId| {
-                matches!(program.instance(**id).kind, InstanceKind::Body(..) | InstanceKind::Derived { .. })
+                let instance = program.signature(**id);
+                instance.item().is_some() || matches!(instance.kind, InstanceKind::Derived { .. })
             };
             cx.module.roots = instances.iter().filter(has_code).map(|&id| cx.declare(id)).collect();
         }
     }
     cx.run_jobs();
     cx.define_dispatchers();
-    if cx.errors.is_empty() {
-        Ok(Output { module: cx.module, libraries: cx.libraries, usage: cx.layouts.usage })
-    } else {
-        Err(cx.errors)
-    }
+    cx.into_output()
 }
 
 /// A number that `prim` defines and generated code must agree on.
@@ -89,11 +86,13 @@ struct Context<'p> {
     module: Module,
     jobs: VecDeque<Job>,
     symbols: FxHashMap<InstanceId, Symbol>,
+    owners: FxHashMap<Symbol, InstanceId>,
     lang_symbols: FxHashMap<LangItem, Symbol>,
     constants: FxHashMap<InstanceId, Option<Rc<[Constant]>>>,
     globals: IndexMap<DefId, Symbol>,
     script: ScriptVariables,
-    libraries: BTreeSet<String>,
+    /// Whether a function outside `prim` and `std` gets its body only when that is asked for.
+    is_piecemeal: bool,
     described: Described,
     tables: Tables,
     /// Those of the code that is being lowered.
@@ -139,15 +138,24 @@ impl<'p> Context<'p> {
             module: Module::new(Statics::new(shape_words, request.copies_per_thread())),
             jobs: VecDeque::new(),
             symbols: FxHashMap::default(),
+            owners: FxHashMap::default(),
             lang_symbols: FxHashMap::default(),
             constants: FxHashMap::default(),
             globals: IndexMap::new(),
             script: ScriptVariables::default(),
-            libraries: BTreeSet::new(),
+            is_piecemeal: false,
             described: Described::default(),
             tables: Tables::default(),
             implementations: Rc::default(),
             errors: Vec::new(),
+        }
+    }
+
+    fn into_output(self) -> Result<Output, Vec<Diagnostic>> {
+        if self.errors.is_empty() {
+            Ok(Output { module: self.module, usage: self.layouts.usage })
+        } else {
+            Err(self.errors)
         }
     }
 
@@ -176,18 +184,30 @@ impl<'p> Context<'p> {
         if self.module.routines.contains_key(&symbol) {
             return symbol;
         }
-        let mut routine = self.describe(symbol, &self.program.instance(id));
-        match self.request.linking {
-            Linking::Separate { precompiled } if precompiled.contains_key(symbol.as_str()) => {
-                routine.facts = Facts::from_flags(precompiled[symbol.as_str()]);
-                routine.function.linkage = Linkage::Imported;
+        let instance = self.program.signature(id);
+        let mut routine = self.describe(symbol, &instance);
+        if let Some(flags) = self.request.precompiled(symbol.as_str()) {
+            routine.facts = Facts::from_flags(flags);
+            routine.function.linkage = Linkage::Imported;
+        } else {
+            routine.owner = self.as_owner(id, symbol);
+            let is_users = instance.item().is_some_and(|def| !def.package.is_builtin());
+            if self.is_piecemeal && is_users && routine.kind == RoutineKind::Plain {
+                routine.kind = RoutineKind::Replaceable;
+            } else {
+                self.jobs.push_back(Job::Instance(id));
             }
-            _ => self.jobs.push_back(Job::Instance(id)),
         }
         let params = &mut routine.function.signature.params;
         params.extend(routine.facts.takes_location.then_some(Scalar::Ptr));
         self.module.routines.insert(symbol, routine);
         symbol
+    }
+
+    /// The [`Routine::owner`] of what is written in an instance.
+    fn as_owner(&mut self, id: InstanceId, symbol: Symbol) -> Option<Symbol> {
+        self.owners.entry(symbol).or_insert(id);
+        self.request.precompiled(symbol.as_str()).is_none().then_some(symbol)
     }
 
     fn declare_lang(&mut self, item: LangItem) -> Symbol {
@@ -210,7 +230,7 @@ impl<'p> Context<'p> {
         let handed = Vec::from_iter(self.handed_leaves(instance).into_iter().flat_map(|(_, leaves)| leaves));
         routine.function.signature.params.splice(..0, handed.iter().map(|leaf| leaf.scalar));
         routine.function.params_hold.splice(..0, handed.iter().map(|leaf| leaf.holds));
-        let InstanceKind::Body(id, _) = instance.kind else {
+        let Some(id) = instance.item() else {
             (routine.is_derived, routine.facts.takes_location) = (true, true);
             return routine;
         };
@@ -267,6 +287,7 @@ impl<'p> Context<'p> {
                 emit.derive(*protocol, parts, &params);
                 emit.finish()
             }
+            InstanceKind::Declared(_) => unreachable!("only a signature has no body"),
             InstanceKind::Extern(_)
             | InstanceKind::Constructor(_)
             | InstanceKind::Dispatch(_)

@@ -85,7 +85,8 @@ impl Context<'_> {
         self.implementations = implementations.clone();
         let mut emit = Emitter::new(self);
         emit.table_entry(instance.params[0], entries[slot]);
-        let body = emit.finish();
+        let (span, body) = (emit.span, emit.finish());
+        self.module.routines[&symbol].span = span;
         self.define(symbol, body);
     }
 
@@ -127,7 +128,7 @@ impl Context<'_> {
     /// The slot of `from` that serves as it is, if that is an interface with a method of the same signature.
     fn shared_slot(&self, from: Ty, entry: &TableEntry) -> Option<Slot> {
         let Supplier::Method { call, iterator: None } = entry.supplier else { return None };
-        let (callee, method) = (self.program.instance(call.callee), self.program.instance(entry.method));
+        let (callee, method) = (self.program.signature(call.callee), self.program.instance(entry.method));
         let InstanceKind::Virtual(slot) = callee.kind else { return None };
         let is_same =
             callee.params[0] == from && callee.params[1..] == method.params[1..] && callee.result == method.result;

@@ -11,8 +11,8 @@ use crate::{Exports, Linking, Request, Roots, symbols};
 
 pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
     let (whole, by_module) = match (request.roots, request.linking) {
-        (Roots::Program(_) | Roots::Tests(_), linking) => ("program", matches!(linking, Linking::Separate { .. })),
-        (Roots::Library(_), _) => ("library", false),
+        (Roots::Program(_) | Roots::Tests(_), _) => ("program", false),
+        (Roots::Library(_), linking) => ("library", matches!(linking, Linking::Separate { .. }) && !request.optimize),
         (Roots::Step(_), _) => ("step", false),
     };
     if let Linking::WholeProgram = request.linking {
@@ -24,11 +24,7 @@ pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
     }
     let mut exports = Exports::new();
     for symbol in reached(&module) {
-        let routine = &mut module.routines[&symbol];
-        // Nothing links with a program, and a function that no other object has is much quicker to emit and to link.
-        if by_module && routine.function.linkage == Linkage::Merged {
-            routine.function.linkage = Linkage::Exported;
-        }
+        let routine = &module.routines[&symbol];
         homes.entry(if by_module { routine.home.as_str() } else { whole }).or_default().insert(symbol);
         if matches!(request.roots, Roots::Library(_) | Roots::Step(_)) && routine.function.linkage != Linkage::Internal
         {

@@ -215,6 +215,10 @@ impl Definitions {
         written_in.or_else(|| self.files.borrow().get(&self.def(def).span.file).cloned())
     }
 
+    pub fn module_of_file(&self, file: FileId) -> Option<DefId> {
+        Some(self.files.borrow().get(&file)?.module)
+    }
+
     /// Absent in a compiled package, and for a module that is a file.
     pub fn site(&self, def: DefId) -> Option<(Rc<LoadedFile>, Site)> {
         self.written_in.borrow().get(&def).map(|file| (file.clone(), file.site(def)))

@@ -18,7 +18,7 @@ use dino_hir::{Instance, InstanceId, InstanceKind, Program, Protocol, Ty, TypedB
 use dino_nir::{DefId, ExprId, LangItem, PkgId};
 
 pub use body::check_body;
-pub use globals::{GlobalOrder, cyclic_globals, order_globals};
+pub use globals::{GlobalOrder, cyclic_globals, in_order_of_initialization, order_globals, place_of_global};
 pub use origin::{with_member_origin, with_missed_member, with_origin};
 pub use warnings::warnings;
 
@@ -39,7 +39,8 @@ pub fn check_instance(program: &dyn Draft, instance: &Instance) -> Vec<Diagnosti
     match &instance.kind {
         InstanceKind::Body(_, body) => check_body(program, body),
         InstanceKind::Extern(def) => foreign::check_signature(program, *def, instance),
-        InstanceKind::Constructor(_)
+        InstanceKind::Declared(_)
+        | InstanceKind::Constructor(_)
         | InstanceKind::Derived { .. }
         | InstanceKind::Dispatch(_)
         | InstanceKind::Virtual(_)
@@ -54,11 +55,13 @@ pub fn check_call(program: &dyn Draft, callee: &Instance, body: &TypedBody, call
             foreign::check_callbacks(program, callee, &body.body, call)
                 .or_else(|| refusal::check(program, callee, &body.body, call)),
         ),
-        InstanceKind::Body(def, _) if def.package == PkgId::STD => match program.names().def(def).lang {
-            Some(LangItem::RunsInParallel) => sharing::plain_writes(program, def, body, call),
-            Some(LangItem::Sends) => Vec::from_iter(sending::check(program, callee.type_args[0], &body.body, call)),
-            _ => Vec::new(),
-        },
+        _ if let Some(def) = callee.item().filter(|def| def.package == PkgId::STD) => {
+            match program.names().def(def).lang {
+                Some(LangItem::RunsInParallel) => sharing::plain_writes(program, def, body, call),
+                Some(LangItem::Sends) => Vec::from_iter(sending::check(program, callee.type_args[0], &body.body, call)),
+                _ => Vec::new(),
+            }
+        }
         _ => Vec::new(),
     }
 }

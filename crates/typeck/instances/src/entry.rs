@@ -43,7 +43,7 @@ fn check_entry(
     refuse: impl FnOnce(String) -> Diagnostic,
 ) -> Option<Entry> {
     let (instances, main) = (search.instances.clone(), roots::check_value(search, def)?);
-    let (result, mut error_to_str) = (instances.instance(main).result, None);
+    let (result, mut error_to_str) = (instances.signature(main).result, None);
     match instances.kind(result) {
         TyKind::Named(named, args) if instances.names().def(named).lang == Some(LangItem::Result) => {
             let call = CallStep {

@@ -3,16 +3,18 @@
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
+use dino_arena::Name;
 use dino_audit::{Draft, GlobalOrder};
 use dino_hir::{
-    Conversion, Definition, Implementations, Instance, InstanceId, Program, Protocol, Reflected, Ty, TyKind,
+    Conversion, Definition, Implementations, Instance, InstanceId, InstanceKind, Program, Protocol, Reflected, Ty,
+    TyKind,
 };
 use dino_items::Catalog;
 use dino_nir::{DefId, LangItem, Names};
-use dino_solver::{Options, Solver, reflection};
+use dino_solver::{Options, SignatureTerms, Solver, reflection};
 use dino_types::Term;
 
-use crate::builder::Builder;
+use crate::builder::{Builder, instance};
 use crate::table::Key;
 use crate::{conversions, ground, implicit, symbol};
 
@@ -53,6 +55,32 @@ impl<'n> Instances<'n> {
             (Key::Item(def, terms, _) | Key::Virtual(def, terms), _) => Some((*def, terms.last()?.to_ty())),
             (Key::Constructor(..) | Key::Derived(..) | Key::Dispatch(..) | Key::Implementation(..), _) => None,
         }
+    }
+
+    /// Whether it becomes a function, and is not expanded at each call. It solves nothing.
+    pub fn has_own_code(&self, id: InstanceId) -> bool {
+        let builder = &mut *self.builder();
+        match builder.table.key(id).0 {
+            Key::Item(def, ..) => builder.solver.written(def).has_body,
+            Key::Derived(_, ty) => !builder.solver.store.is_interface(ty),
+            Key::Constructor(..) | Key::Dispatch(..) | Key::Virtual(..) | Key::Implementation(..) => false,
+        }
+    }
+
+    /// As [`Program::symbol`].
+    pub fn interned_symbol(&self, id: InstanceId) -> Name {
+        symbol::symbol(&mut self.builder(), id)
+    }
+
+    /// Whether an earlier build has found no error in it, so that a search stops there.
+    pub fn is_checked_earlier(&self, id: InstanceId) -> bool {
+        let earlier = self.catalog.earlier();
+        earlier.is_some_and(|earlier| self.has_own_code(id) && earlier.has_checked(&self.interned_symbol(id)))
+    }
+
+    /// Whether its failures would be its callers' to mend.
+    pub fn is_generic(&self, id: InstanceId) -> bool {
+        self.builder().solved(id).is_generic
     }
 
     /// Whether an argument leaves, so that no call is made and no search solves the instance.
@@ -126,12 +154,24 @@ impl Program for Instances<'_> {
         self.builder().solved(id).instance.clone()
     }
 
+    fn signature(&self, id: InstanceId) -> Rc<Instance> {
+        let builder = &mut *self.builder();
+        if let (None, (Key::Item(def, terms, _), _)) = (builder.table.solved(id), builder.table.key(id)) {
+            let written = builder.solver.written(*def);
+            if written.has_body {
+                let signature = SignatureTerms { terms: terms.clone(), generic_count: written.generics };
+                return Rc::new(instance(&signature, InstanceKind::Declared(*def), Vec::new()));
+            }
+        }
+        builder.solved(id).instance.clone()
+    }
+
     fn can_miss(&self, id: InstanceId) -> bool {
         self.builder().can_miss(id)
     }
 
     fn symbol(&self, id: InstanceId) -> String {
-        symbol::symbol(&mut self.builder(), id)
+        self.interned_symbol(id).to_string()
     }
 
     fn initializer(&self, global: DefId) -> InstanceId {

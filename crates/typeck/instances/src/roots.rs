@@ -8,13 +8,20 @@ use dino_solver::{ParamValues, Scheme};
 use crate::builder::Builder;
 use crate::implicit::Found;
 use crate::table::Key;
-use crate::{Search, implicit};
+use crate::{Instances, Search, implicit};
 
 /// The instances of the items that are not generic.
 #[derive(Default)]
 pub struct Roots {
     pub all: Vec<InstanceId>,
     pub functions: Vec<InstanceId>,
+}
+
+impl Roots {
+    fn add(&mut self, root: InstanceId, kind: DefKind) {
+        self.all.push(root);
+        self.functions.extend((kind == DefKind::Function).then_some(root));
+    }
 }
 
 /// Checks items of any kind, and what they reach.
@@ -28,6 +35,14 @@ pub fn check_items(search: &mut Search, items: &[DefId]) -> Roots {
         if !matches!(kind, DefKind::Function | DefKind::Const | DefKind::Global) {
             continue;
         }
+        if catalog.recalled(item).is_some_and(|answers| answers.is_audited) {
+            continue;
+        }
+        if let Some(root) = instance_checked_earlier(&instances, item) {
+            search.reach_root(root);
+            roots.add(root, kind);
+            continue;
+        }
         let Some(inferred) = catalog.inferred(&mut instances.solver(), item) else {
             let declared = declared_instance(&mut instances.builder(), item);
             declared.into_iter().for_each(|declared| search.reach_root(declared));
@@ -37,9 +52,7 @@ pub fn check_items(search: &mut Search, items: &[DefId]) -> Roots {
             search.audit_for_every_use(item);
             continue;
         };
-        let root = search.reach_found(found);
-        roots.all.extend(root);
-        roots.functions.extend(root.filter(|_| kind == DefKind::Function));
+        search.reach_found(found).into_iter().for_each(|root| roots.add(root, kind));
     }
     roots
 }
@@ -48,6 +61,21 @@ pub fn check_items(search: &mut Search, items: &[DefId]) -> Roots {
 pub fn check_value(search: &mut Search, def: DefId) -> Option<InstanceId> {
     let found = implicit::item_at(&mut search.instances.builder(), def, &[]);
     search.reach_found(found)
+}
+
+/// The only one of an item, which then need not be inferred.
+fn instance_checked_earlier(instances: &Instances, item: DefId) -> Option<InstanceId> {
+    instances.catalog.earlier()?;
+    let written = instances.solver().written(item);
+    let terms = match written.is_fixed() {
+        true => written.shape.roots.clone(),
+        false => {
+            let signature = instances.catalog.recalled_signature(&mut instances.solver(), item)?;
+            signature.is_ground().then(|| signature.roots.clone())?
+        }
+    };
+    let id = instances.builder().intern(Key::Item(item, terms, ParamValues::default()));
+    instances.is_checked_earlier(id).then_some(id)
 }
 
 /// Of a function with no body.

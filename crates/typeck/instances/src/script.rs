@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use dino_diagnostics::{Code, Diagnostic, Span};
-use dino_hir::{InstanceId, InstanceKind};
+use dino_hir::{Instance, InstanceId, InstanceKind};
 use dino_nir::{DefId, DefKind, ExprId, ExprKind, HeaderKind, Local, Names, Statement};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -64,6 +64,20 @@ pub fn misused_script_variables(instances: &Instances, roots: &[InstanceId]) -> 
     errors
 }
 
+/// Whether it is a function that captures one.
+pub fn uses_script_variables(names: &dyn Names, instance: &Instance) -> bool {
+    captured_variables(names, instance).next().is_some()
+}
+
+fn captured_variables(names: &dyn Names, instance: &Instance) -> impl Iterator<Item = Need> {
+    let body = if let InstanceKind::Body(function, typed) = &instance.kind { Some((*function, typed)) } else { None };
+    body.into_iter().flat_map(move |(function, typed)| {
+        let variables = typed.body.code.locals.values().filter(|local| local.is_of_script());
+        let captured = variables.filter(move |_| !names.header(function).is_script());
+        captured.map(move |variable| Need { variable: variable.clone(), function })
+    })
+}
+
 /// The calls in a script that may reach a `let x;` before it is assigned.
 fn before_assignment(instances: &Instances, graph: &Graph, main: DefId, solved: &Solved) -> Vec<Diagnostic> {
     let Some(inferred) = instances.catalog.inferred(&mut instances.solver(), main) else { return Vec::new() };
@@ -94,12 +108,7 @@ impl Graph {
                 graph.callers.entry(*callee).or_default().push(id);
                 pending.push(*callee);
             }
-            if let InstanceKind::Body(function, typed) = &solved.instance.kind
-                && !instances.catalog.names.header(*function).is_script()
-            {
-                let variables = typed.body.code.locals.values().filter(|local| local.is_of_script());
-                graph.direct.extend(variables.map(|it| (id, Need { variable: it.clone(), function: *function })));
-            }
+            graph.direct.extend(captured_variables(instances.catalog.names, &solved.instance).map(|need| (id, need)));
             graph.reached.insert(id, solved);
         }
         let place = |need: &Need| (Reverse(need.variable.span), instances.catalog.names.def(need.function).span);

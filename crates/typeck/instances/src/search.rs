@@ -10,7 +10,7 @@ use dino_hir::{InstanceId, InstanceKind, Protocol};
 use dino_nir::{DefId, LangItem};
 use dino_solver::Items as _;
 use dino_solver::{CallStep, Failure, Growth, messages};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::Builder;
 use crate::implicit::Found;
@@ -34,6 +34,9 @@ pub struct Search<'n> {
     extent: Extent,
     /// For each instance that has been reached, the failures that its callers have to mend.
     reached: FxHashMap<InstanceId, Vec<Failure>>,
+    roots: Vec<InstanceId>,
+    /// The generic functions that have been checked for every use.
+    audited: FxHashSet<DefId>,
     growth: Growth,
     /// The generic instances reached so far from the current call in a function that is not generic.
     reached_by_call: usize,
@@ -46,11 +49,13 @@ pub struct Search<'n> {
 
 impl<'n> Search<'n> {
     pub fn new(instances: Rc<Instances<'n>>, extent: Extent) -> Self {
-        let (reached, growth, diagnostics, failures) = Default::default();
+        let (reached, roots, audited, growth, diagnostics, failures) = Default::default();
         Self {
             instances,
             extent,
             reached,
+            roots,
+            audited,
             growth,
             reached_by_call: 0,
             abandoned: false,
@@ -61,9 +66,24 @@ impl<'n> Search<'n> {
     }
 
     pub fn reach_root(&mut self, root: InstanceId) {
+        self.roots.push(root);
         self.reach(root);
         self.abandoned = false;
         self.report_failures(self.failures_of(root));
+    }
+
+    /// All that it has started from.
+    pub fn roots(&self) -> &[InstanceId] {
+        &self.roots
+    }
+
+    /// Whether it has found an error in an instance.
+    pub fn has_reported(&self) -> bool {
+        self.has_reported
+    }
+
+    pub fn has_audited(&self, function: DefId) -> bool {
+        self.audited.contains(&function)
     }
 
     /// What has been found since the last call, with the errors of the items that have been read meanwhile.
@@ -91,6 +111,7 @@ impl<'n> Search<'n> {
 
     /// Reports the errors that a function's body has whatever its types, and gives their places.
     pub(crate) fn audit_for_every_use(&mut self, def: DefId) -> Vec<Span> {
+        self.audited.insert(def);
         let inferred = self.instances.catalog.inferred(&mut self.instances.solver(), def);
         let found = inferred.map(|inferred| check_body(&*self.instances, &inferred.general_body())).unwrap_or_default();
         let places = found.iter().map(|diagnostic| diagnostic.labels[0].span).collect();
@@ -112,6 +133,9 @@ impl<'n> Search<'n> {
             return;
         }
         self.reached.insert(id, Vec::new());
+        if self.instances.is_checked_earlier(id) {
+            return;
+        }
         let Some((def, size)) = measure(&self.instances.builder(), id) else { return self.reach_callees(id) };
         self.reached_by_call += 1;
         let is_too_many = self.reached_by_call > MAX_INSTANCES_PER_CALL;
@@ -145,7 +169,10 @@ impl<'n> Search<'n> {
                 continue;
             };
             let (expr, span) = solved.sites[position];
-            let misuse = self.instances.known(callee).map(|it| check_call(&*self.instances, &it, body, expr));
+            let is_reached = self.reached.contains_key(&callee);
+            let declared =
+                self.instances.known(callee).or_else(|| is_reached.then(|| self.instances.signature(callee)));
+            let misuse = declared.map(|it| check_call(&*self.instances, &it, body, expr));
             failures.extend(misuse.into_iter().flatten().map(|diagnostic| Failure::new(*caller, diagnostic)));
             failures.extend(
                 self.failures_of(callee)

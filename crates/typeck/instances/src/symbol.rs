@@ -1,8 +1,8 @@
 //! The names of instances, which depend on their items and types alone.
 
+use dino_arena::Name;
 use dino_hir::{InstanceId, InstanceKind};
 use dino_nir::DefId;
-use dino_solver::Items as _;
 use dino_solver::{Edition, ParamValues, SignatureTerms};
 use dino_types::{Symbols, Term, Terms};
 use rustc_hash::FxHashSet;
@@ -11,9 +11,13 @@ use crate::builder::Builder;
 use crate::dispatch;
 use crate::table::Key;
 
-pub fn symbol(builder: &mut Builder, id: InstanceId) -> String {
-    // The name depends on the scheme, which a lang function may not have yet.
-    builder.solved(id);
+pub fn symbol(builder: &mut Builder, id: InstanceId) -> Name {
+    let known = *builder.table.symbol(id);
+    let symbol = known.unwrap_or_else(|| Name::from(&spell(builder, id)));
+    *builder.table.symbol(id).insert(symbol)
+}
+
+fn spell(builder: &mut Builder, id: InstanceId) -> String {
     let (key, Edition(edition)) = builder.table.key(id).clone();
     let symbol = match key {
         Key::Item(def, terms, constants) => of_item(builder, def, terms, &constants),
@@ -42,7 +46,7 @@ fn of_implementation(builder: &mut Builder, id: InstanceId) -> String {
         let [from, to] =
             [instance.params[0], instance.result].map(|ty| builder.types.symbol(&builder.solver, Term::from_ty(ty)));
         let callees = implementation.entries.iter().flat_map(|entry| entry.supplier.callees());
-        let callees: Vec<String> = callees.map(|callee| symbol(builder, callee)).collect();
+        let callees: Vec<&str> = callees.map(|callee| symbol(builder, callee).as_str()).collect();
         tables.push(format!("{from} as {to} by {}", callees.join(", ")));
     }
     tables[1..].sort();
@@ -51,9 +55,11 @@ fn of_implementation(builder: &mut Builder, id: InstanceId) -> String {
 
 fn of_item(builder: &mut Builder, def: DefId, terms: Terms, constants: &ParamValues) -> String {
     let (path, written) = (builder.solver.names.unique_path(def), builder.solver.written(def));
-    let has_one_instance = match builder.catalog.known_scheme(def).filter(|_| !written.complete) {
-        Some(scheme) => scheme.signature.terms.iter().all(|term| term.is_ground()),
-        None => written.is_fixed(),
+    let (catalog, solver) = (&builder.catalog, &mut builder.solver);
+    let has_one_instance = match () {
+        () if written.complete => written.is_fixed(),
+        () if let Some(signature) = catalog.recalled_signature(solver, def) => signature.is_ground(),
+        () => catalog.inferred(solver, def).is_some_and(|it| it.scheme.signature.terms.iter().all(|it| it.is_ground())),
     };
     if has_one_instance && constants.is_empty() {
         return path;

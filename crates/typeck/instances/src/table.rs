@@ -3,6 +3,7 @@
 use std::hash::Hash;
 use std::rc::Rc;
 
+use dino_arena::Name;
 use dino_diagnostics::Span;
 use dino_hir::{Instance, InstanceId, Protocol};
 use dino_nir::{DefId, ExprId};
@@ -31,6 +32,7 @@ pub enum Key {
 #[derive(Default)]
 struct Record {
     solved: Option<Rc<Solved>>,
+    symbol: Option<Name>,
     /// Neither it nor anything that it reaches has an error.
     is_sound: bool,
 }
@@ -72,6 +74,10 @@ impl Table {
 
     pub fn keep(&mut self, id: InstanceId, solved: Solved) -> Rc<Solved> {
         self.0[id.0 as usize].solved.get_or_insert(Rc::new(solved)).clone()
+    }
+
+    pub fn symbol(&mut self, id: InstanceId) -> &mut Option<Name> {
+        &mut self.0[id.0 as usize].symbol
     }
 
     pub fn is_sound(&self, id: InstanceId) -> bool {

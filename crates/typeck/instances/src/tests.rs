@@ -77,3 +77,26 @@ fn a_warning_is_given_once_for_all_instances() {
         assert!(messages(&only_main).is_empty());
     });
 }
+
+#[test]
+fn an_instance_is_found_again_by_a_checker_that_has_met_its_types_in_another_order() {
+    let text = "struct A {} struct B<T> { it: T } fn same(x) { x } fn other() { same(B {it: 'a'}); }
+        fn main() { let node = {next: nil}; node.next = node; same(node); same(|x: A | B<char>| (x, true)); }";
+    let mut kept = Vec::new();
+    with_instances(text, |instances, main| {
+        let callees = instances.instance(instances.initializer(main)).callees.clone();
+        kept.extend(callees.into_iter().map(|id| (instances.symbol(id), crate::PortableInstance::of(&instances, id))));
+    });
+    assert_eq!(kept.len(), 2);
+    with_instances(text, |instances, _| {
+        instances.instance(instances.initializer(instances.names().find("app::other".into()).unwrap()));
+        for (symbol, portable) in &kept {
+            let found = portable.find(&instances).unwrap();
+            assert_eq!(instances.symbol(found), *symbol);
+            assert_eq!(crate::PortableInstance::of(&instances, found).types, portable.types);
+        }
+    });
+    with_instances(&text.replace("B<T> { it: T }", "B {}"), |instances, _| {
+        assert!(kept[1].1.find(&instances).is_none())
+    });
+}

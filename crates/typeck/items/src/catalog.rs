@@ -6,17 +6,18 @@ use std::rc::Rc;
 use dino_arena::Memo;
 use dino_diagnostics::Diagnostic;
 use dino_nir::{DefId, Names, Slot};
-use dino_solver::{Callable, Data, Edition, Failure, Items, MemberKey, Scheme, Solver, Written};
+use dino_solver::{Callable, Data, Edition, Failure, Items, MemberKey, Question, Reply, Scheme, Solver, Written};
 use dino_types::{Shape, Term};
 use dino_walk::Aliases;
 
+use crate::answers::Recalled;
 use crate::discovery::Discoveries;
 use crate::group::Groups;
 use crate::headers::Headers;
 use crate::member_lists::MemberLists;
 use crate::schemes::Schemes;
 use crate::validate::Validated;
-use crate::{Inferred, Inputs, Observer, data, discovery, headers, overloads, schemes};
+use crate::{Earlier, Inferred, Inputs, Observer, answers, data, discovery, headers, overloads, schemes};
 
 pub struct Catalog<'n> {
     pub names: &'n dyn Names,
@@ -28,6 +29,7 @@ pub struct Catalog<'n> {
     pub(crate) groups: Groups,
     pub(crate) validated: Validated,
     pub(crate) discoveries: Discoveries,
+    pub(crate) recalled: Recalled,
     members: MemberLists,
     extensions: Memo<DefId, Rc<[DefId]>>,
     precedence: Memo<(DefId, DefId), bool>,
@@ -47,12 +49,22 @@ impl<'n> Catalog<'n> {
             groups: Groups::new(observer),
             validated: Validated::default(),
             discoveries: Discoveries::default(),
+            recalled: Recalled::default(),
             members: MemberLists::default(),
             extensions: Memo::default(),
             precedence: Memo::default(),
             diagnostics: RefCell::default(),
             failures: RefCell::default(),
         }
+    }
+
+    pub fn building_on(mut self, earlier: Option<Rc<dyn Earlier>>) -> Self {
+        self.recalled.earlier = earlier;
+        self
+    }
+
+    pub fn earlier(&self) -> Option<&dyn Earlier> {
+        self.recalled.earlier.as_deref()
     }
 
     /// Infers the item's body if that has not begun. `None` if it has none, or is in a group that is being solved.
@@ -88,6 +100,12 @@ impl<'n> Catalog<'n> {
         self.discoveries.take_errors(has_found_errors)
     }
 
+    /// The modules whose variables have got their types from all of their code. What that has asked of other items is
+    /// not among their [`crate::Answers`].
+    pub fn discovering_modules(&self) -> Vec<DefId> {
+        self.discoveries.modules()
+    }
+
     /// Whether anything that has been inferred uses a variable of a script.
     pub fn has_script_variables(&self) -> bool {
         self.discoveries.has_script()
@@ -118,6 +136,15 @@ impl Items for Catalog<'_> {
 
     fn known_scheme(&self, def: DefId) -> Option<Rc<Scheme>> {
         Some(self.schemes.known(def)?.scheme.clone())
+    }
+
+    fn index_params(&self, def: DefId) -> Option<Vec<u32>> {
+        let known = self.schemes.known(def).map(|inferred| inferred.scheme.index_params.clone());
+        known.or_else(|| answers::index_params(self, def))
+    }
+
+    fn recall(&self, solver: &Solver, function: DefId, question: &dyn Fn(&Solver) -> Question) -> Option<Reply> {
+        answers::reply(self, function, || question(solver))
     }
 
     fn data(&self, solver: &mut Solver, def: DefId) -> Rc<Data> {

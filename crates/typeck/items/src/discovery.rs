@@ -55,6 +55,10 @@ impl Discoveries {
         Some(self.errors.take()).filter(|_| !self.has_reported.get()).unwrap_or_default()
     }
 
+    pub fn modules(&self) -> Vec<DefId> {
+        self.finished.keys()
+    }
+
     pub fn has_script(&self) -> bool {
         self.has_script.get()
     }

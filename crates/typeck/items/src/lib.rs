@@ -2,6 +2,7 @@
 //!
 //! [`Catalog`] answers the solver's questions by walking headers and bodies with that solver.
 
+mod answers;
 mod catalog;
 mod data;
 mod discovery;
@@ -15,6 +16,7 @@ mod schemes;
 mod tests;
 pub mod validate;
 
+pub use answers::{Answers, Earlier};
 pub use catalog::Catalog;
 pub use group::{Member, Observer};
 pub use inputs::{GlobalType, Inputs};

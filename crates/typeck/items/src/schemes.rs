@@ -17,7 +17,7 @@ use dino_types::{Placement, Shape, Snapshot, Store, Term, Terms};
 use dino_walk::{Rows, Tables, Walked, walk_body};
 use rustc_hash::FxHashMap;
 
-use crate::{Catalog, GlobalType, Member, discovery, headers, validate};
+use crate::{Catalog, GlobalType, Member, answers, discovery, headers, validate};
 
 #[derive(Default)]
 pub struct Schemes {
@@ -35,12 +35,16 @@ pub struct Inferred {
     /// The items that were inferred together with it, and it too.
     pub group: Rc<[DefId]>,
     /// The signature alone, and its [`SignatureTerms::sole_uses`].
-    interface: (Shape, Rc<[bool]>),
+    pub(crate) interface: (Shape, Rc<[bool]>),
 }
 
 impl Schemes {
     pub fn known(&self, def: DefId) -> Option<Rc<Inferred>> {
         self.finished.get(&def)
+    }
+
+    pub fn has_begun(&self, def: DefId) -> bool {
+        self.known(def).is_some() || self.unfinished.borrow().contains_key(&def)
     }
 
     pub fn finished(&self) -> Vec<DefId> {
@@ -72,6 +76,9 @@ pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Ca
         let has_requirements = written.has_body && !is_default && !written.shape.is_ground();
         let signature = written.instantiate(&mut solver.store);
         return Some(Callable { signature, sole_uses: written.sole_uses.clone(), has_requirements });
+    }
+    if let Some(callable) = answers::callable(catalog, solver, def) {
+        return Some(callable);
     }
     if let Some(inferred) = inferred(catalog, solver, def) {
         let (shape, sole_uses) = &inferred.interface;
@@ -190,12 +197,8 @@ fn index_params(catalog: &Catalog, requirements: &[Constraint]) -> Vec<u32> {
             Goal::Index { constants, .. } | Goal::Store(constants) => vec![constants],
             Goal::Call(call) => call.arguments.iter().map(|argument| &argument.constants).collect(),
             Goal::Instance(usage) => {
-                let scheme = catalog.known_scheme(usage.callee);
-                scheme
-                    .iter()
-                    .flat_map(|it| &it.index_params)
-                    .map(|position| &usage.constants[*position as usize])
-                    .collect()
+                let positions = catalog.index_params(usage.callee).unwrap_or_default();
+                positions.into_iter().map(|position| &usage.constants[position as usize]).collect()
             }
             Goal::Mutate(holders) => holders
                 .iter()

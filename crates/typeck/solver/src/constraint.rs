@@ -8,6 +8,7 @@ use dino_diagnostics::{Diagnostic, Span};
 use dino_hir::{Protocol, Role};
 use dino_nir::{BinaryOp, DefId, ExprId, LangItem, Reflection, UnaryOp};
 use dino_types::{Joining, Term, Terms};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{Constants, Dispatch, ParamValues};
@@ -218,7 +219,7 @@ pub enum Taker {
 }
 
 /// When a guess may be taken: only when no constraint has one of an earlier tier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Tier {
     /// No guess.
     Certain,

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::{Constraint, Solver};
+use crate::{Constraint, Question, Reply, Solver};
 
 pub type Candidates = SmallVec<[DefId; 4]>;
 
@@ -40,6 +40,12 @@ pub trait Items {
 
     /// As [`Items::scheme`], but it infers nothing.
     fn known_scheme(&self, def: DefId) -> Option<Rc<Scheme>>;
+
+    /// The [`Scheme::index_params`] of an item whose scheme is known, or was to an earlier build.
+    fn index_params(&self, def: DefId) -> Option<Vec<u32>>;
+
+    /// What an earlier build was told, if that still holds and spares inferring the function.
+    fn recall(&self, solver: &Solver, function: DefId, question: &dyn Fn(&Solver) -> Question) -> Option<Reply>;
 
     /// Of a struct or an enum.
     fn data(&self, solver: &mut Solver, def: DefId) -> Rc<Data>;

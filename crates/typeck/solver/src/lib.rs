@@ -18,6 +18,7 @@ pub mod members;
 pub mod messages;
 pub mod overload;
 pub mod reflection;
+mod replies;
 mod rules;
 pub mod schedule;
 mod solver;
@@ -33,6 +34,7 @@ pub use dispatch::{Dispatch, Operation};
 pub use failure::{Blame, CallStep, Failure};
 pub use growth::{Growth, MAX_GROWTH};
 pub use items::*;
+pub use replies::{Question, Reply};
 pub use rules::{apply_requirements, close};
 pub use solver::{Options, Solver};
 

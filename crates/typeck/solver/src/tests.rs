@@ -63,6 +63,14 @@ impl Items for Signatures {
         None
     }
 
+    fn index_params(&self, _: DefId) -> Option<Vec<u32>> {
+        None
+    }
+
+    fn recall(&self, _: &Solver, _: DefId, _: &dyn Fn(&Solver) -> crate::Question) -> Option<crate::Reply> {
+        None
+    }
+
     fn end_pass(&self, _: &Solver) {}
 
     fn callable(&self, _: &mut Solver, _: DefId) -> Option<Callable> {

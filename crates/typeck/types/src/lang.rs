@@ -75,9 +75,14 @@ impl LangTypes {
 impl Store {
     /// The type that a struct, enum, interface or `extern` type has with these arguments.
     pub fn named(&mut self, names: &dyn Names, def: DefId, args: &[Term]) -> Term {
+        let head = self.head_of_type(names, def);
+        self.con(head, args.iter().copied())
+    }
+
+    pub(crate) fn head_of_type(&mut self, names: &dyn Names, def: DefId) -> Head {
         self.value_structs.extend(is_value_struct(names, def).then_some(def));
         self.interfaces.extend((names.def(def).kind == DefKind::Interface).then_some(def));
-        self.con(head_of(names, def), args.iter().copied())
+        head_of(names, def)
     }
 }
 

@@ -3,6 +3,7 @@
 mod ground;
 mod lang;
 mod literal;
+mod portable;
 mod recursive;
 mod shape;
 mod spell;
@@ -16,6 +17,7 @@ mod unify;
 
 pub use lang::LangTypes;
 pub use literal::NumberSet;
+pub use portable::Portable;
 pub use shape::{Placement, Shape, Snapshot};
 pub use spell::{Spelling, Symbols};
 pub use store::{Members, Store};

@@ -1,8 +1,9 @@
 //! The sets of types that a number literal can take.
 
 use dino_nir::Number;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NumberSet(u16);
 
 impl NumberSet {

@@ -28,6 +28,15 @@ pub struct Snapshot {
 pub struct Placement(usize);
 
 impl Shape {
+    pub(crate) fn of_nodes(nodes: Vec<Node>, roots: Terms) -> Self {
+        Self { nodes, roots }
+    }
+
+    /// `None` for a ground term.
+    pub(crate) fn node(&self, term: Term) -> Option<&Node> {
+        (!term.is_ground()).then(|| &self.nodes[term.index()])
+    }
+
     pub fn is_ground(&self) -> bool {
         self.nodes.is_empty()
     }

@@ -153,8 +153,12 @@ impl Store {
     /// `head` is `Head::Record` or `Head::Row`.
     pub fn record(&mut self, head: fn(FieldsId) -> Head, mut fields: Vec<(Name, Term)>) -> Term {
         fields.sort_by_key(|(name, _)| *name);
-        let (list, _) = self.field_lists.insert_full(fields.iter().map(|(name, _)| *name).collect());
-        self.con(head(FieldsId(list as u32)), fields.iter().map(|(_, term)| *term))
+        let list = self.fields_id(fields.iter().map(|(name, _)| *name).collect());
+        self.con(head(list), fields.iter().map(|(_, term)| *term))
+    }
+
+    pub(crate) fn fields_id(&mut self, sorted: Rc<[Name]>) -> FieldsId {
+        FieldsId(self.field_lists.insert_full(sorted).0 as u32)
     }
 
     pub fn field_names(&self, fields: FieldsId) -> Rc<[Name]> {

@@ -83,7 +83,8 @@ impl Lowerer<'_, '_> {
         let cx = &mut *self.emit.cx;
         if !cx.module.routines.contains_key(&symbol) {
             let span = Some(self.nodes.exprs[expr].span);
-            let mut routine = Routine { home: self.owner.home, span, ..cx.value_routine(symbol, ty) };
+            let (home, owner) = (self.owner.home, cx.as_owner(self.owner.id, self.owner.symbol));
+            let mut routine = Routine { home, owner, span, ..cx.value_routine(symbol, ty) };
             // So that a chain of iterators, which are closures, becomes one loop.
             if cx.module.routines.get(&self.owner.symbol).is_some_and(|it| it.function.inlining == Inlining::Always) {
                 routine.function.inlining = Inlining::Always;
@@ -110,7 +111,7 @@ impl Lowerer<'_, '_> {
 
     pub fn instance_value(&mut self, expr: ExprId, callee: InstanceId, receiver: Option<Value>) -> Value {
         self.at(expr);
-        self.emit.instance_value(callee, self.ty(expr), receiver, self.site(expr), self.owner.home)
+        self.emit.instance_value(callee, self.ty(expr), receiver, self.site(expr), &self.owner)
     }
 
     fn site(&self, expr: ExprId) -> Symbol {

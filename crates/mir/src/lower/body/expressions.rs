@@ -1,7 +1,7 @@
 //! Expressions that compute a value from their operands.
 
 use dino_arena::{Name, deep};
-use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind};
+use dino_hir::{Definition, InstanceId, Role, Ty, TyKind};
 use dino_nir::{self as nir, Constructor, DefId, DefKind, ExprId, ExprKind, Ident, LangField, LangItem, Literal};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -205,7 +205,7 @@ impl Lowerer<'_, '_> {
         match (self.call_of(expr, Role::Main), self.kind(expr)) {
             (Some(call), _) if self.is_constant(call.callee) => match self.emit.cx.constant(call.callee) {
                 Some(parts) => {
-                    let ty = self.emit.cx.program.instance(call.callee).result;
+                    let ty = self.emit.cx.program.signature(call.callee).result;
                     Some(Value { ty, parts: parts.iter().map(|&part| Operand::Constant(part)).collect() })
                 }
                 None => self.call(expr, Role::Main, Vec::new()),
@@ -227,7 +227,7 @@ impl Lowerer<'_, '_> {
 
     fn is_constant(&self, id: InstanceId) -> bool {
         let program = self.emit.cx.program;
-        matches!(program.instance(id).kind, InstanceKind::Body(def, _) if program.names().def(def).kind == DefKind::Const)
+        program.signature(id).item().is_some_and(|def| program.names().def(def).kind == DefKind::Const)
     }
 
     fn construct(&mut self, expr: ExprId, variant: Option<usize>, fields: &[(Ident, ExprId)]) -> Option<Value> {

@@ -59,11 +59,11 @@ pub fn lower_function(
 }
 
 /// The instance that a function's code, and that of its closures, belongs to.
-struct Owner {
-    id: InstanceId,
+pub struct Owner {
+    pub id: InstanceId,
     def: DefId,
-    symbol: Symbol,
-    home: Symbol,
+    pub symbol: Symbol,
+    pub home: Symbol,
     mutation: Mutation,
 }
 

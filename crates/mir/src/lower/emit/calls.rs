@@ -11,7 +11,7 @@ use crate::module::Routine;
 impl Emitter<'_, '_> {
     /// Converts the arguments to the types of the parameters.
     pub fn call(&mut self, id: InstanceId, args: Vec<Value>) -> Option<Value> {
-        let instance = self.cx.program.instance(id);
+        let instance = self.cx.program.signature(id);
         let args = args.into_iter().zip(&instance.params).map(|(arg, &ty)| self.convert(arg, ty));
         let args: Vec<Value> = args.collect::<Option<_>>()?;
         let parts = match instance.kind {
@@ -20,7 +20,7 @@ impl Emitter<'_, '_> {
             InstanceKind::Extern(def) => self.call_extern(id, def, &instance, &args)?,
             InstanceKind::Virtual(slot) => self.call_virtual(id, slot, args),
             InstanceKind::Implementation(_) => unreachable!("only a conversion uses an implementation"),
-            InstanceKind::Body(..) | InstanceKind::Derived { .. } => {
+            InstanceKind::Body(..) | InstanceKind::Declared(_) | InstanceKind::Derived { .. } => {
                 let symbol = self.cx.declare(id);
                 self.note_library_call(symbol, &instance);
                 let mut args: Vec<Operand> =
@@ -51,7 +51,7 @@ impl Emitter<'_, '_> {
     /// `args` has the leaves of each parameter.
     pub fn call_lang(&mut self, item: LangItem, type_args: &[Ty], args: &[&[Operand]]) -> Option<Value> {
         let id = self.cx.program.lang_function(item, type_args);
-        let params = &self.cx.program.instance(id).params;
+        let params = &self.cx.program.signature(id).params;
         self.call(id, params.iter().zip(args).map(|(&ty, &parts)| Value { ty, parts: parts.into() }).collect())
     }
 
@@ -63,7 +63,7 @@ impl Emitter<'_, '_> {
     /// So that an error about what the target lacks can point into the user's code.
     fn note_library_call(&mut self, callee: Symbol, instance: &Instance) {
         let Some(span) = self.span.filter(|_| self.cx.request.target.is("wasm")) else { return };
-        let is_library = matches!(instance.kind, InstanceKind::Body(def, _) if def.package.is_builtin())
+        let is_library = instance.item().is_some_and(|def| def.package.is_builtin())
             || self.cx.module.routines[&callee].function.linkage == Linkage::Imported;
         let file = self.cx.program.names().location(span).0;
         if is_library && !["prim/", "std/"].iter().any(|package| file.as_str().starts_with(package)) {
@@ -108,6 +108,6 @@ impl Context<'_> {
         let mut routine = Routine::new(symbol, signature, self.request.linking);
         routine.function.linkage = Linkage::Imported;
         self.module.routines.entry(symbol).or_insert(routine);
-        self.libraries.extend(link.library.map(|name| name.to_string()));
+        self.module.libraries.extend(link.library.map(|library| (symbol, library)));
     }
 }

@@ -25,10 +25,10 @@ impl Context<'_> {
     pub fn handed_leaves(&mut self, instance: &Instance) -> Vec<(Span, Vec<Leaf>)> {
         if let InstanceKind::Dispatch(_) = instance.kind {
             let program = self.program;
-            let all = instance.callees.iter().flat_map(|callee| self.handed_leaves(&program.instance(*callee)));
+            let all = instance.callees.iter().flat_map(|callee| self.handed_leaves(&program.signature(*callee)));
             return Vec::from_iter(all.collect::<BTreeMap<_, _>>());
         }
-        let InstanceKind::Body(def, _) = instance.kind else { return Vec::new() };
+        let Some(def) = instance.item() else { return Vec::new() };
         if instance.type_args.is_empty() {
             return Vec::new();
         }

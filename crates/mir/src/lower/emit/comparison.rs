@@ -18,7 +18,7 @@ impl Emitter<'_, '_> {
     ///
     /// The subtraction from the real is exact if the two are within a factor of two, and otherwise cannot matter.
     pub fn keep_comparison_exact(&mut self, callee: InstanceId, args: &mut [Value]) {
-        let (callee, types) = (self.cx.program.instance(callee), self.cx.types);
+        let (callee, types) = (self.cx.program.signature(callee), self.cx.types);
         let [left, right] = args else { return };
         let (integer, real) = if left.ty == types.int { (left, right) } else { (right, left) };
         let is_mixed = integer.ty == types.int && callee.result == types.bool && callee.params == [real.ty; 2];

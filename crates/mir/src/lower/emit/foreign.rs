@@ -51,6 +51,7 @@ impl Emitter<'_, '_> {
 
     /// The address by which C calls `function`, which the checker has seen to be a function's name.
     pub(super) fn callback(&mut self, function: &Value) -> Operand {
+        self.cx.module.has_callbacks = true;
         // No task may switch, and no panic be caught, across the frames of C.
         let depth = self.cx.global(self.cx.program.names().lang(LangItem::CallbackDepth).expect("`prim` has it"));
         self.c_entry(function, "callback", Some(depth.slots[0].at(depth.address)))

@@ -7,6 +7,7 @@ use super::{Emitter, Value};
 use crate::ir::*;
 use crate::layout::{Leaf, Object};
 use crate::lower::Context;
+use crate::lower::body::Owner;
 use crate::module::{PARALLEL_CODE, Routine, RoutineKind};
 
 /// How what a function value has captured becomes one reference.
@@ -91,9 +92,9 @@ impl Emitter<'_, '_> {
         ty: Ty,
         receiver: Option<Value>,
         site: Symbol,
-        home: Symbol,
+        owner: &Owner,
     ) -> Value {
-        let instance = self.cx.program.instance(id);
+        let instance = self.cx.program.signature(id);
         // Only a method has a receiver, and only a function in a block is handed variables.
         let (leaves, captured) = match &receiver {
             Some(receiver) => (self.layout(receiver.ty).leaves.clone(), receiver.parts.to_vec()),
@@ -103,23 +104,23 @@ impl Emitter<'_, '_> {
             ),
         };
         let environment = self.cx.environment(leaves);
-        let is_users = matches!(instance.kind, dino_hir::InstanceKind::Body(def, _) if !def.package.is_builtin());
+        let is_users = instance.item().is_some_and(|def| !def.package.is_builtin());
         // A user's function needs no site, and with one adapter for all its uses, they are `same`.
-        let (symbol, home) = if is_users && receiver.is_none() {
+        let (symbol, home, owner, span) = if is_users && receiver.is_none() {
             let target = self.cx.declare(id);
-            let (instance, (params, result)) = (self.cx.program.instance(id), self.cx.function_type(ty));
+            let (instance, (params, result)) = (self.cx.program.signature(id), self.cx.function_type(ty));
             let tables = self.tables_between(
                 &[&params[..], &[instance.result]].concat(),
                 &[&instance.params[..], &[result]].concat(),
             );
             let name = format!("{target}.as.{}{tables}", self.cx.program.type_symbol(ty));
-            (Symbol::new(&name), self.cx.module.routines[&target].home)
+            (Symbol::new(&name), self.cx.module.routines[&target].home, None, None)
         } else {
-            (site, home)
+            (site, owner.home, self.cx.as_owner(owner.id, owner.symbol), self.span)
         };
         if !self.cx.module.routines.contains_key(&symbol) {
-            let routine = Routine { home, ..self.cx.value_routine(symbol, ty) };
-            let mut adapter = Emitter { span: self.span, ..Emitter::new(self.cx) };
+            let routine = Routine { home, owner, span, ..self.cx.value_routine(symbol, ty) };
+            let mut adapter = Emitter { span, ..Emitter::new(self.cx) };
             adapter.adapt(id, ty, receiver.as_ref().map(|receiver| receiver.ty), &environment);
             let body = adapter.finish();
             self.cx.module.routines.insert(symbol, routine);
@@ -162,7 +163,7 @@ impl Emitter<'_, '_> {
         let reference = self.code.local(Scalar::Ref).into();
         let params: Vec<Value> = params.into_iter().map(|ty| self.param(ty)).collect();
         let mut captured = self.captured(environment, reference).into_iter();
-        for (variable, leaves) in self.cx.handed_leaves(&self.cx.program.instance(id)) {
+        for (variable, leaves) in self.cx.handed_leaves(&self.cx.program.signature(id)) {
             self.handed.insert(variable, captured.by_ref().take(leaves.len()).collect());
         }
         let receiver = receiver.map(|ty| Value { ty, parts: captured.collect() });

@@ -83,7 +83,7 @@ pub struct Emitter<'a, 'p> {
     pub(super) cx: &'a mut Context<'p>,
     pub code: Builder,
     /// Of the operation that is being emitted.
-    span: Option<Span>,
+    pub span: Option<Span>,
     /// The hidden parameter that stands for every place in this function.
     location: Option<Operand>,
     /// What a call hands over for each variable that named functions capture: its value, or its cell.

@@ -115,10 +115,8 @@ pub fn waits_for_constants(solver: &Solver, constraint: &Constraint) -> bool {
             uses_params(constants) && members.known.iter().any(|it| solver.store.head(*it) == Some(Head::Tuple))
         }
         Goal::Instance(usage) => {
-            let scheme = solver.items.known_scheme(usage.callee);
-            scheme.is_some_and(|it| {
-                it.index_params.iter().any(|position| uses_params(&usage.constants[*position as usize]))
-            })
+            let positions = solver.items.index_params(usage.callee).unwrap_or_default();
+            positions.iter().any(|position| uses_params(&usage.constants[*position as usize]))
         }
         _ => false,
     }

@@ -16,7 +16,7 @@ mod miss;
 mod nil_taking;
 mod operator;
 mod parts;
-mod probe;
+pub(crate) mod probe;
 mod protocol;
 mod refine;
 mod reflection;

@@ -17,7 +17,7 @@ const MAX_FOLLOWED: usize = 32;
 pub fn refuses(solver: &mut Solver, function: DefId, position: usize, value: Term) -> bool {
     let (mut pending, mut seen) = (vec![(function, position)], FxHashSet::default());
     while let Some((function, position)) = pending.pop().filter(|_| seen.len() < MAX_FOLLOWED) {
-        let Some(scheme) = seen.insert((function, position)).then(|| probe::scheme_of(solver, function)).flatten()
+        let Some(scheme) = seen.insert((function, position)).then(|| probe::look_into(solver, function)).flatten()
         else {
             continue;
         };
@@ -54,7 +54,7 @@ pub fn is_refused_by_a_use(solver: &mut Solver, var: Term, value: Term) -> bool 
 
 /// Whether the two functions are inferred together. One whose body is still being read is in a cycle with all that is.
 pub fn in_one_cycle(solver: &mut Solver, a: DefId, b: DefId) -> bool {
-    let group = |function: DefId| Some(probe::scheme_of(solver, function)?.group.clone());
+    let group = |function: DefId| Some(probe::look_into(solver, function)?.group.clone());
     match [a, b].map(group) {
         [Some(a), Some(b)] => Rc::ptr_eq(&a, &b),
         [a, b] => a.is_none() && b.is_none(),

@@ -10,12 +10,12 @@ use dino_arena::deep;
 use dino_diagnostics::Span;
 use dino_nir::DefId;
 use dino_types::{Foreign, MAX_TYPE_PARTS, Placement, Shape, Term, Terms};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::index;
 use crate::{
     CallStep, Constants, Constraint, Edition, Failure, FrameId, Growth, Origin, ParamValues, Purpose, Scheme, Solver,
-    Step, Target, Tier, Use, ending, flows, messages, schedule,
+    Step, Target, Tier, Use, ending, flows, messages, replies, schedule,
 };
 
 /// A key with more open parts than this is costly to copy at each level of calls.
@@ -26,7 +26,9 @@ const MAX_COPIED: usize = 50 * MAX_TYPE_PARTS;
 #[derive(Default)]
 pub struct Probes {
     copied: usize,
-    answers: FxHashMap<(ProbeKey, Tier), Rc<Answer>>,
+    pub(crate) answers: FxHashMap<(ProbeKey, Tier), Rc<Answer>>,
+    /// The functions of which something was learned that is not among `answers`.
+    pub(crate) looked_into: FxHashSet<DefId>,
     unfinished: FxHashMap<ProbeKey, (FrameId, Terms)>,
     /// The keys of `unfinished`, in the order of their frames.
     opened: Vec<(FrameId, ProbeKey)>,
@@ -36,21 +38,21 @@ pub struct Probes {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct ProbeKey {
-    callee: DefId,
-    types: Rc<Shape>,
-    constants: ParamValues,
-    edition: Edition,
+pub(crate) struct ProbeKey {
+    pub callee: DefId,
+    pub types: Rc<Shape>,
+    pub constants: ParamValues,
+    pub edition: Edition,
 }
 
 #[derive(Default)]
-struct Answer {
+pub(crate) struct Answer {
     /// The key's types after solving, if that taught anything.
-    learned: Option<Shape>,
+    pub learned: Option<Shape>,
     /// The tier of its next guess; absent if nothing is left to solve.
-    next: Option<Tier>,
-    needs_constants: bool,
-    failures: Vec<Failure>,
+    pub next: Option<Tier>,
+    pub needs_constants: bool,
+    pub failures: Vec<Failure>,
 }
 
 impl Probes {
@@ -62,7 +64,7 @@ impl Probes {
     }
 }
 
-enum Reply {
+pub(crate) enum Outcome {
     Answer(Rc<Answer>),
     /// The call is part of a cycle, and uses these types of the function in it.
     Shared(Terms),
@@ -105,17 +107,19 @@ pub fn solve_instance(solver: &mut Solver, constraint: &Constraint, usage: &Use,
     if types.is_ground() && !has_constants {
         return Step::Done;
     }
-    let Some(scheme) = scheme_of(solver, usage.callee) else {
+    let known = solver.items.index_params(usage.callee);
+    let Some(index_params) = known.or_else(|| Some(scheme_of(solver, usage.callee)?.index_params.clone())) else {
         return if types.is_ground() { Step::Done } else { Step::BLOCKED };
     };
-    if types.is_ground() && scheme.index_params.is_empty() {
+    if types.is_ground() && index_params.is_empty() {
         return Step::Done;
     }
     let mut key = ProbeKey { callee: usage.callee, types, constants: Rc::default(), edition: solver.items.edition() };
     loop {
-        let answer = match probe(solver, &scheme, &key, allowed, at.span) {
-            Reply::Answer(answer) => answer,
-            Reply::Shared(shared) => {
+        let answer = match probe(solver, &key, allowed, at.span) {
+            None => return Step::BLOCKED,
+            Some(Outcome::Answer(answer)) => answer,
+            Some(Outcome::Shared(shared)) => {
                 terms.iter().zip(shared).for_each(|(own, shared)| solver.equate(*own, shared, at));
                 return Step::Done;
             }
@@ -131,8 +135,7 @@ pub fn solve_instance(solver: &mut Solver, constraint: &Constraint, usage: &Use,
         if !answer.needs_constants {
             return accept(solver, constraint, usage, &terms, &answer, &key);
         }
-        let wanted = &scheme.index_params;
-        let values = (0..).zip(&usage.constants).map(|(position, constants)| match wanted.contains(&position) {
+        let values = (0..).zip(&usage.constants).map(|(position, constants)| match index_params.contains(&position) {
             true => index::constant_values(solver, constants, params[position as usize], at, allowed),
             false => Ok(None),
         });
@@ -144,10 +147,19 @@ pub fn solve_instance(solver: &mut Solver, constraint: &Constraint, usage: &Use,
 }
 
 /// `None` while the function's body is still being read. An answer that met such a one is not kept.
-pub fn scheme_of(solver: &mut Solver, function: DefId) -> Option<Rc<Scheme>> {
+fn scheme_of(solver: &mut Solver, function: DefId) -> Option<Rc<Scheme>> {
     let scheme = solver.items.clone().scheme(solver, function);
-    solver.probes.passed_over += u64::from(scheme.is_none());
+    if scheme.is_none() {
+        solver.probes.passed_over += 1;
+        solver.probes.looked_into.insert(function);
+    }
     scheme
+}
+
+/// As [`scheme_of`], for a rule that reads the requirements instead of asking about them.
+pub fn look_into(solver: &mut Solver, function: DefId) -> Option<Rc<Scheme>> {
+    solver.probes.looked_into.insert(function);
+    scheme_of(solver, function)
 }
 
 /// Puts a fresh copy of the scheme's requirements in the top frame, for a use at `terms`. Only an instance that is
@@ -221,31 +233,45 @@ fn accept(
     answer.next.map_or(Step::Done, |tier| Step::Wait(Some(tier)))
 }
 
-fn probe(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier, span: Span) -> Reply {
+/// `None` while the function's body is still being read.
+pub(crate) fn probe(solver: &mut Solver, key: &ProbeKey, allowed: Tier, span: Span) -> Option<Outcome> {
     let memo = (key.clone(), allowed);
     if let Some(answer) = solver.probes.answers.get(&memo) {
-        return Reply::Answer(answer.clone());
+        return Some(Outcome::Answer(answer.clone()));
     }
+    let (outcome, is_final) = match replies::recall(solver, key, allowed) {
+        Some(answer) => (Outcome::Answer(Rc::new(answer)), true),
+        None => {
+            let scheme = scheme_of(solver, key.callee)?;
+            ask(solver, &scheme, key, allowed, span)
+        }
+    };
+    match &outcome {
+        Outcome::Answer(answer) if is_final => _ = solver.probes.answers.insert(memo, answer.clone()),
+        _ => _ = solver.probes.looked_into.insert(key.callee),
+    }
+    Some(outcome)
+}
+
+/// Also says whether the outcome would be the same whoever asked.
+fn ask(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier, span: Span) -> (Outcome, bool) {
     let context = solver.agenda.top().context;
     if let Some((frame, terms)) = solver.probes.unfinished.get(key).filter(|(frame, _)| *frame > context).cloned() {
         solver.agenda.merge(&mut solver.store, frame);
-        return Reply::Shared(terms);
+        return (Outcome::Shared(terms), false);
     }
     let size = key.types.node_count() + solver.store.weight_of(&key.types);
     let Some(entered) = solver.probes.growth.enter(key.callee, size) else {
         let failures = vec![Failure::new(key.callee, messages::endless(solver.name_of(key.callee), span))];
-        return Reply::Answer(Rc::new(Answer { failures, ..Answer::default() }));
+        return (Outcome::Answer(Rc::new(Answer { failures, ..Answer::default() })), false);
     };
     let passed_over = solver.probes.passed_over;
-    let reply = deep(|| answer(solver, scheme, key, allowed));
+    let outcome = deep(|| answer(solver, scheme, key, allowed));
     solver.probes.growth.leave(entered);
-    if let (Reply::Answer(answer), true) = (&reply, passed_over == solver.probes.passed_over) {
-        solver.probes.answers.insert(memo, answer.clone());
-    }
-    reply
+    (outcome, passed_over == solver.probes.passed_over)
 }
 
-fn answer(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier) -> Reply {
+fn answer(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier) -> Outcome {
     let id = solver.open_frame(Purpose::Probe);
     let terms = solver.store.instantiate(&key.types);
     let (inputs, result) = terms.split_at(terms.len() - 1);
@@ -276,7 +302,7 @@ fn answer(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier) -
             goes_on(solver) && (tier <= Tier::Ready || is_wide(&variables) || !has_learned(solver))
         });
         if !solver.agenda.is_root(id) {
-            return Reply::Shared(terms);
+            return Outcome::Shared(terms);
         }
         if allowed < Tier::Final || !goes_on(solver) || has_learned(solver) || !ending::give_up(solver, &terms) {
             break;
@@ -287,5 +313,5 @@ fn answer(solver: &mut Solver, scheme: &Scheme, key: &ProbeKey, allowed: Tier) -
     let next = is_pending.then(|| solver.agenda.next_tier().unwrap_or(Tier::Final));
     let mut frame = solver.close_frame();
     Failure::keep_distinct(&mut frame.failures);
-    Reply::Answer(Rc::new(Answer { learned, next, needs_constants: frame.needs_constants, failures: frame.failures }))
+    Outcome::Answer(Rc::new(Answer { learned, next, needs_constants: frame.needs_constants, failures: frame.failures }))
 }

@@ -1,0 +1,88 @@
+//! Parsing files on other cores before they are asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use dino_arena::Name;
+use dino_resolve::Parsed;
+use dino_syntax::ast::{self, ExprKind, ItemKind, UseKind, UseTree};
+use rustc_hash::FxHashSet;
+
+use super::Opened;
+use crate::parallel;
+
+pub(super) struct Ahead {
+    pub opened: Opened,
+    parsed: OnceLock<Parsed>,
+}
+
+impl Ahead {
+    pub fn start(opened: Opened) -> Arc<Self> {
+        let ahead = Arc::new(Self { opened, parsed: OnceLock::new() });
+        let shared = ahead.clone();
+        parallel::start_threads();
+        rayon::spawn(move || drop(shared.parsed()));
+        ahead
+    }
+
+    /// It waits for another core, or does the work itself if none has begun.
+    pub fn parsed(&self) -> Parsed {
+        self.parsed.get_or_init(|| self.opened.parse()).clone()
+    }
+}
+
+/// A guess at the modules that the file of `own` names, in written order. Most need not exist.
+pub(super) fn likely_modules(file: &ast::File, own: &[Name]) -> Vec<Vec<Name>> {
+    let mut paths = Vec::new();
+    for item in file.nodes.items.values() {
+        if let ItemKind::Use(tree) = &item.kind {
+            add_imported(tree, Vec::new(), &mut paths);
+        }
+    }
+    for expr in file.nodes.exprs.values() {
+        if let ExprKind::Path(ast::Path { segments, .. }) = &expr.kind
+            && let [modules @ .., _] = &segments[..]
+            && !modules.is_empty()
+        {
+            paths.push(modules.iter().map(|segment| segment.name.name).collect());
+        }
+    }
+    let (mut modules, mut seen) = (Vec::new(), FxHashSet::default());
+    for path in paths.iter().filter(|path| seen.insert(*path)) {
+        let mut module = own.to_vec();
+        for name in path {
+            match name.as_str() {
+                "package" => module.clear(),
+                "super" => _ = module.pop(),
+                "self" => {}
+                "std" => break,
+                _ => {
+                    module.push(*name);
+                    modules.push(module.clone());
+                }
+            }
+        }
+    }
+    modules
+}
+
+fn add_imported(tree: &UseTree, mut path: Vec<Name>, paths: &mut Vec<Vec<Name>>) {
+    path.extend(tree.path.iter().map(|segment| segment.name));
+    match &tree.kind {
+        UseKind::Group(trees) => trees.items.iter().for_each(|inner| add_imported(inner, path.clone(), paths)),
+        UseKind::Single { .. } | UseKind::Wildcard(_) => paths.push(path),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn imports_and_paths_are_followed_from_the_file() {
+        let text = "use package::{a, b::f}; use super::c; use std::json; fn main() { d::g(); h(); }";
+        let (file, _) = dino_syntax::parse(dino_diagnostics::FileId(0), text);
+        let modules = likely_modules(&file, &["x".into(), "y".into()]);
+        let shown = Vec::from_iter(modules.iter().map(|path| Vec::from_iter(path.iter().map(Name::as_str)).join("/")));
+        assert_eq!(shown, ["a", "b", "b/f", "x/c", "x/y/d"]);
+    }
+}

@@ -1,0 +1,167 @@
+//! Checking a package on what its last successful build has kept, and from nothing where that will not do.
+//!
+//! Errors are only ever reported by a check from nothing, so they do not depend on what was built before.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use dino_arena::Name;
+use dino_diagnostics::Diagnostic;
+use dino_nir::DefId;
+use dino_rebuild::{Calls, Record, Revision, StartOver, Summary, Traits, Workspace};
+use dino_typeck::{Checker, Options};
+use serde::{Deserialize, Serialize};
+
+use crate::cache::Cache;
+use crate::digest::Digest;
+use crate::inputs::Inputs;
+use crate::report::{Report, Result};
+use crate::session::Session;
+use crate::timings::Timings;
+
+pub struct Rebuilder<'a> {
+    pub cache: &'a Cache,
+    /// Of all that the work depends on, but for the source files.
+    pub key: Digest,
+    pub libraries: Rc<[Rc<Summary>]>,
+    pub options: Options,
+    pub timings: &'a Timings,
+}
+
+/// One try at the work.
+pub struct Attempt<'c, 's> {
+    pub session: &'s Session,
+    pub checker: &'c Checker<'s>,
+    pub revision: Revision<'s>,
+    /// The key in the cache of each unit's object.
+    pub objects: BTreeMap<Name, Digest>,
+    /// Whether what it finds is kept for the next build.
+    pub is_kept: bool,
+}
+
+pub enum Stop {
+    StartOver,
+    Failed(Report),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    inputs: Inputs,
+    objects: BTreeMap<Name, Digest>,
+    record: Record,
+}
+
+impl Rebuilder<'_> {
+    /// Does `work` once or twice, each time in a session that `start` makes. Also gives all that the result depends on.
+    pub fn run<T>(
+        &self,
+        start: impl Fn() -> Session,
+        work: impl Fn(&mut Attempt) -> Result<T, Stop>,
+    ) -> Result<(T, Inputs)> {
+        let kept = self.timings.time("cache", || self.cache.get_value(self.key));
+        match kept.map(|kept| self.attempt(start(), Some(kept), &work)) {
+            Some(Ok(done)) => Ok(done),
+            Some(Err(_)) | None => self.attempt(start(), None, &work).map_err(Stop::into_report),
+        }
+    }
+
+    fn attempt<T>(
+        &self,
+        session: Session,
+        kept: Option<Kept>,
+        work: impl Fn(&mut Attempt) -> Result<T, Stop>,
+    ) -> Result<(T, Inputs), Stop> {
+        let on_disk = session.modules.on_disk().filter(|package| session.resolver.is_source(*package));
+        let workspace =
+            Workspace { resolver: &session.resolver, sources: &*session.modules, watched: on_disk.collect() };
+        let libraries = self.libraries.clone();
+        let (revision, inputs, objects) = match kept {
+            None => (Revision::from_nothing(workspace, libraries), Inputs::default(), BTreeMap::new()),
+            Some(Kept { mut inputs, objects, record }) => {
+                let files = self.timings.time("cache", || inputs.refresh()).ok_or(StartOver)?;
+                let module =
+                    |file| workspace.watched.iter().find_map(|&it| Some((it, session.modules.module_at(it, file)?)));
+                let edited: Vec<_> = files.iter().map(|file| module(file)).collect::<Option<_>>().ok_or(StartOver)?;
+                let revise = || Revision::after_edits(workspace, libraries, record, &edited);
+                (self.timings.time("check", revise)?, inputs, objects)
+            }
+        };
+        let checker = Checker::building_on(&session.resolver, self.options, revision.earlier());
+        let mut attempt = Attempt { session: &session, checker: &checker, revision, objects, is_kept: true };
+        self.timings.time("check", || attempt.revision.clear_affected(&checker));
+        let outcome = work(&mut attempt)?;
+
+        let Attempt { revision, objects, is_kept, .. } = attempt;
+        let record = self.timings.time("cache", || is_kept.then(|| revision.into_record(&checker)).flatten());
+        let inputs = inputs.joined(session.modules.inputs()).ok_or(StartOver)?;
+        if let Some(record) = record {
+            let kept = Kept { inputs: inputs.clone(), objects, record };
+            self.timings.time("cache", || self.cache.put_value(self.key, &kept));
+            std::mem::forget(kept);
+        }
+        // The process is about to end, which frees these faster than dropping them would.
+        std::mem::forget(checker);
+        std::mem::forget(session);
+        Ok((outcome, inputs))
+    }
+}
+
+impl Attempt<'_, '_> {
+    /// One that only builds on `libraries`.
+    pub fn alone<T>(
+        session: &Session,
+        libraries: Rc<[Rc<Summary>]>,
+        options: Options,
+        work: impl FnOnce(Attempt) -> Result<T, Stop>,
+    ) -> Result<T> {
+        let workspace = Workspace { resolver: &session.resolver, sources: &*session.modules, watched: Vec::new() };
+        let revision = Revision::from_nothing(workspace, libraries);
+        let checker = &Checker::building_on(&session.resolver, options, revision.earlier());
+        work(Attempt { session, checker, revision, objects: BTreeMap::new(), is_kept: false })
+            .map_err(Stop::into_report)
+    }
+
+    /// Checks the rest of what the checker's roots reach. Takes what has been found, with the package's warnings if it
+    /// `warns`. There are calls unless there are errors.
+    pub fn conclude(
+        &mut self,
+        traits_of: &dyn Fn(DefId) -> Traits,
+        warns: bool,
+    ) -> Result<(Option<Calls>, Vec<Diagnostic>), StartOver> {
+        let (session, checker) = (self.session, self.checker);
+        let (mut found, mut calls) = (session.take_diagnostics(checker), None);
+        if !found.iter().any(Diagnostic::is_error) {
+            let warned = warns.then_some(session.package);
+            let followed = calls.insert(Calls::follow(&mut self.revision, checker, traits_of, warned)?);
+            found.append(&mut followed.warnings);
+        } else if self.revision.is_from_nothing() && warns {
+            found.extend(checker.warnings(|item| item.package == session.package));
+        }
+        found.extend(session.take_diagnostics(checker));
+        if found.iter().any(Diagnostic::is_error) {
+            self.revision.require_whole()?;
+        }
+        Ok((calls, session.resolver.to_show(&[session.package], found)))
+    }
+}
+
+impl Stop {
+    fn into_report(self) -> Report {
+        match self {
+            Self::Failed(report) => report,
+            Self::StartOver => unreachable!("a build from nothing has no record that could fail it"),
+        }
+    }
+}
+
+impl From<StartOver> for Stop {
+    fn from(_: StartOver) -> Self {
+        Self::StartOver
+    }
+}
+
+impl From<Report> for Stop {
+    fn from(report: Report) -> Self {
+        Self::Failed(report)
+    }
+}

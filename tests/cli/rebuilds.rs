@@ -1,0 +1,226 @@
+//! A debug build after an edit: it does little, and gives what a clean build gives.
+
+use crate::sandbox::{Ran, Sandbox, by_path};
+
+const PROGRAM: &str = "app/target/debug/app";
+
+struct Project(Sandbox);
+
+impl Project {
+    /// Each file is `name: text`, and is a module of `app`.
+    fn of(files: &[&str]) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.package("app", "", "main", "");
+        for (name, text) in files.iter().map(|file| file.split_once(": ").unwrap()) {
+            sandbox.write(&format!("app/src/{name}.dino"), text);
+        }
+        Self(sandbox)
+    }
+
+    fn built(files: &[&str], output: &str) -> Self {
+        let project = Self::of(files);
+        project.0.dinoc("run app").prints(output);
+        project
+    }
+
+    fn edit(&self, module: &str, from: &str, to: &str) -> &Self {
+        let path = format!("app/src/{module}.dino");
+        let text = String::from_utf8(self.0.read(&path)).unwrap();
+        assert!(text.contains(from), "no {from:?} in {text:?}");
+        self.0.write(&path, text.replacen(from, to, 1));
+        self
+    }
+
+    /// Runs the command on the cache and then without it. Gives the first run, with its timings.
+    #[track_caller]
+    fn again(&self, command: &str) -> Ran {
+        let outcome = |ran: &Ran| {
+            let diagnostics = ran.stderr.lines().take_while(|line| !line.ends_with(" ms")).map(str::to_owned);
+            let program = (command == "run" && ran.status == Some(0)).then(|| self.0.read(PROGRAM));
+            (ran.status, ran.stdout.clone(), Vec::from_iter(diagnostics), program)
+        };
+        let run = || self.0.dinoc(&format!("{command} app --quiet --timings"));
+        let (incremental, [target, aside]) = (run(), ["app/target", "aside"].map(|it| self.0.path(it)));
+        let found = outcome(&incremental);
+        std::fs::rename(&target, &aside).unwrap();
+        let clean = run();
+        assert!(found == outcome(&clean), "{incremental:?}\nbut from nothing: {clean:?}");
+        _ = std::fs::remove_dir_all(&target);
+        std::fs::rename(&aside, &target).unwrap();
+        incremental
+    }
+
+    #[track_caller]
+    fn prints(&self, output: &str) -> Ran {
+        self.again("run").prints(output)
+    }
+}
+
+const LAYERS: [&str; 4] = [
+    "main: fn main() { print(upper::f(1)); }",
+    "upper: fn f(x) { package::middle::g(x) + 1 }",
+    "middle: fn g(x) { package::lower::h(x) * 2 }",
+    "lower: fn h(x) { x + 10 }",
+];
+
+#[test]
+fn an_edit_that_changes_no_answer_costs_only_its_file() {
+    let project = Project::built(&LAYERS, "23\n");
+    let only_one = |ran: Ran| ran.says("checked 1 items").says("generated 1 of ");
+    only_one(project.edit("middle", "* 2", "* 3").prints("34\n"));
+    only_one(project.edit("middle", "fn g", "// A new line.\nfn g").prints("34\n"));
+    only_one(project.edit("upper", "fn f", "fn unused() {}\nfn f").prints("34\n"));
+    only_one(project.edit("main", "f(1)", "f(2)").prints("37\n"));
+}
+
+#[test]
+fn a_new_allocation_leaves_the_callers_alone() {
+    let project = Project::built(&["main: fn main() { print(a::f(1)); }", "a: fn f(n: int) -> int { n }"], "1\n");
+    project.edit("a", "{ n }", "{ {n, next: [n]}.next[0] }").prints("1\n").says("generated 1 of ");
+}
+
+#[test]
+fn an_inferred_type_reaches_the_callers_that_it_changes() {
+    let project = Project::built(&LAYERS, "23\n");
+    project.edit("lower", "x + 10", "x + 0.25").prints("3.5\n");
+    project.edit("lower", "x + 0.25", "\"text\"").again("run").exits(1);
+    project.edit("lower", "\"text\"", "x").prints("3\n");
+}
+
+#[test]
+fn a_cycle_of_inference_may_form_and_break_across_files() {
+    let files = [
+        "main: fn main() { print((a::f(3), b::g(3))); }",
+        "a: fn f(n: int) { if n > 2 { 1 } else { 2 } }",
+        "b: fn g(n: int) { if n > 5 { nil } else { package::a::f(n) } }",
+    ];
+    let project = Project::built(&files, "(1, 1)\n");
+    project.edit("a", "{ 1 }", "{ package::b::g(n + 5) }").prints("(nil, nil)\n");
+    project.edit("a", "package::b::g(n + 5)", "7").prints("(7, 7)\n");
+}
+
+#[test]
+fn a_type_that_changes_reaches_code_that_never_names_it() {
+    let files = [
+        "main: fn main() { print(show::all(make::pair())); }",
+        "show: fn all(pair) { [pair.0.x, pair.1.x] }",
+        "make: fn pair() { let p = package::point::origin(); (p, p) }",
+        "point: struct Point {x: int}\nfn origin() { Point {x: 0} }",
+    ];
+    let project = Project::built(&files, "[0, 0]\n");
+    project.edit("point", "x: int", "y: str = \"\", x: real").prints("[0.0, 0.0]\n");
+    project.edit("main", "show::all(make::pair())", "make::pair().0").prints("Point {y: \"\", x: 0.0}\n");
+    project.edit("point", "fn origin", "impl Point { fn to_str(self) { \"P\" } }\nfn origin").prints("P\n");
+}
+
+#[test]
+fn an_answer_about_a_type_that_has_changed_is_not_used_later() {
+    let files = [
+        "main: fn main() { print(get::x(point::origin())); }",
+        "get: fn x(p) { p.x }",
+        "point: struct Point {x: int}\nfn origin() { Point {x: 0} }",
+    ];
+    let project = Project::built(&files, "0\n");
+    project
+        .edit("main", "get::x(point::origin())", "point::origin().x")
+        .edit("point", "x: int", "x: real")
+        .prints("0.0\n");
+    project.edit("main", "point::origin().x", "get::x(point::origin())").prints("0.0\n");
+}
+
+#[test]
+fn constants_and_the_closures_of_globals_follow_their_file() {
+    let files = [
+        "main: fn main() { if a::ON { print((a::half)(a::N)); } }",
+        "a: const ON = true;\nconst N = package::b::M * 2;\nlet half = |n: int| [n / 2][n - 6];",
+        "b: const M = 3;",
+    ];
+    let project = Project::built(&files, "3\n");
+    project.edit("b", "3", "4").again("run").says("src/a.dino:3:");
+    project.edit("a", "const ON", "\nconst ON").again("run").says("src/a.dino:4:");
+    project.edit("a", "true", "false").prints("");
+}
+
+#[test]
+fn a_table_names_the_line_that_its_interface_is_on_now() {
+    let files = [
+        "main: fn main() { let s: a::Sized = [1]; print(s.remove(1)); }",
+        "a: interface Sized { fn remove(self, at: int) -> int; }",
+    ];
+    let project = Project::of(&files);
+    project.0.dinoc("run app").says("src/a.dino:1:");
+    project.edit("a", "interface", "\ninterface").again("run").says("src/a.dino:2:");
+}
+
+#[test]
+fn globals_are_ordered_by_calls_that_were_not_looked_at() {
+    let files = [
+        "main: fn main() { print(a::first + z::last); }",
+        "a: let first: int = { print(\"a\"); package::b::f() };",
+        "b: fn f() -> int { package::c::g() }",
+        "c: fn g() -> int { 1 }",
+        "z: let last: int = { print(\"z\"); 2 };",
+    ];
+    let project = Project::built(&files, "a\nz\n3\n");
+    project.edit("c", "{ 1 }", "{ package::z::last }").prints("z\na\n4\n");
+    project.edit("c", "z::last", "a::first").again("run").fails_with("cyclic-definition");
+}
+
+#[test]
+fn a_script_finds_its_variables_types_again() {
+    let files =
+        ["main: let seen = [];\nfn note(x) { seen.push(a::f(x)); }\nnote(1);\nprint(seen);", "a: fn f(x) { x }"];
+    let project = Project::built(&files, "[1]\n");
+    project.edit("a", "{ x }", "{ \"${x}\" }").prints("[\"1\"]\n");
+    project.edit("main", "let seen", "note(0);\nlet seen").again("run").fails_with("uninitialized");
+}
+
+#[test]
+fn warnings_of_unedited_files_stay_until_their_code_is_not_reached() {
+    let project =
+        Project::built(&["main: fn main() { a::f(1); b::g(); }", "a: fn f(x) { Err(x); }", "b: fn g() {}"], "");
+    project.edit("b", "{}", "{ print(1); }").prints("1\n").says("warning[unused-result]");
+    assert!(!project.edit("main", "a::f(1);", "").prints("1\n").stderr.contains("warning"));
+}
+
+#[test]
+fn no_alloc_is_judged_on_the_callees_as_they_are_now() {
+    let files =
+        ["main: #[no_alloc] fn quiet() -> int { a::f() }\nfn main() { print(quiet()); }", "a: fn f() -> int { 1 }"];
+    let project = Project::built(&files, "1\n");
+    project.edit("a", "{ 1 }", "{ [1, 2].map(|n| n).len() }").again("run").exits(1).says("no_alloc");
+}
+
+#[test]
+fn check_and_test_do_as_little() {
+    let project = Project::of(&LAYERS);
+    project.0.write("app/tests/sums.dino", "#[test] fn doubles() { assert_eq(app::middle::g(1), 22); }");
+    project.0.dinoc("check app").succeeds();
+    project.0.dinoc("test app").succeeds();
+    project.edit("lower", "10", "11");
+    project.again("check").succeeds().says("checked 1 items");
+    project.again("test").exits(1).says("checked 1 items").says("generated 1 of");
+    project.edit("upper", "package::middle::g(x)", "x").again("check").says("warning[unused-function]");
+}
+
+#[test]
+fn an_application_checks_none_of_a_librarys_compiled_functions() {
+    let sandbox = Sandbox::new();
+    let chain = (1..50).map(|n| format!("pub fn f{n}(n: int) -> int {{ f{}(n) + 1 }}\n", n - 1));
+    let rest = "let base: int = \"100\".parse_int()!;\npub fn f0(n: int) { n + base }\npub fn last(n: int) { f49(n) }";
+    sandbox.package("large", "", "lib", &(String::from_iter(chain) + rest));
+    sandbox.package("app", &by_path(&["large"]), "main", "fn main() { print(large::last(1)); }");
+    sandbox
+        .dinoc("run app --timings")
+        .prints("150\n")
+        .says("app v0.1.0 (app): read 1 of 1 files, resolved 1 of their 1 items; checked 1 items");
+}
+
+#[test]
+fn an_object_that_has_left_the_cache_is_made_again() {
+    let project = Project::built(&LAYERS, "23\n");
+    let entries = walkdir::WalkDir::new(project.0.path("app/target/cache")).into_iter().flatten();
+    let objects = entries.filter(|entry| std::fs::read(entry.path()).is_ok_and(|bytes| bytes.starts_with(b"\x7fELF")));
+    assert!(objects.map(|entry| std::fs::remove_file(entry.path()).unwrap()).count() > LAYERS.len());
+    project.edit("lower", "10", "11").prints("25\n");
+}
