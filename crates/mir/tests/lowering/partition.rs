@@ -79,6 +79,20 @@ fn a_callee_is_copied_to_where_it_is_called_in_a_loop() {
 }
 
 #[test]
+fn a_constant_that_every_call_passes_reaches_another_unit() {
+    let items = "
+        mod inner { fn down(n: int, by: int) -> int { if n < 1 { n } else { down(n - 1, by) % by + down(n - 2, by) } } }
+        mod outer { #[cold] fn start(n: int, by: int) -> int { super::inner::down(n, by) } }";
+    let is_known = |statements| {
+        let units = units(&large_program(items, statements));
+        definitions(&units, "app::inner::down").iter().all(|(_, it)| it.to_string().contains("%1: i64 = 12345"))
+    };
+    assert!(is_known("print(outer::start(n, 12345));"));
+    assert!(!is_known("print(outer::start(n, 12345), outer::start(n, 7));"));
+    assert!(!is_known("print(outer::start(n, 12345), [outer::start][n](n, 7));"));
+}
+
+#[test]
 fn a_global_that_is_never_written_is_a_constant_of_each_unit() {
     let is_mutable = |statements| {
         let units = units(&large_program("let step = 3;", statements));

@@ -1,9 +1,11 @@
 //! Cuts an optimised program into units, which the back end compiles side by side and the driver caches by content.
 //!
 //! What a unit holds follows from names and from the code near it, so an edit changes few of them. `places` gives each
-//! function its unit. `copies` adds the callees that the back end may want to inline there. `tables` takes out the
-//! locations, which change with every added line.
+//! function its unit. `copies` adds the callees that the back end may want to inline there. `arguments` tells a
+//! function what its callers in other units always pass. `tables` takes out the locations, which change with every
+//! added line.
 
+mod arguments;
 mod copies;
 mod places;
 mod summary;
@@ -14,6 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::arguments::Arguments;
 use self::places::{Place, Places};
 use self::summary::Summaries;
 use super::units;
@@ -33,8 +36,12 @@ pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
     let summaries = Summaries::of(&module);
     summaries.only_read().for_each(|global| module.statics.make_constant(global));
     let (members, is_described) = (members(&module, &summaries), request.debug.is_some());
-    let mut units: Vec<Unit> =
-        members.par_iter().map(|(place, members)| unit(&module, is_described, place, members)).collect();
+    let is_by_module = members.keys().any(|place| matches!(place, Place::Module(..)));
+    let arguments = is_by_module.then(|| Arguments::of(&module, &summaries));
+    let mut units: Vec<Unit> = members
+        .par_iter()
+        .map(|(place, members)| unit(&module, arguments.as_ref(), is_described, place, members))
+        .collect();
     link(&mut units, &module.roots);
     let statics: Vec<Static> = units.par_iter_mut().filter_map(tables::take_locations).collect();
     units.extend((!statics.is_empty()).then(|| Unit { name: "locations".into(), statics, ..Unit::default() }));
@@ -60,9 +67,12 @@ fn members(module: &Module, summaries: &Summaries) -> BTreeMap<Place, Members> {
     members
 }
 
-fn unit(module: &Module, is_described: bool, place: &Place, members: &Members) -> Unit {
+fn unit(module: &Module, arguments: Option<&Arguments>, is_described: bool, place: &Place, members: &Members) -> Unit {
     let function = |(symbol, linkage): (&Symbol, Linkage)| {
         let mut function = Function { linkage, ..module.routines[symbol].function.clone() };
+        if let (Some(arguments), Place::Module(..), Effort::Full) = (arguments, place, function.effort) {
+            arguments.put_in(&mut function);
+        }
         function.body.iter_mut().filter(|_| !is_described).for_each(forget_positions);
         function
     };

@@ -1,0 +1,124 @@
+//! Finds the parameters that are given the same constant at every call, such as a size or a modulus. The back end
+//! would see that for itself only if the calls were in the callee's unit.
+
+use std::hash::Hash;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::summary::Summaries;
+use crate::ir::*;
+use crate::module::Module;
+
+/// A function, and the position of a parameter.
+type Parameter = (Symbol, u32);
+
+/// What a local or a parameter holds, whenever it is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Bits(Scalar, u64),
+    /// A parameter of the function that the local is in.
+    Parameter(u32),
+    Various,
+}
+
+pub struct Arguments(FxHashMap<Parameter, Origin>);
+
+impl Arguments {
+    pub fn of(module: &Module, summaries: &Summaries) -> Self {
+        let callers = Vec::from_iter(summaries.iter().map(|(symbol, _)| &module.routines[&symbol].function));
+        let passed: Vec<_> = callers.par_iter().map(|caller| passed_by(caller)).collect();
+        let mut flow = Flow::default();
+        for (caller, passed) in callers.iter().zip(passed) {
+            for (parameter, origin) in passed {
+                match origin {
+                    Origin::Parameter(position) => flow.copy((caller.symbol, position), parameter),
+                    _ => flow.given.push((parameter, origin)),
+                }
+            }
+            if caller.linkage == Linkage::Exported || !summaries.is_only_called(caller.symbol) {
+                flow.given.extend(positions(caller).map(|position| ((caller.symbol, position), Origin::Various)));
+            }
+        }
+        Self(flow.solve())
+    }
+
+    /// Makes the function start by assigning the constants to those parameters.
+    pub fn put_in(&self, function: &mut Function) {
+        for position in positions(function) {
+            if let (Some(&Origin::Bits(scalar, bits)), Some(body)) =
+                (self.0.get(&(function.symbol, position)), &mut function.body)
+            {
+                let inst = Inst::Assign(LocalId(position), Rvalue::Use(Operand::bits(scalar, bits)));
+                body.blocks[0].statements.insert(0, Statement { inst, position: Position::default() });
+                body.locals[position as usize].single = false;
+            }
+        }
+    }
+}
+
+fn positions(function: &Function) -> std::ops::Range<u32> {
+    0..function.signature.params.len() as u32
+}
+
+/// What each direct call in the function passes.
+fn passed_by(function: &Function) -> Vec<(Parameter, Origin)> {
+    let insts = || function.body.iter().flat_map(Body::insts);
+    let of_constant = |constant| match constant {
+        Constant::Bits(scalar, bits) => Origin::Bits(scalar, bits),
+        Constant::Address(_) => Origin::Various,
+    };
+    let mut flow = Flow::default();
+    flow.given.extend(positions(function).map(|position| (LocalId(position), Origin::Parameter(position))));
+    for inst in insts() {
+        match *inst {
+            Inst::Assign(to, Rvalue::Use(Operand::Local(from))) => flow.copy(from, to),
+            Inst::Assign(to, Rvalue::Use(Operand::Constant(constant))) => flow.given.push((to, of_constant(constant))),
+            _ => flow.given.extend(inst.results().into_iter().map(|result| (result, Origin::Various))),
+        }
+    }
+    let (origins, mut passed) = (flow.solve(), Vec::new());
+    let origin = |arg: &Operand| match *arg {
+        Operand::Local(local) => origins.get(&local).copied().unwrap_or(Origin::Various),
+        Operand::Constant(constant) => of_constant(constant),
+    };
+    for inst in insts() {
+        if let Inst::Call { callee: Callee::Direct(callee), args, .. } | Inst::Guard { handler: callee, args, .. } =
+            inst
+        {
+            passed.extend((0..).map(|position| (*callee, position)).zip(args.iter().map(origin)));
+        }
+    }
+    passed
+}
+
+/// Variables, some of which are copied to others.
+struct Flow<Variable> {
+    given: Vec<(Variable, Origin)>,
+    copies: FxHashMap<Variable, Vec<Variable>>,
+}
+
+impl<Variable> Default for Flow<Variable> {
+    fn default() -> Self {
+        Self { given: Vec::new(), copies: FxHashMap::default() }
+    }
+}
+
+impl<Variable: Copy + Eq + Hash> Flow<Variable> {
+    fn copy(&mut self, from: Variable, to: Variable) {
+        self.copies.entry(from).or_default().push(to);
+    }
+
+    /// A variable's answer changes at most twice, and the last does not depend on the order.
+    fn solve(mut self) -> FxHashMap<Variable, Origin> {
+        let mut origins = FxHashMap::default();
+        while let Some((variable, given)) = self.given.pop() {
+            let origin =
+                if origins.get(&variable).is_none_or(|&known| known == given) { given } else { Origin::Various };
+            if origins.insert(variable, origin) != Some(origin) {
+                self.given.extend(self.copies.get(&variable).into_iter().flatten().map(|&to| (to, origin)));
+            }
+        }
+        origins
+    }
+}
