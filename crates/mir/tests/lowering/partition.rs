@@ -119,6 +119,14 @@ fn effort_goes_to_what_can_run_many_times() {
 }
 
 #[test]
+fn a_function_with_no_room_left_still_takes_in_what_is_as_small_as_a_call() {
+    let steps = "total ^= text.len();".repeat(4000);
+    let units =
+        units(&format!("fn main() {{ let total = 0; for text in std::env::args() {{ {steps} }} print(total); }}"));
+    assert!(units.iter().all(|unit| !unit.to_string().contains("str::len")));
+}
+
+#[test]
 fn wide_code_grows_in_proportion() {
     let size = |count: usize| {
         let fields = String::from_iter((0..count).map(|at| format!("f{at}: \"{at}${{n}}\", ")));

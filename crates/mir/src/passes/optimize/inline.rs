@@ -9,9 +9,10 @@ use crate::module::RoutineKind;
 use crate::passes::cleanup;
 
 const MAX_SMALL_SIZE: usize = 32;
-/// A derived method with more calls than this is of a wide type, and takes in only what is about as small as a call.
-const MAX_DERIVED_CALLS: usize = 48;
+/// About the size of a call, so there is always room for it.
 const MAX_TINY_SIZE: usize = 10;
+/// A derived method with more calls than this is of a wide type, and has room for nothing larger.
+const MAX_DERIVED_CALLS: usize = 48;
 /// For a call in a loop, and for one there of a function that makes no call itself.
 const MAX_SIZE_IN_LOOP: usize = 80;
 const MAX_LEAF_SIZE_IN_LOOP: usize = 250;
@@ -21,7 +22,7 @@ const MAX_FAVOURED_CALLER_SIZE: usize = 2000;
 const MAX_MARKED_SIZE: usize = 500;
 /// The mark is dropped from a function into which more than this is copied.
 const MAX_MARKED_GROWTH: usize = 1000;
-/// Nothing more is copied into a function of this size.
+/// Nothing more that is larger than a call is copied into a function of this size.
 const MAX_CALLER_SIZE: usize = 8000;
 /// A function is copied into itself while it stays this small, and at most so many times.
 const MAX_UNROLLED_SIZE: usize = 200;
@@ -42,23 +43,20 @@ impl Optimizer<'_> {
     /// Gives whether it inlined any.
     pub(super) fn inline_calls(&mut self, caller: Symbol) -> bool {
         let body = self.body(caller);
-        let mut room = MAX_CALLER_SIZE.saturating_sub(size(body));
+        let is_wide = self.module.routines[&caller].function.effort == Effort::WithoutInlining;
+        let mut room = if is_wide { 0 } else { MAX_CALLER_SIZE.saturating_sub(size(body)) };
         let nest = Nest::of(body).filter(|_| self.module.routines[&caller].function.inlining != Inlining::Cold);
         let repeats = |block| nest.as_ref().is_some_and(|nest| nest.repeats(block));
-        let is_wide = self.module.routines[&caller].function.effort == Effort::WithoutInlining;
-        let inlinable = |optimizer: &Self, inst: &Inst, room, block| {
-            optimizer.inlinable(inst, room, repeats(block)).filter(|&(_, size)| !is_wide || size <= MAX_TINY_SIZE)
-        };
         let has_call = |(index, block): (usize, &Block)| {
-            block.statements.iter().any(|statement| inlinable(self, &statement.inst, room, index).is_some())
+            block.statements.iter().any(|statement| self.inlinable(&statement.inst, room, repeats(index)).is_some())
         };
         if !body.blocks.iter().enumerate().any(has_call) {
             return false;
         }
         let Some(body) = self.module.routines[&caller].function.body.take() else { return false };
         let body = replace_calls(body, |block, inst| {
-            let (callee, size) = inlinable(self, inst, room, block)?;
-            room -= size;
+            let (callee, size) = self.inlinable(inst, room, repeats(block))?;
+            room = room.saturating_sub(size);
             Some(self.body(callee))
         });
         self.module.routines[&caller].function.body = Some(body);
@@ -125,7 +123,7 @@ impl Optimizer<'_> {
             _ if size <= MAX_LEAF_SIZE_IN_LOOP && is_leaf(self.body(callee)) => MAX_LEAF_SIZE_IN_LOOP,
             _ => MAX_SIZE_IN_LOOP,
         };
-        (size <= limit.min(room)).then_some((callee, size))
+        (size <= limit.min(room).max(MAX_TINY_SIZE)).then_some((callee, size))
     }
 }
 
