@@ -74,7 +74,7 @@ impl Cache {
 
     /// The file of an entry that is whole. A checksum follows its bytes.
     pub fn file(&self, key: Digest) -> Option<PathBuf> {
-        self.get(key).and_then(|_| self.path(key))
+        self.get(key).and_then(|_| std::path::absolute(self.path(key)?).ok())
     }
 
     pub fn put(&self, key: Digest, bytes: &[u8]) {

@@ -1,7 +1,10 @@
 //! Hashes of content, by which the cache knows what has changed.
 
 use std::fmt;
+use std::fs::File;
 use std::hash::{Hash, Hasher};
+use std::io;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +16,10 @@ impl Digest {
 
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
+    }
+
+    pub fn of_file(path: &Path) -> io::Result<Self> {
+        Ok(Self(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into()))
     }
 
     /// Of all that `value` gives to a hasher, which must hold no address.

@@ -11,6 +11,7 @@ use std::process::{Command, Stdio};
 
 use dino_codegen_llvm::{Arch, System, Target};
 use dino_diagnostics::{Code, Diagnostic};
+use tempfile::TempDir;
 
 use crate::digest::Digest;
 use crate::report::{Result, io_error};
@@ -47,11 +48,18 @@ pub struct Libraries {
 
 pub enum Object<'a> {
     Bytes(Cow<'a, [u8]>),
+    /// By its absolute path, which cannot be taken for an option.
     File(PathBuf),
 }
 
-/// Gives the program's bytes. Of two definitions of a symbol, the earlier object's is kept.
-pub fn link(target: Target, options: &Options, objects: &[Object], libraries: &Libraries) -> Result<Vec<u8>> {
+/// A program in a temporary folder.
+pub struct Linked {
+    pub file: PathBuf,
+    _folder: TempDir,
+}
+
+/// Of two definitions of a symbol, the earlier object's is kept.
+pub fn link(target: Target, options: &Options, objects: &[Object], libraries: &Libraries) -> Result<Linked> {
     let linker = linker(target, options)?;
     let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
     let output = folder.path().join("program");
@@ -69,7 +77,10 @@ pub fn link(target: Target, options: &Options, objects: &[Object], libraries: &L
     let job = Job { target, options, libraries, linker: &linker };
     job.add_arguments(&mut command);
     job.run(command.arg("-o").arg(&output))?;
-    Ok(fs::read(&output).map_err(|_| job.explain("it wrote no program"))?)
+    if !output.is_file() {
+        return Err(job.explain("it wrote no program").into());
+    }
+    Ok(Linked { file: output, _folder: folder })
 }
 
 /// The files that stand for `libraries` on this machine, for a process to load. Linker scripts are among them, and are

@@ -16,7 +16,7 @@ use dino_nir::PkgId;
 use dino_resolve::{Parsed, Sources};
 use rustc_hash::FxHashMap;
 
-use self::ahead::{Ahead, likely_modules};
+use self::ahead::{Lookahead, likely_modules};
 pub use self::kept::{Edited, Kept};
 use self::tree::Tree;
 use crate::builtins::{self, Builtins};
@@ -35,8 +35,7 @@ pub struct Modules {
     builtins: Rc<Builtins>,
     sources: RefCell<SourceMap>,
     parsed: RefCell<FxHashMap<(PkgId, PathBuf), Option<Parsed>>>,
-    /// The files that may be asked for, and are no input of the build until they are.
-    ahead: RefCell<FxHashMap<(PkgId, PathBuf), Option<Arc<Ahead>>>>,
+    ahead: Lookahead,
     owners: RefCell<FxHashMap<FileId, PkgId>>,
     inputs: RefCell<Inputs>,
     edited: Option<Edited>,
@@ -63,7 +62,7 @@ impl Modules {
             builtins,
             sources: RefCell::default(),
             parsed: RefCell::default(),
-            ahead: RefCell::default(),
+            ahead: Lookahead::default(),
             owners: RefCell::default(),
             inputs: RefCell::default(),
             edited: None,
@@ -94,6 +93,11 @@ impl Modules {
     /// Starts to parse all files of the package on other cores, for a command that will need each.
     pub fn parse_ahead(&self, package: PkgId) {
         self.files(package).into_iter().for_each(|file| self.start_parsing(package, file));
+    }
+
+    /// Says that only the code of the files that [`Sources::expect`] names is likely to be checked.
+    pub fn expect_few(&self) {
+        self.ahead.follow_only_leads();
     }
 
     /// The packages whose files are on disk.
@@ -220,7 +224,7 @@ impl Modules {
     fn read(&self, package: PkgId, file: &Path) -> Option<Parsed> {
         let tree = self.tree(package)?;
         let Some(edited) = &self.edited else {
-            let ahead = self.ahead.borrow().get(&(package, file.to_owned())).cloned().flatten();
+            let ahead = self.ahead.get(&(package, file.to_owned()));
             let read = ahead.map(|ahead| (ahead.parsed(), ahead.opened.digest));
             let (parsed, digest) = read.or_else(|| self.open(package, file).map(|it| (it.parse(), it.digest))).unzip();
             // One that cannot be read is neither there nor absent.
@@ -241,9 +245,9 @@ impl Modules {
         let Some(tree) = self.tree(package).filter(|_| self.edited.is_none()) else { return };
         let key = (package, file);
         if !self.parsed.borrow().contains_key(&key) {
-            self.ahead.borrow_mut().entry(key).or_insert_with_key(|(_, file)| {
+            self.ahead.start(key, |(_, file)| {
                 let is_file = tree.folder.as_ref().is_none_or(|folder| folder.join(file).is_file());
-                is_file.then(|| self.open(package, file)).flatten().map(Ahead::start)
+                is_file.then(|| self.open(package, file)).flatten()
             });
         }
     }
@@ -305,16 +309,18 @@ impl Sources for Modules {
             return known.clone();
         }
         let parsed = self.read(package, &key.1);
+        let is_followed = tree.folder.is_some() && self.edited.is_none() && self.ahead.follows(&key);
         self.parsed.borrow_mut().insert(key, parsed.clone());
-        for file in parsed.iter().filter(|_| tree.folder.is_some() && self.edited.is_none()) {
-            likely_modules(&file.ast, path).iter().for_each(|module| self.expect(package, module));
-        }
+        let likely = parsed.iter().filter(|_| is_followed).flat_map(|parsed| likely_modules(&parsed.ast, path));
+        likely.filter_map(|module| tree.file_of(&module)).for_each(|file| self.start_parsing(package, file));
         parsed
     }
 
     fn expect(&self, package: PkgId, path: &[Name]) {
-        let file = self.tree(package).and_then(|tree| tree.file_of(path));
-        file.into_iter().for_each(|file| self.start_parsing(package, file));
+        if let Some(file) = self.tree(package).and_then(|tree| tree.file_of(path)) {
+            self.ahead.add_lead((package, file.clone()));
+            self.start_parsing(package, file);
+        }
     }
 
     fn is_program(&self, package: PkgId) -> bool {

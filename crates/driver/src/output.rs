@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::digest::Digest;
+use crate::parallel;
 use crate::report::{Result, io_error};
 
 /// Of the files that are being written, and of those that a killed build has left.
@@ -25,6 +26,20 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
     Ok(())
 }
 
+/// As [`write`], for a program in a temporary file, which is moved if it can be. Gives its digest.
+pub fn install(program: &Path, path: &Path) -> Result<Digest> {
+    let unreadable = |error| io_error("read", program, &error);
+    parallel::start_threads();
+    let (digest, before) = rayon::join(|| Digest::of_file(program), || content_of(path, Mode::Executable));
+    let digest = digest.map_err(unreadable)?;
+    let is_moved =
+        || !fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) && fs::rename(program, path).is_ok();
+    if before != Some(digest) && !(has_mode(program, Mode::Executable) && is_moved()) {
+        write(path, &fs::read(program).map_err(unreadable)?, Mode::Executable)?;
+    }
+    Ok(digest)
+}
+
 /// Replaces the contents of a user's file, which keeps its permissions and any symbolic link to it.
 pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize()?;
@@ -41,9 +56,16 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn holds(path: &Path, content: Digest, mode: Mode) -> bool {
-    let has_mode = |found: &fs::Metadata| mode == Mode::Data || found.permissions().mode() & 0o100 != 0;
-    fs::metadata(path).is_ok_and(|found| found.is_file() && has_mode(&found))
-        && fs::read(path).is_ok_and(|bytes| Digest::of_bytes(&bytes) == content)
+    content_of(path, mode) == Some(content)
+}
+
+fn content_of(path: &Path, mode: Mode) -> Option<Digest> {
+    has_mode(path, mode).then(|| Digest::of_file(path).ok()).flatten()
+}
+
+fn has_mode(path: &Path, mode: Mode) -> bool {
+    let fits = |found: fs::Metadata| found.is_file() && (mode == Mode::Data || found.permissions().mode() & 0o100 != 0);
+    fs::metadata(path).is_ok_and(fits)
 }
 
 /// Writes beside `path` and renames, making the folder if need be.

@@ -78,6 +78,7 @@ impl Rebuilder<'_> {
         let (revision, inputs, objects) = match kept {
             None => (Revision::from_nothing(workspace, libraries), Inputs::default(), BTreeMap::new()),
             Some(Kept { mut inputs, objects, record }) => {
+                session.modules.expect_few();
                 let files = self.timings.time("cache", || inputs.refresh()).ok_or(StartOver)?;
                 let module =
                     |file| workspace.watched.iter().find_map(|&it| Some((it, session.modules.module_at(it, file)?)));

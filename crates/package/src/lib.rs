@@ -35,7 +35,7 @@ pub struct Dependency {
 pub struct ObjectCode {
     pub target: String,
     pub compiler: String,
-    /// The object file. It is stored as it is, after the other fields.
+    /// In a form that only that compiler knows. It is stored as it is, after the other fields.
     #[serde(skip)]
     pub bytes: Vec<u8>,
     pub symbols: Vec<Symbol>,

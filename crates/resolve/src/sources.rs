@@ -27,7 +27,7 @@ pub trait Sources {
     /// The module's file, if it has one.
     fn parse(&self, package: PkgId, path: &[Name]) -> Option<Parsed>;
 
-    /// Says that the module's file is likely to be asked for soon.
+    /// Says that the module's file is about to be checked, so that it can be parsed on another core.
     fn expect(&self, _package: PkgId, _path: &[Name]) {}
 
     /// Every module that has a file, in any order.

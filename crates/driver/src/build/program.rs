@@ -87,8 +87,7 @@ impl Builder<'_> {
         libraries.candidates().for_each(|file| _ = inputs.read(&file));
         let program =
             self.timings.time("link", || link(self.settings.target, &self.settings.link, objects, libraries))?;
-        output::write(output, &program, Mode::Executable)?;
-        Ok((inputs, Digest::of_bytes(&program)))
+        Ok((inputs, self.timings.time("link", || output::install(&program.file, output))?))
     }
 
     /// Those of the manifests, and those that the code has `called`.

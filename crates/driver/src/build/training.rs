@@ -10,7 +10,6 @@ use dino_mir::Unit;
 
 use super::{Backend, Builder};
 use crate::link::{Libraries, Object, link};
-use crate::output::{self, Mode};
 use crate::report::{Result, io_error};
 use crate::runner::Runner;
 
@@ -19,17 +18,16 @@ impl Builder<'_> {
     pub(super) fn train(&self, unit: &Unit, libraries: &Libraries, args: &[OsString]) -> Result<Backend> {
         let (runner, mut backend) = (Runner::of(self.settings.target)?, self.settings.backend());
         let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
-        let [program, counts] = ["program", "counts"].map(|name| folder.path().join(name));
+        let counts = folder.path().join("counts");
         backend.options.feedback = Feedback::Collect(counts.as_os_str().as_bytes().to_vec());
         let object = self.timings.time("codegen", || backend.emit(unit, Output::Object));
         let objects = [Object::Bytes(object.into())];
         let linked =
             self.timings.time("link", || link(self.settings.target, &self.settings.link, &objects, libraries))?;
-        output::write(&program, &linked, Mode::Executable)?;
 
         self.terminal.progress("Profiling", &self.project.packages[self.project.root()]);
-        let run = || runner.command(&program).args(args).stdout(Stdio::null()).status();
-        let status = self.timings.time("profile", run).map_err(|error| io_error("run", &program, &error))?;
+        let run = || runner.command(&linked.file).args(args).stdout(Stdio::null()).status();
+        let status = self.timings.time("profile", run).map_err(|error| io_error("run", &linked.file, &error))?;
         let refuse = |why: String, help: &str| {
             Diagnostic::error(Code::Io, format!("the run for `--profile-with` {why}, so nothing was built")).help(help)
         };

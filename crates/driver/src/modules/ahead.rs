@@ -1,29 +1,62 @@
 //! Parsing files on other cores before they are asked for.
 
+use std::cell::RefCell;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use dino_arena::Name;
+use dino_nir::PkgId;
 use dino_resolve::Parsed;
 use dino_syntax::ast::{self, ExprKind, ItemKind, UseKind, UseTree};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Opened;
 use crate::parallel;
 
-pub(super) struct Ahead {
+type Key = (PkgId, PathBuf);
+
+/// The files that may be asked for, and are no input of the build until they are.
+#[derive(Default)]
+pub(super) struct Lookahead {
+    started: RefCell<FxHashMap<Key, Option<Arc<Parsing>>>>,
+    /// The files whose mentions of others are followed. If absent, all are.
+    leads: RefCell<Option<FxHashSet<Key>>>,
+}
+
+pub(super) struct Parsing {
     pub opened: Opened,
     parsed: OnceLock<Parsed>,
 }
 
-impl Ahead {
-    pub fn start(opened: Opened) -> Arc<Self> {
-        let ahead = Arc::new(Self { opened, parsed: OnceLock::new() });
-        let shared = ahead.clone();
-        parallel::start_threads();
-        rayon::spawn(move || drop(shared.parsed()));
-        ahead
+impl Lookahead {
+    pub fn start(&self, file: Key, open: impl FnOnce(&Key) -> Option<Opened>) {
+        self.started.borrow_mut().entry(file).or_insert_with_key(|file| {
+            let parsing = Arc::new(Parsing { opened: open(file)?, parsed: OnceLock::new() });
+            let shared = parsing.clone();
+            parallel::start_threads();
+            rayon::spawn(move || drop(shared.parsed()));
+            Some(parsing)
+        });
     }
 
+    pub fn get(&self, file: &Key) -> Option<Arc<Parsing>> {
+        self.started.borrow().get(file)?.clone()
+    }
+
+    pub fn follow_only_leads(&self) {
+        self.leads.borrow_mut().get_or_insert_default();
+    }
+
+    pub fn add_lead(&self, file: Key) {
+        self.leads.borrow_mut().as_mut().map(|leads| leads.insert(file));
+    }
+
+    pub fn follows(&self, file: &Key) -> bool {
+        self.leads.borrow().as_ref().is_none_or(|leads| leads.contains(file))
+    }
+}
+
+impl Parsing {
     /// It waits for another core, or does the work itself if none has begun.
     pub fn parsed(&self) -> Parsed {
         self.parsed.get_or_init(|| self.opened.parse()).clone()
