@@ -125,7 +125,7 @@ impl Emitter<'_, '_> {
         self.code.enter(stay)
     }
 
-    fn is_float(&self, ty: Ty) -> bool {
+    pub(super) fn is_float(&self, ty: Ty) -> bool {
         matches!(self.kind(ty), TyKind::Number(Number::Real | Number::F32))
     }
 }

@@ -35,6 +35,7 @@ impl Emitter<'_, '_> {
                 let same = self.same(this, &params[1]);
                 self.bool(same)
             }
+            Protocol::Eq if self.is_optional_word(this.ty) => self.equal_optional_words(this, &params[1]),
             Protocol::Eq => {
                 self.for_parts(this, types.bool, |emit, parts| emit.equal(&methods, parts, this, &params[1]))?
             }
@@ -56,6 +57,25 @@ impl Emitter<'_, '_> {
 
     fn is_plain_enum(&mut self, ty: Ty) -> bool {
         matches!(&self.layout(ty).form, Form::Sum(sum) if sum.variants.iter().all(|variant| variant.fields.is_empty()))
+    }
+
+    /// Whether it is a `bool?`, a `char?` or an integer that may be nil.
+    fn is_optional_word(&mut self, ty: Ty) -> bool {
+        let [word, nil] = self.kind(ty).members(ty)[..] else { return false };
+        let is_word =
+            matches!(self.kind(word), TyKind::Bool | TyKind::Char | TyKind::Number(_)) && !self.is_float(word);
+        is_word && nil == self.cx.types.nil
+    }
+
+    /// With no branch, since whether a flag or a cell is set can seldom be predicted.
+    fn equal_optional_words(&mut self, left: &Value, right: &Value) -> Value {
+        let [(left_is_nil, left), (right_is_nil, right)] =
+            [left, right].map(|value| (self.is_variant(value, 1), self.payload(value, 0, 0).scalar()));
+        let have_one_tag = self.code.compare(Comparison::Eq, left_is_nil, right_is_nil);
+        let have_one_word = self.code.compare(Comparison::Eq, left, right);
+        let agree = self.code.binary(BinaryOp::Or, left_is_nil, have_one_word);
+        let equal = self.code.binary(BinaryOp::And, have_one_tag, agree);
+        self.bool(equal)
     }
 
     fn for_parts(
