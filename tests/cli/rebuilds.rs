@@ -224,3 +224,52 @@ fn an_object_that_has_left_the_cache_is_made_again() {
     assert!(objects.map(|entry| std::fs::remove_file(entry.path()).unwrap()).count() > LAYERS.len());
     project.edit("lower", "10", "11").prints("25\n");
 }
+
+#[test]
+fn a_block_that_only_a_search_for_another_method_reads_has_its_errors_found() {
+    let types = "t: struct P {x: int} struct Q {y: int} impl Q { fn to_str(self) { \"q\" } }";
+    let project = Project::built(&["main: fn main() { print(t::P {x: 1}); }", types], "P {x: 1}\n");
+    project.edit("t", "y: int", "y: itn").again("run").fails_with("unresolved-name");
+}
+
+#[test]
+fn a_lone_file_drops_a_module_that_it_no_longer_uses() {
+    let sandbox = Sandbox::with("m.dino", "fn main() { a::f(); } #[test] fn own() {}");
+    sandbox.write("a.dino", "fn f() {} #[test] fn other() { panic(\"it has run\"); }");
+    sandbox.dinoc("test m.dino").exits(1);
+    sandbox.dinoc("check m.dino").succeeds();
+    sandbox.write("m.dino", "fn main() {} #[test] fn own() {}");
+    sandbox.write("a.dino", "fn f() { } #[test] fn other() { panic(\"it has run\"); }");
+    sandbox.dinoc("test m.dino").succeeds();
+    assert_eq!(sandbox.dinoc("check m.dino --quiet").succeeds().stderr, "");
+}
+
+#[test]
+fn a_method_that_only_the_tests_call_stays_used() {
+    let project =
+        Project::of(&["main: struct P {} impl P { fn only(self) {} } fn make() { P {} } fn main() { make(); }"]);
+    project.0.write("app/tests/t.dino", "#[test] fn calls() { app::make().only(); }");
+    project.0.dinoc("check app").succeeds();
+    assert!(!project.edit("main", "make();", "make(); print(1);").again("check").succeeds().stderr.contains("warning"));
+}
+
+#[test]
+fn what_depends_on_the_order_of_lowering_is_not_kept() {
+    let files = [
+        "main: struct P<T> {x: T, next: P<[T]>?} fn main() { a::f(); b::f(); }",
+        "a: fn f() { let p = package::P {x: 1, next: nil}; }",
+        "b: fn f() { let p = package::P {x: [[1]], next: nil}; }",
+    ];
+    Project::built(&files, "")
+        .edit("b", "fn", "\nfn")
+        .prints("")
+        .says("kept no record, since it has a type that grows");
+}
+
+#[test]
+fn a_function_in_a_block_takes_no_path_from_a_method() {
+    let files =
+        ["main: fn main() { print(a::T::make()); }", "a: fn T() {} struct T {} impl T { fn make() -> int { 1 } }"];
+    let project = Project::built(&files, "1\n");
+    project.edit("a", "T() {}", "T() { fn make() -> int { 2 } }").prints("1\n");
+}

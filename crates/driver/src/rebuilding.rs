@@ -24,6 +24,8 @@ pub struct Rebuilder<'a> {
     /// Of all that the work depends on, but for the source files.
     pub key: Digest,
     pub libraries: Rc<[Rc<Summary>]>,
+    /// Whether the work takes in each file that has been read, as `check` and `test` do for a lone file.
+    pub takes_files_read: bool,
     pub options: Options,
     pub timings: &'a Timings,
 }
@@ -40,7 +42,7 @@ pub struct Attempt<'c, 's> {
 }
 
 pub enum Stop {
-    StartOver,
+    StartOver(StartOver),
     Failed(Report),
 }
 
@@ -58,11 +60,17 @@ impl Rebuilder<'_> {
         start: impl Fn() -> Session,
         work: impl Fn(&mut Attempt) -> Result<T, Stop>,
     ) -> Result<(T, Inputs)> {
-        let kept = self.timings.time("cache", || self.cache.get_value(self.key));
+        let kept = self.timings.time("cache", || self.cache.get_value::<Option<Kept>>(self.key).flatten());
+        let lines = self.timings.lines();
         match kept.map(|kept| self.attempt(start(), Some(kept), &work)) {
-            Some(Ok(done)) => Ok(done),
-            Some(Err(_)) | None => self.attempt(start(), None, &work).map_err(Stop::into_report),
+            Some(Ok(done)) => return Ok(done),
+            Some(Err(stop)) => {
+                let StartOver(reason) = if let Stop::StartOver(reason) = stop { reason } else { StartOver::ERROR };
+                self.timings.replace_lines(lines, || format!("started over, since {reason}"));
+            }
+            None => {}
         }
+        self.attempt(start(), None, &work).map_err(Stop::into_report)
     }
 
     fn attempt<T>(
@@ -74,15 +82,17 @@ impl Rebuilder<'_> {
         let on_disk = session.modules.on_disk().filter(|package| session.resolver.is_source(*package));
         let workspace =
             Workspace { resolver: &session.resolver, sources: &*session.modules, watched: on_disk.collect() };
-        let libraries = self.libraries.clone();
+        let (libraries, files_read) = (self.libraries.clone(), || session.resolver.modules_read(session.package).len());
+        let files_used = self.takes_files_read.then(|| session.all_items()).map(|_| files_read());
         let (revision, inputs, objects) = match kept {
             None => (Revision::from_nothing(workspace, libraries), Inputs::default(), BTreeMap::new()),
             Some(Kept { mut inputs, objects, record }) => {
                 session.modules.expect_few();
-                let files = self.timings.time("cache", || inputs.refresh()).ok_or(StartOver)?;
+                let files = self.timings.time("cache", || inputs.refresh()).ok_or(StartOver::OTHER_FILES)?;
                 let module =
                     |file| workspace.watched.iter().find_map(|&it| Some((it, session.modules.module_at(it, file)?)));
-                let edited: Vec<_> = files.iter().map(|file| module(file)).collect::<Option<_>>().ok_or(StartOver)?;
+                let edited: Vec<_> =
+                    files.iter().map(|file| module(file)).collect::<Option<_>>().ok_or(StartOver::OTHER_FILES)?;
                 let revise = || Revision::after_edits(workspace, libraries, record, &edited);
                 (self.timings.time("check", revise)?, inputs, objects)
             }
@@ -90,13 +100,18 @@ impl Rebuilder<'_> {
         let checker = Checker::building_on(&session.resolver, self.options, revision.earlier());
         let mut attempt = Attempt { session: &session, checker: &checker, revision, objects, is_kept: true };
         self.timings.time("check", || attempt.revision.clear_affected(&checker));
+        if files_used.is_some_and(|used| used != files_read()) {
+            return Err(StartOver::OTHER_FILES.into());
+        }
         let outcome = work(&mut attempt)?;
 
         let Attempt { revision, objects, is_kept, .. } = attempt;
-        let record = self.timings.time("cache", || is_kept.then(|| revision.into_record(&checker)).flatten());
-        let inputs = inputs.joined(session.modules.inputs()).ok_or(StartOver)?;
+        let record = self.timings.time("cache", || is_kept.then(|| revision.into_record(&checker)));
+        let inputs = inputs.joined(session.modules.inputs()).ok_or(StartOver("a file was saved during the build"))?;
         if let Some(record) = record {
-            let kept = Kept { inputs: inputs.clone(), objects, record };
+            let record = record
+                .inspect_err(|StartOver(reason)| self.timings.count(|| format!("kept no record, since {reason}")));
+            let kept = record.ok().map(|record| Kept { inputs: inputs.clone(), objects, record });
             self.timings.time("cache", || self.cache.put_value(self.key, &kept));
             std::mem::forget(kept);
         }
@@ -139,8 +154,8 @@ impl Attempt<'_, '_> {
             found.extend(checker.warnings(|item| item.package == session.package));
         }
         found.extend(session.take_diagnostics(checker));
-        if found.iter().any(Diagnostic::is_error) {
-            self.revision.require_whole()?;
+        if found.iter().any(Diagnostic::is_error) && !self.revision.is_from_nothing() {
+            return Err(StartOver::ERROR);
         }
         Ok((calls, session.resolver.to_show(&[session.package], found)))
     }
@@ -150,14 +165,14 @@ impl Stop {
     fn into_report(self) -> Report {
         match self {
             Self::Failed(report) => report,
-            Self::StartOver => unreachable!("a build from nothing has no record that could fail it"),
+            Self::StartOver(StartOver(reason)) => unreachable!("a build from nothing has stopped, since {reason}"),
         }
     }
 }
 
 impl From<StartOver> for Stop {
-    fn from(_: StartOver) -> Self {
-        Self::StartOver
+    fn from(reason: StartOver) -> Self {
+        Self::StartOver(reason)
     }
 }
 

@@ -34,6 +34,17 @@ impl Timings {
         self.counts.borrow_mut().extend(self.is_wanted.then(line));
     }
 
+    /// How many [`Timings::count`] has added.
+    pub fn lines(&self) -> usize {
+        self.counts.borrow().len()
+    }
+
+    /// Puts one in the place of all from the `first` on, which were about work that has come to nothing.
+    pub fn replace_lines(&self, first: usize, line: impl FnOnce() -> String) {
+        self.counts.borrow_mut().truncate(first);
+        self.count(line);
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.start.elapsed()
     }

@@ -44,6 +44,8 @@ pub struct Module {
     pub libraries: BTreeSet<(Symbol, Name)>,
     /// Whether C is given any function of the user's to call.
     pub has_callbacks: bool,
+    /// Whether a type's description was cut off, at a depth that depends on which was described first.
+    pub has_endless_types: bool,
     /// For a debugger: types by their ids, and globals by their statics.
     pub types: FxHashMap<Symbol, Type>,
     pub globals: FxHashMap<Symbol, Label>,
@@ -119,6 +121,7 @@ impl Module {
             library_calls: Vec::new(),
             libraries: BTreeSet::new(),
             has_callbacks: false,
+            has_endless_types: false,
             types,
             globals,
         }

@@ -46,8 +46,8 @@ pub struct Assembled {
     pub units: Vec<(Unit, Vec<Name>)>,
     /// For each of their pieces, all that its callers rely on besides its signature.
     pub conventions: FxHashMap<Piece, u8>,
-    /// If not, the units are right only if they are the whole program, and are of no use to another build.
-    pub are_separable: bool,
+    /// Why the units are right only as the whole program, and are of no use to another build, if that is so.
+    pub inseparable: Option<&'static str>,
 }
 
 impl<'p> Piecemeal<'p> {
@@ -73,7 +73,10 @@ impl<'p> Piecemeal<'p> {
         let symbols_of =
             |pieces: &[Piece]| Vec::from_iter(pieces.iter().flat_map(|piece| &self.pieces[piece]).copied());
         module.roots = units.iter().flat_map(|(_, pieces)| symbols_of(pieces)).collect();
-        let are_separable = settle_conventions(&mut module);
+        let inseparable = match settle_conventions(&mut module) {
+            true => module.has_endless_types.then_some("it has a type that grows without end"),
+            false => Some("it has a callback or a `#[no_alloc]` function"),
+        };
         passes::check(&mut module, request)?;
         passes::finish(&mut module, request);
         let convention = |piece: &Piece| {
@@ -82,7 +85,7 @@ impl<'p> Piecemeal<'p> {
         };
         let conventions = units.iter().flat_map(|(_, pieces)| pieces).map(convention).collect();
         let units = units.iter().map(|(name, pieces)| unit(&mut module, request, name, symbols_of(pieces))).collect();
-        Ok(Assembled { units, conventions, are_separable })
+        Ok(Assembled { units, conventions, inseparable })
     }
 
     fn add(&mut self, piece: Piece, symbols: Vec<Symbol>) -> Needs {
@@ -104,6 +107,7 @@ impl<'p> Piecemeal<'p> {
 
 /// A `#[no_alloc]` function has no shadow stack to hand on, and neither has C when it calls back at a time of its own
 /// choosing. With either, each function takes one only if it needs it, which depends on the whole program.
+/// Gives whether it has neither.
 fn settle_conventions(module: &mut Module) -> bool {
     let mut defined = module.routines.values().filter(|routine| routine.function.body.is_some());
     let are_fixed = !module.has_callbacks && defined.all(|routine| routine.kind != RoutineKind::NoAllocUntilPanic);

@@ -48,14 +48,18 @@ impl Calls {
             && checks.iter().filter(|(_, check)| check.is_generic).count() > MAX_INSTANCES_PER_CALL;
         // They decide what is precompiled.
         let has_other_traits = traits != graph.traits && !graph.units.is_empty();
-        let needs_whole =
-            is_script_used_elsewhere(graph, &checks) || order(graph, instances.names(), &globals).is_none();
+        let (is_script_used_elsewhere, has_cycle) =
+            (is_script_used_elsewhere(graph, &checks), order(graph, instances.names(), &globals).is_none());
         graph.traits = traits;
-        if (may_pass_limit || has_other_traits) && !revision.is_from_nothing() {
-            return Err(StartOver);
+        match () {
+            () if revision.is_from_nothing() => {}
+            () if has_cycle => return Err(StartOver::ERROR),
+            () if may_pass_limit => return Err(StartOver("it may have too many instances")),
+            () if has_other_traits => return Err(StartOver("it links other parts of `std`")),
+            () => {}
         }
-        if needs_whole {
-            revision.require_whole()?;
+        if is_script_used_elsewhere {
+            revision.require_whole("code outside the script reaches its variables")?;
         }
         let warnings = warned.map(|package| warnings(revision, instances, package)).transpose()?;
         Ok(Self { traits, warnings: warnings.unwrap_or_default(), globals })
@@ -92,7 +96,7 @@ impl Walk<'_, '_, '_> {
             let search = &mut self.checker.search();
             search.reach_root(instance);
             // The instances of a wrong program may have no end.
-            (!search.has_reported()).then_some(()).ok_or(StartOver)?;
+            (!search.has_reported()).then_some(()).ok_or(StartOver::ERROR)?;
         }
         let solved = instances.instance(instance);
         let item = solved.item();
@@ -182,7 +186,7 @@ fn warnings(revision: &mut Revision, instances: &Instances, package: PkgId) -> R
     }
     // Nothing says whether a build from nothing would still infer an item that has no instance.
     if !unused.is_empty() {
-        revision.require_whole()?;
+        revision.require_whole("a function that is never called has a warning")?;
     }
     found.extend(unused.iter().filter_map(|item| of_items.remove(item)).flatten());
     Ok(distinct_warnings(names, found))

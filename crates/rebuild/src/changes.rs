@@ -147,7 +147,7 @@ impl Spreading<'_> {
         if self.changes.states[file].has_changed_wholly {
             return;
         }
-        let File { path, outline, .. } = &self.files[file];
+        let File { package, path, outline, .. } = &self.files[file];
         let Some(own_name) = path.last().map(Name::as_str) else {
             self.changes.states.iter_mut().for_each(|state| state.has_changed_wholly = true);
             return (0..self.changes.states.len()).for_each(|any| self.affect(any));
@@ -155,6 +155,12 @@ impl Spreading<'_> {
         self.changes.states[file].has_changed_wholly = true;
         self.affect(file);
         let declared = outline.declarations.iter().filter_map(|declaration| declaration.name);
-        self.change(file, declared.chain([own_name, "super"].map(Word::of)).map(Some));
+        self.change(file, declared.chain([Word::of(own_name)]).map(Some));
+        // These may say `super` for it.
+        for &other in &self.audiences.of_file[file] {
+            if self.files[other].package == *package && self.files[other].path.starts_with(path) {
+                self.change_wholly(other);
+            }
+        }
     }
 }

@@ -49,8 +49,9 @@ pub fn units(
         Ok(assembled) => assembled,
         Err(errors) => return Ok(Err(errors)),
     };
-    if !assembled.are_separable || has_stale_callers(revision, &pieces, &assembled.conventions) {
-        revision.require_whole()?;
+    assembled.inseparable.into_iter().try_for_each(|reason| revision.require_whole(reason))?;
+    if has_stale_callers(revision, &pieces, &assembled.conventions) {
+        return Err(StartOver("a function of `std` is called in another way"));
     }
     let graph = &mut revision.graph;
     graph.units.retain(|unit, _| members.contains_key(unit));
@@ -98,7 +99,7 @@ impl Start {
                 Roots::Program(_) => calls.globals.clone(),
                 _ => with_own_code(&mut revision.graph, instances, &called_by(entry)),
             };
-            globals.push(order(&revision.graph, instances.names(), &reaching).ok_or(StartOver)?);
+            globals.push(order(&revision.graph, instances.names(), &reaching).ok_or(StartOver::NOT_FOUND)?);
             called.push(own);
         }
         let tests = if let Roots::Tests(tests) = roots { tests } else { &[] };
@@ -166,7 +167,8 @@ impl Walk<'_, '_, '_> {
         let mut entries = Vec::from_iter(self.request.roots.entries().into_iter().cloned());
         let mut called = FxHashSet::default();
         for (entry, globals) in entries.iter_mut().zip(&self.start.globals) {
-            entry.globals = globals.iter().map(|global| names.find(*global)).collect::<Option<_>>().ok_or(StartOver)?;
+            entry.globals =
+                globals.iter().map(|global| names.find(*global)).collect::<Option<_>>().ok_or(StartOver::NOT_FOUND)?;
             called
                 .extend(called_by(entry).into_iter().chain(entry.globals.iter().map(|it| instances.initializer(*it))));
         }

@@ -109,7 +109,7 @@ impl Graph {
             return Ok(*instance);
         }
         let found = self.nodes.get(&id).and_then(|node| node.instance.as_ref()?.unpack().find(instances));
-        found.filter(|instance| self.id_of(instances, *instance) == id).ok_or(StartOver)
+        found.filter(|instance| self.id_of(instances, *instance) == id).ok_or(StartOver::NOT_FOUND)
     }
 
     /// The node of an instance that is about to be checked or lowered. One that an edit has cleared is made again.

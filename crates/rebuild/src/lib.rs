@@ -39,6 +39,13 @@ pub struct Record {
     graph: Graph,
 }
 
-/// The record cannot tell what a build from nothing would do.
-#[derive(Debug, PartialEq, Eq)]
-pub struct StartOver;
+/// The record cannot tell what a build from nothing would do, for this reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StartOver(pub &'static str);
+
+impl StartOver {
+    pub const ERROR: Self = Self("there is an error");
+    pub const OTHER_FILES: Self = Self("it is made of other files");
+    /// No build from nothing meets this.
+    const NOT_FOUND: Self = Self("something that was kept is not found");
+}

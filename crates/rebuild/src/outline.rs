@@ -10,13 +10,14 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::Fingerprint;
-use crate::words::{Word, Words};
+use crate::words::{Word, Words, names_in};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outline {
     pub declarations: Vec<Declaration>,
     /// Of the whole file.
     pub words: Words,
+    /// Whether one of its modules has all the names of another file's.
     pub has_wildcard: bool,
     /// What its imports call things with `as`.
     pub aliases: Words,
@@ -41,10 +42,10 @@ impl Outline {
         reader
             .own_types
             .extend(items.clone().filter(|item| is_type(item)).flat_map(|item| item.kind.name()).map(|it| it.name));
-        let mut declarations = Vec::from_iter(items.flat_map(|item| reader.declarations(item)));
+        let mut declarations = Vec::from_iter(items.clone().flat_map(|item| reader.declarations(item)));
         if file.root.script.is_some() {
             // Its statements lie between the items, and may have blocks with items of their own.
-            let is_plain = reader.in_blocks.is_empty();
+            let is_plain = items.clone().map(|item| reader.inside(item).len()).sum::<usize>() == reader.in_blocks.len();
             let (name, surface) = if is_plain { (Some(Word::of("main")), "") } else { (None, text) };
             declarations.push(Declaration::new(name, &[surface], 0..u32::MAX));
         }
@@ -57,8 +58,8 @@ impl Outline {
         let alias = |kind: &&UseKind| if let UseKind::Single { alias } = kind { *alias } else { None };
         Self {
             declarations,
-            words: Words::in_texts([text]),
-            has_wildcard: imports.iter().any(|kind| matches!(kind, UseKind::Wildcard(_))),
+            words: names_in(text).map(Word::of).collect(),
+            has_wildcard: has_wildcard(file, &file.root.items, 0),
             aliases: imports.iter().filter_map(alias).map(|alias| Word::of(&alias.name)).collect(),
         }
     }
@@ -86,8 +87,12 @@ impl Outline {
 
 impl Declaration {
     fn new(name: Option<Word>, texts: &[&str], range: Range<u32>) -> Self {
-        let (surface, mentions) = (Fingerprint::of(&texts), Words::in_texts(texts.iter().copied()));
-        Self { name, surface, mentions, is_import: false, range }
+        let mut mentions = Vec::from_iter(texts.iter().copied().flat_map(names_in).map(Word::of));
+        // Where it is declared, its own name stands for nothing else.
+        if let Some(own) = mentions.iter().position(|word| Some(*word) == name) {
+            mentions.swap_remove(own);
+        }
+        Self { name, surface: Fingerprint::of(&texts), mentions: Words::from_iter(mentions), is_import: false, range }
     }
 }
 
@@ -180,6 +185,22 @@ fn in_blocks(file: &ast::File) -> Vec<&Item> {
     let mut found = Vec::from_iter(inner.filter(|item| is_type(item) || matches!(item.kind, ItemKind::Impl(_))));
     found.sort_by_key(|item| item.span.start);
     found
+}
+
+/// Among items that are inside `depth` levels of `mod`.
+fn has_wildcard(file: &ast::File, items: &[ItemId], depth: usize) -> bool {
+    items.iter().any(|item| match &file[*item].kind {
+        ItemKind::Module { module, .. } => deep(|| has_wildcard(file, &module.items, depth + 1)),
+        ItemKind::Use(tree) => {
+            let mut found = false;
+            each_import(tree, &mut Vec::new(), &mut |path, kind| {
+                let stays_in_file = path.len() <= depth && path.iter().all(|name| *name == "super");
+                found |= matches!(kind, UseKind::Wildcard(_)) && !stays_in_file;
+            });
+            found
+        }
+        _ => false,
+    })
 }
 
 fn is_type(item: &Item) -> bool {

@@ -27,7 +27,7 @@ enum Standing {
     OnRecord,
     FromNothing,
     /// From nothing, and so must the next build be.
-    LeavesNoRecord,
+    LeavesNoRecord(StartOver),
 }
 
 impl<'s> Revision<'s> {
@@ -48,7 +48,7 @@ impl<'s> Revision<'s> {
         edited.iter().for_each(|(package, path)| files.workspace.sources.expect(*package, path));
         for (package, path) in edited {
             let module = files.find(*package, path).and(files.workspace.resolver.file_module(*package, path));
-            let (file, before) = files.outline(module.ok_or(StartOver)?);
+            let (file, before) = files.outline(module.ok_or(StartOver::OTHER_FILES)?);
             differences.push((file, before.differences(&files.list[file].outline)));
         }
         let audiences = Audiences::of(&files.list);
@@ -79,11 +79,15 @@ impl<'s> Revision<'s> {
                 let (changed, others) = answers::ask_again(&mut self.files, file, &self.changes, checker);
                 changed.into_iter().for_each(|item| self.change(item));
                 suppliers.extend(others);
+                self.read_impl_blocks(file, checker);
             }
-            while let Some(changed) =
-                suppliers.iter().position(|it| it.supplied.iter().any(|ty| self.changes.has_changed(*ty)))
-            {
-                self.change(suppliers.swap_remove(changed).item);
+            loop {
+                let has_changed = |it: &mut Supplier| it.supplied.iter().any(|ty| self.changes.has_changed(*ty));
+                let changed = Vec::from_iter(suppliers.extract_if(.., has_changed));
+                if changed.is_empty() {
+                    break;
+                }
+                changed.into_iter().for_each(|supplier| self.change(supplier.item));
             }
             affected = self.changes.take_affected();
         }
@@ -106,15 +110,16 @@ impl<'s> Revision<'s> {
         self.standing != Standing::OnRecord
     }
 
-    /// Says that the program has something which only a build from nothing gets right.
-    pub fn require_whole(&mut self) -> Result<(), StartOver> {
-        self.is_from_nothing().then(|| self.standing = Standing::LeavesNoRecord).ok_or(StartOver)
+    /// Says that the program has something which only a build from nothing gets right. Such a build goes on.
+    pub fn require_whole(&mut self, reason: &'static str) -> Result<(), StartOver> {
+        let reason = StartOver(reason);
+        self.is_from_nothing().then(|| self.standing = Standing::LeavesNoRecord(reason)).ok_or(reason)
     }
 
     /// After a build with no errors, once its [`crate::Calls`] have been followed.
-    pub fn into_record(mut self, checker: &Checker) -> Option<Record> {
-        if self.standing == Standing::LeavesNoRecord {
-            return None;
+    pub fn into_record(mut self, checker: &Checker) -> Result<Record, StartOver> {
+        if let Standing::LeavesNoRecord(reason) = self.standing {
+            return Err(reason);
         }
         self.files.add_all_read();
         answers::keep(&mut self.files, &self.changes, checker);
@@ -124,7 +129,15 @@ impl<'s> Revision<'s> {
             }
         }
         self.graph.nodes.retain(|_, node| !node.is_passing && (node.check.is_some() || node.code.is_some()));
-        Some(Record { files: self.files.list, graph: self.graph })
+        Ok(Record { files: self.files.list, graph: self.graph })
+    }
+
+    /// Looking for a method reads what each block with one of that name extends, so the errors there concern code that
+    /// has nothing to do with the block.
+    fn read_impl_blocks(&self, file: FileIndex, checker: &Checker) {
+        let (resolver, module) =
+            (self.files.workspace.resolver, self.files.workspace.module_of(&self.files.list[file]));
+        module.into_iter().flat_map(|file| resolver.modules_in_file(file)).for_each(|it| checker.read_impl_blocks(it));
     }
 
     fn affected(&self) -> Vec<FileIndex> {

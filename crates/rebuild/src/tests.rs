@@ -102,3 +102,13 @@ fn each_offset_has_the_name_of_its_declaration() {
     let expected = [Some("P"), Some("main"), Some("P"), None, Some("inner")];
     assert_eq!(["P {}", "print", "m(self", "n(self", "g()"].map(name_at), expected.map(|name| name.map(Word::of)));
 }
+
+#[test]
+fn names_that_many_files_have_carry_no_change_along_a_chain_of_imports() {
+    let file = |head: &str| format!("{head} fn run() {{}} mod tests {{ use super::*; #[test] fn first() {{}} }}");
+    let files = ["a: ", "b: use package::a;", "c: use package::b;"].map(file);
+    for (from, to) in [("first", "second"), ("run()", "run(n = 1)"), ("fn run", "use std::fs::*; fn run")] {
+        let found = affected(&files.each_ref().map(String::as_str), from, to);
+        assert_eq!(found, "b", "{to}");
+    }
+}

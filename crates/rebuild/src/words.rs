@@ -28,10 +28,6 @@ pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Words {
-    pub fn in_texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        texts.into_iter().flat_map(names_in).map(Word::of).collect()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = Word> {
         self.0.iter().copied()
     }

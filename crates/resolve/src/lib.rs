@@ -35,7 +35,9 @@ use std::sync::Arc;
 
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, FileId, Fix, LineColumn, Span};
-use dino_nir::{Body, Compiled, Def, DefId, Header, LangItem, Library, LocalId, ModuleVariables, Names, PkgId};
+use dino_nir::{
+    Body, Compiled, Def, DefId, DefKind, Header, LangItem, Library, LocalId, ModuleVariables, Names, PkgId,
+};
 use dino_syntax::ast;
 
 use definitions::{Definitions, Origin};
@@ -156,6 +158,12 @@ impl Resolver {
     /// Makes a REPL's module in a source package. Files of it that have not been asked for stay unknown from now on.
     pub fn open_prompt(&self, package: PkgId) -> Prompt<'_> {
         Prompt::open(&self.items, package)
+    }
+
+    /// The module that is a file, and the `mod`s in it.
+    pub fn modules_in_file(&self, file: DefId) -> Vec<DefId> {
+        let inside = self.defs.file_of(file).into_iter().flat_map(|file| file.defs());
+        std::iter::once(file).chain(inside.filter(|def| self.defs.def(*def).kind == DefKind::Module)).collect()
     }
 
     /// The module that a file is, if it has been read from source.

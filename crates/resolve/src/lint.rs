@@ -29,12 +29,13 @@ impl<'a> Lints<'a> {
 
     pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
         let items = Roots::new(self.items).all_items(package);
-        self.lint_items(package, &items, &self.used_items(package, &items, self.called_by_dependencies(package)))
+        self.lint_items(package, &items, &self.used_items(package, &items, self.called_by(package, |_| true)))
     }
 
     pub fn lint_apart(&self, package: PkgId) -> Option<Vec<Diagnostic>> {
         let items = Roots::new(self.items).all_items(package);
-        let used = self.used_items(package, &items, Vec::new());
+        let is_of_tests = |other| matches!(self.cx.defs.origin(other), Origin::Tests(_));
+        let used = self.used_items(package, &items, self.called_by(package, is_of_tests));
         let may_be_called = |item: &DefId| {
             let Some(block) = self.cx.defs.block_of(*item).filter(|_| !used.contains(item)) else { return false };
             self.cx.lookups.behind_aliases(block).is_none_or(|ty| ty.package != package || used.contains(&ty))
@@ -153,9 +154,11 @@ impl<'a> Lints<'a> {
         used
     }
 
-    fn called_by_dependencies(&self, package: PkgId) -> Vec<Name> {
-        let mut names = Vec::new();
-        for item in self.items.resolved().into_iter().filter(|it| it.package != package && !it.package.is_builtin()) {
+    /// The members that the resolved code of some other packages mentions.
+    fn called_by(&self, package: PkgId, counts: impl Fn(PkgId) -> bool) -> Vec<Name> {
+        let (mut names, is_caller) =
+            (Vec::new(), |other: PkgId| other != package && !other.is_builtin() && counts(other));
+        for item in self.items.resolved().into_iter().filter(|it| is_caller(it.package)) {
             self.each_mention(item, |mention| {
                 if let Mention::Member(name) = mention {
                     names.push(name);

@@ -82,7 +82,11 @@ impl UniquePaths {
         let entry = self.defs.is_growing(file.module).then(|| format!("#{}", file.first_def.0));
         let mut prefixes =
             FxHashMap::from_iter([(file.module, self.defs.shown_path(file.module) + &entry.unwrap_or_default())]);
-        for id in file.defs() {
+        // What is in a block comes last, so that editing a body changes no path that another file uses.
+        let has_body = |def| matches!(self.defs.def(def).kind, DefKind::Function | DefKind::Const | DefKind::Global);
+        let (in_blocks, others): (Vec<_>, Vec<_>) =
+            file.defs().partition(|def| self.defs.ancestry(*def).skip(1).any(has_body));
+        for id in others.into_iter().chain(in_blocks) {
             let def = self.defs.def(id);
             let parent = def.parent.expect("only a root module has no parent");
             let label = if def.kind == DefKind::Impl { self.target_label(file, id) } else { def.name };

@@ -18,6 +18,7 @@ use dino_hir::{Entry, InstanceId, InstanceKind};
 use dino_instances::check_main;
 use dino_items::{Catalog, Observer};
 use dino_nir::{DefId, Names};
+use dino_solver::Items as _;
 
 use crate::explain::trace::Trace;
 use crate::explain::{dump, short, signature};
@@ -115,6 +116,14 @@ impl<'n> Checker<'n> {
         search.report(self.instances.order_globals(&roots.all).cycles);
         search.report(misused_script_variables(&self.instances, &roots.all));
         roots.functions
+    }
+
+    /// Finds the errors in the types that a module's blocks extend.
+    pub fn read_impl_blocks(&self, module: DefId) {
+        let (catalog, solver) = (&self.instances.catalog, &mut self.instances.solver());
+        let members =
+            catalog.names.member_names(Some(module)).into_iter().flat_map(|it| catalog.names.members(module, it));
+        members.for_each(|member| drop(catalog.extended_type(solver, member)));
     }
 
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {

@@ -17,6 +17,7 @@ use crate::digest::Digest;
 use crate::inputs::Inputs;
 use crate::link::Object;
 use crate::parallel;
+use crate::project::Origin;
 use crate::rebuilding::{Attempt, Rebuilder, Stop};
 use crate::report::Result;
 use crate::session::Checked;
@@ -53,14 +54,16 @@ impl Builder<'_> {
             add_tests_folder(package, &session);
             session
         };
-        let ((generated, tests), inputs) = self.rebuilder("tests").run(start, |attempt| {
-            let (session, checker) = (attempt.session, attempt.checker);
-            let (tests, checked) = self.timings.time("check", || check_suite(package, session, checker))?;
-            let conclude = || attempt.conclude(&|item| traits_of(&session.resolver, item), false);
-            let (calls, found) = self.timings.time("check", conclude)?;
-            session.count_work(package, checker, self.timings);
-            Ok((self.generate_units(attempt, &checked, &session.judge_build(calls, found)?.0)?, tests))
-        })?;
+        let takes_files_read = matches!(package.origin, Origin::LoneFile(_));
+        let ((generated, tests), inputs) =
+            Rebuilder { takes_files_read, ..self.rebuilder("tests") }.run(start, |attempt| {
+                let (session, checker) = (attempt.session, attempt.checker);
+                let (tests, checked) = self.timings.time("check", || check_suite(package, session, checker))?;
+                let conclude = || attempt.conclude(&|item| traits_of(&session.resolver, item), false);
+                let (calls, found) = self.timings.time("check", conclude)?;
+                session.count_work(package, checker, self.timings);
+                Ok((self.generate_units(attempt, &checked, &session.judge_build(calls, found)?.0)?, tests))
+            })?;
         self.link_debug(generated, inputs, output).map(|(inputs, program)| (inputs, program, tests))
     }
 
@@ -79,6 +82,7 @@ impl Builder<'_> {
             cache: &self.cache,
             key: Digest::of(&("record", purpose, self.key(root))),
             libraries: self.summaries(root),
+            takes_files_read: false,
             options: self.settings.checker_options(),
             timings: self.timings,
         }
@@ -117,7 +121,10 @@ impl Builder<'_> {
             (None, Some(&key)) if links_in_place => Some((false, (key, Object::File(cache.file(key)?)))),
             (None, key) => Some((false, (*key?, Object::Bytes(cache.get(*key?)?.into())))),
         };
-        let made: Vec<_> = parallel::map(units, object).into_iter().collect::<Option<_>>().ok_or(StartOver)?;
+        let made: Vec<_> = parallel::map(units, object)
+            .into_iter()
+            .collect::<Option<_>>()
+            .ok_or(StartOver("an object has left the cache"))?;
         self.count_units(made.iter().filter(|(is_new, _)| *is_new).count(), made.len());
         Ok(made.into_iter().map(|(_, object)| object).unzip())
     }

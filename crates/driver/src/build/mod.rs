@@ -174,7 +174,7 @@ impl<'a> Builder<'a> {
         let (calls, found) = concluded?;
         // The resolver gives it only for a body that is read.
         if found.iter().any(|it| it.code == Code::HiddenVariable) {
-            attempt.revision.require_whole()?;
+            attempt.revision.require_whole("it has a `hidden-variable` warning")?;
         }
         session.count_work(&self.project.packages[id], checker, self.timings);
         let ((checked, calls), warnings) = session.judge_build(checked.zip(calls), found)?;

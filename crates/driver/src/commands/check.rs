@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use dino_diagnostics::Diagnostic;
 use dino_nir::{DefId, DefKind, Names};
+use dino_rebuild::StartOver;
 use dino_resolve::Sources;
 use dino_typeck::Checker;
 
@@ -33,7 +34,8 @@ impl Context {
         } else {
             let (cache, options) = (&Cache::of_project(&project), options(&args.source, None));
             let key = Digest::of(&("check", env!("DINO_COMPILER_IDENTITY"), project.digest(), options.max_passes));
-            let rebuilder = Rebuilder { cache, key, libraries: Rc::default(), options, timings: &self.timings };
+            let (libraries, takes_files_read) = (Rc::default(), matches!(package.origin, Origin::LoneFile(_)));
+            let rebuilder = Rebuilder { cache, key, libraries, takes_files_read, options, timings: &self.timings };
             rebuilder.run(start, |attempt| self.check_again(package, attempt))?.0
         };
         self.terminal.report(&report);
@@ -58,14 +60,14 @@ impl Context {
     fn check_again(&self, package: &Package, attempt: &mut Attempt) -> Result<Report, Stop> {
         let (session, checker, is_whole) = (attempt.session, attempt.checker, attempt.revision.is_from_nothing());
         let mut found = Vec::new();
-        // An error means starting over, and is likeliest in these. A lone file may no longer use them.
-        if !is_whole && !matches!(package.origin, Origin::LoneFile(_)) {
+        // An error means starting over, and is likeliest in these.
+        if !is_whole {
             let modules = attempt.revision.affected_modules().into_iter().filter(|it| it.package == session.package);
             let items = Vec::from_iter(modules.flat_map(|module| session.resolver.items_of_file(module)));
             self.timings.time("check", || checker.check_items(&items));
             found = session.take_diagnostics(checker);
             if found.iter().any(Diagnostic::is_error) {
-                return Err(Stop::StartOver);
+                return Err(StartOver::ERROR.into());
             }
         }
         self.check_all(session, checker, None);
@@ -76,7 +78,8 @@ impl Context {
             true => Some(session.resolver.lint(session.package)),
             false => session.resolver.lint_apart(session.package),
         };
-        let lints = self.timings.time("lint", lint).ok_or(Stop::StartOver)?;
+        let lints =
+            self.timings.time("lint", lint).ok_or(StartOver("a dependency may call a method that seems unused"))?;
         let found = [concluded, found, lints, session.take_diagnostics(checker)].concat();
         Ok(session.report(session.resolver.to_show(&[session.package], found)).unless_errors()?)
     }

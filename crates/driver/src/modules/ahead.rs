@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use dino_arena::Name;
+use dino_arena::{Name, deep};
 use dino_nir::PkgId;
 use dino_resolve::Parsed;
 use dino_syntax::ast::{self, ExprKind, ItemKind, UseKind, UseTree};
@@ -12,6 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Opened;
 use crate::parallel;
+
+/// Nothing deeper is guessed at, so that a long path costs no more than its length.
+const MAX_DEPTH: usize = 8;
 
 type Key = (PkgId, PathBuf);
 
@@ -82,7 +85,7 @@ pub(super) fn likely_modules(file: &ast::File, own: &[Name]) -> Vec<Vec<Name>> {
     let (mut modules, mut seen) = (Vec::new(), FxHashSet::default());
     for path in paths.iter().filter(|path| seen.insert(*path)) {
         let mut module = own.to_vec();
-        for name in path {
+        for name in path.iter().take(MAX_DEPTH) {
             match name.as_str() {
                 "package" => module.clear(),
                 "super" => _ = module.pop(),
@@ -101,7 +104,8 @@ pub(super) fn likely_modules(file: &ast::File, own: &[Name]) -> Vec<Vec<Name>> {
 fn add_imported(tree: &UseTree, mut path: Vec<Name>, paths: &mut Vec<Vec<Name>>) {
     path.extend(tree.path.iter().map(|segment| segment.name));
     match &tree.kind {
-        UseKind::Group(trees) => trees.items.iter().for_each(|inner| add_imported(inner, path.clone(), paths)),
+        UseKind::Group(_) if path.len() > MAX_DEPTH => {}
+        UseKind::Group(trees) => trees.items.iter().for_each(|inner| deep(|| add_imported(inner, path.clone(), paths))),
         UseKind::Single { .. } | UseKind::Wildcard(_) => paths.push(path),
     }
 }

@@ -107,6 +107,7 @@ impl Context<'_> {
             (name.matches(['<', '(', '[', '{', '|', '?']).count(), self.described.growth.entry(def).or_default());
         let (count, has_grown) = (sizes.len(), sizes.last() < Some(&size) || name.contains("..."));
         if has_grown && count == MAX_GROWTH {
+            self.module.has_endless_types = true;
             return None;
         }
         sizes.extend(has_grown.then_some(size));
