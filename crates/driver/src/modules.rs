@@ -2,6 +2,7 @@
 
 mod ahead;
 mod kept;
+mod opened;
 mod tree;
 
 use std::borrow::Cow;
@@ -11,16 +12,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use dino_arena::Name;
-use dino_diagnostics::{Diagnostic, FileId, LineColumn, SourceFile, SourceMap, Span};
+use dino_diagnostics::{FileId, LineColumn, SourceFile, SourceMap, Span};
 use dino_nir::PkgId;
 use dino_resolve::{Parsed, Sources};
 use rustc_hash::FxHashMap;
 
 use self::ahead::{Lookahead, likely_modules};
 pub use self::kept::{Edited, Kept};
+use self::opened::Opened;
 use self::tree::Tree;
 use crate::builtins::{self, Builtins};
-use crate::digest::Digest;
 use crate::inputs::{Depth, Inputs, read_source, source_files};
 use crate::project::{PROGRAM_ROOT, Package, TESTS_FOLDER};
 use crate::report::{io_error, shown};
@@ -39,15 +40,6 @@ pub struct Modules {
     owners: RefCell<FxHashMap<FileId, PkgId>>,
     inputs: RefCell<Inputs>,
     edited: Option<Edited>,
-}
-
-/// A file that has been read, and the reason if it cannot be parsed.
-struct Opened {
-    id: FileId,
-    file: Arc<SourceFile>,
-    error: Option<Diagnostic>,
-    /// Of its bytes, if it is on disk.
-    digest: Option<Digest>,
 }
 
 impl Modules {
@@ -86,7 +78,7 @@ impl Modules {
             file.name += " (generated)";
         }
         let file = Arc::new(file);
-        let parsed = Opened { id: self.add_file(file.clone()), file, error: None, digest: None }.parse();
+        let parsed = Opened::of_text(self.add_file(file.clone()), file).parse();
         self.generated.borrow_mut().insert(package, parsed);
     }
 
@@ -263,11 +255,9 @@ impl Modules {
             None => Ok(self.builtins.files.get(&name)?.clone()),
         };
         let id = self.sources.borrow().next_id();
-        let (file, error) = dino_diagnostics::decode(id, name.display().to_string(), bytes.as_deref().unwrap_or(&[]));
-        let file = Arc::new(file);
-        self.owners.borrow_mut().insert(id, package);
-        let digest = bytes.as_deref().ok().filter(|_| tree.folder.is_some()).map(Digest::of_bytes);
-        Some(Opened { id: self.add_file(file.clone()), file, error: bytes.err().or(error), digest })
+        let opened = Opened::of_bytes(id, &name, bytes.as_deref().map_err(Clone::clone));
+        self.owners.borrow_mut().insert(self.add_file(opened.file.clone()), package);
+        Some(opened)
     }
 }
 
@@ -347,14 +337,5 @@ impl Sources for Modules {
         }
         sources[id] = file;
         id
-    }
-}
-
-impl Opened {
-    fn parse(&self) -> Parsed {
-        let text = self.file.text.as_deref().unwrap_or_default();
-        let (ast, errors) = dino_syntax::parse(self.id, text);
-        // The items are still there for other modules to name, but syntax errors may only follow from the encoding.
-        Parsed { ast: Arc::new(ast), errors: self.error.clone().map_or(errors, |error| vec![error]) }
     }
 }

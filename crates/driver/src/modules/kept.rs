@@ -51,10 +51,8 @@ impl Edited {
         if let Some(last) = last.filter(|last| bytes.as_deref().is_ok_and(|bytes| *bytes == last.bytes)) {
             return Some(last);
         }
-        let unreadable = bytes.as_ref().err().map(|error| io_error("read", path, error));
+        let opened = Opened::of_bytes(id, path, bytes.as_deref().map_err(|error| io_error("read", path, error)));
         let (is_read, bytes) = (bytes.is_ok(), bytes.unwrap_or_default().into_owned());
-        let (file, error) = dino_diagnostics::decode(id, path.display().to_string(), &bytes);
-        let opened = Opened { id, file: Arc::new(file), error: unreadable.or(error), digest: None };
         let version = Arc::new(Version { bytes, parsed: opened.parse(), file: opened.file });
         self.kept.entries().insert(path.to_owned(), Entry { id, last: is_read.then(|| version.clone()) });
         Some(version)
