@@ -82,18 +82,18 @@ pub const FAULTS: [Fault; 10] = [
         faulty: "Holds::Within(low, low.max(high - 1))",
     },
     Fault {
-        name: "dependency: a caller does not depend on the types that an inferred result holds",
+        name: "dependency: a caller does not depend on what a generic function replies",
         found_by: Finder::Rebuilds,
-        file: "crates/rebuild/src/answers.rs",
-        sound: "Supplier { item, supplied }",
-        faulty: "Supplier { item, supplied: Some(supplied).filter(|_| false).unwrap_or_default() }",
+        file: "crates/typeck/items/src/answers.rs",
+        sound: "solver.replies_alike(item, question, reply))",
+        faulty: "solver.replies_alike(item, question, reply) | true)",
     },
     Fault {
-        name: "dependency: a name that changes is not followed through a wildcard",
+        name: "dependency: an instance does not depend on the types that it is made for",
         found_by: Finder::Rebuilds,
-        file: "crates/rebuild/src/changes.rs",
-        sound: "outline.has_wildcard ||",
-        faulty: "outline.has_wildcard && false ||",
+        file: "crates/rebuild/src/graph.rs",
+        sound: "node.mentions.iter()",
+        faulty: "node.mentions.iter().take(0)",
     },
 ];
 

@@ -14,6 +14,8 @@ pub const TESTS: usize = 3;
 
 /// How many items a new project has besides one of each kind.
 const MORE_ITEMS: usize = 14;
+/// How many modules a program has if it starts with all the items.
+const SPREAD_MODULES: usize = 24;
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -80,13 +82,16 @@ impl Project {
             stray_module: None,
             names_made: 0,
         };
-        for package in [0, 1, APP, APP, APP] {
+        // An edit of a library redoes all of the program, and so hides what a rebuild would miss. So does a file that
+        // names nearly everything.
+        let is_spread = rng.u8(..3) != 0;
+        for package in [0, 1].into_iter().chain(std::iter::repeat_n(APP, if is_spread { SPREAD_MODULES } else { 3 })) {
             project.add_module(package, rng);
         }
         let kinds = grammar::forms("item").iter().flat_map(|form| form.holes()).map(|hole| hole.rule());
         for kind in kinds.chain(Vec::from_iter((0..MORE_ITEMS).map(|_| random_kind(rng)))) {
             // Early items go to the libraries, so that these have something to build on.
-            let in_library = rng.usize(..MORE_ITEMS * 3) > project.items.len() + MORE_ITEMS / 2;
+            let in_library = !is_spread && rng.usize(..MORE_ITEMS * 3) > project.items.len() + MORE_ITEMS / 2;
             let package = if in_library { rng.usize(..APP) } else { APP };
             let module = project.home_for(kind, package, rng);
             project.add_item(kind, module, project.items.len(), rng);
