@@ -114,6 +114,13 @@ fn a_type_that_changes_reaches_code_that_never_names_it() {
 }
 
 #[test]
+fn a_field_that_moves_is_found_by_a_caller_that_only_infers_its_struct() {
+    let files =
+        ["main: fn main() { print(m::make().x); }", "m: fn make() { package::t::P {x: 1} }", "t: struct P {x: int}"];
+    Project::built(&files, "1\n").edit("t", "x: int", "y: int = 7, x: int").prints("1\n");
+}
+
+#[test]
 fn an_answer_about_a_type_that_has_changed_is_not_used_later() {
     let files = [
         "main: fn main() { print(get::x(point::origin())); }",

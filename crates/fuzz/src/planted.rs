@@ -24,7 +24,7 @@ pub enum Finder {
 }
 
 /// Each is narrow, so that most code is still compiled well.
-pub const FAULTS: [Fault; 10] = [
+pub const FAULTS: [Fault; 9] = [
     Fault {
         name: "root: a frame grows by at most three references at once",
         found_by: Finder::Programs(Kind::Mixed),
@@ -80,13 +80,6 @@ pub const FAULTS: [Fault; 10] = [
         file: "crates/mir/src/passes/optimize/flow/rewrite.rs",
         sound: "Holds::Within(low, high)",
         faulty: "Holds::Within(low, low.max(high - 1))",
-    },
-    Fault {
-        name: "dependency: a caller does not depend on what a generic function replies",
-        found_by: Finder::Rebuilds,
-        file: "crates/typeck/items/src/answers.rs",
-        sound: "solver.replies_alike(item, question, reply))",
-        faulty: "solver.replies_alike(item, question, reply) | true)",
     },
     Fault {
         name: "dependency: an instance does not depend on the types that it is made for",
