@@ -5,9 +5,10 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Mutex, Once, PoisonError};
 use std::time::SystemTime;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -31,6 +32,8 @@ pub struct Cache {
     opened: SystemTime,
     /// Room is made in each shard before the first write to it.
     tidied: [Once; SHARDS as usize],
+    /// What [`Cache::file`] has found to be whole.
+    verified: Mutex<FxHashSet<Digest>>,
 }
 
 impl Cache {
@@ -39,7 +42,13 @@ impl Cache {
     }
 
     fn open(folder: Option<PathBuf>, capacity: u64) -> Self {
-        Self { folder, capacity, opened: SystemTime::now(), tidied: [const { Once::new() }; _] }
+        Self {
+            folder,
+            capacity,
+            opened: SystemTime::now(),
+            tidied: [const { Once::new() }; _],
+            verified: Mutex::default(),
+        }
     }
 
     /// A lone file has no folder of its own.
@@ -74,7 +83,12 @@ impl Cache {
 
     /// The file of an entry that is whole. A checksum follows its bytes.
     pub fn file(&self, key: Digest) -> Option<PathBuf> {
-        self.get(key).and_then(|_| std::path::absolute(self.path(key)?).ok())
+        let verified = || self.verified.lock().unwrap_or_else(PoisonError::into_inner);
+        if !verified().contains(&key) {
+            self.get(key)?;
+            verified().insert(key);
+        }
+        std::path::absolute(self.path(key)?).ok()
     }
 
     pub fn put(&self, key: Digest, bytes: &[u8]) {

@@ -10,7 +10,13 @@ pub fn encode(value: &impl Serialize) -> Option<Vec<u8>> {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    Some(bincode::serde::decode_from_slice(bytes, config()).ok()?.0)
+    Some(decode_start(bytes)?.0)
+}
+
+/// A value, and the bytes after it.
+pub fn decode_start<T: DeserializeOwned>(bytes: &[u8]) -> Option<(T, &[u8])> {
+    let (value, length) = bincode::serde::decode_from_slice(bytes, config()).ok()?;
+    Some((value, &bytes[length..]))
 }
 
 /// No length that the bytes state makes the decoder take more memory than its limit.

@@ -29,8 +29,7 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
 /// As [`write`], for a program in a temporary file, which is moved if it can be. Gives its digest.
 pub fn install(program: &Path, path: &Path) -> Result<Digest> {
     let unreadable = |error| io_error("read", program, &error);
-    parallel::start_threads();
-    let (digest, before) = rayon::join(|| Digest::of_file(program), || content_of(path, Mode::Executable));
+    let (digest, before) = parallel::beside(|| Digest::of_file(program), || content_of(path, Mode::Executable));
     let digest = digest.map_err(unreadable)?;
     let is_moved =
         || !fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) && fs::rename(program, path).is_ok();

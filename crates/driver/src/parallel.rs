@@ -1,7 +1,6 @@
 //! Work on all cores.
 
 use std::sync::Once;
-use std::thread::{Builder, Scope};
 
 use rayon::prelude::*;
 
@@ -15,10 +14,15 @@ pub fn start_threads() {
     POOL.call_once(|| _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global());
 }
 
-/// Starts `work` on another thread, and gives a function that waits for its result.
-pub fn spawn<'s, R: Send + 's>(scope: &'s Scope<'s, '_>, work: impl FnOnce() -> R + Send + 's) -> impl FnOnce() -> R {
-    let thread = Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).expect("a thread can be started");
-    move || thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+/// Does `there` on another thread while this one does `here`, which may hold what cannot leave it.
+pub fn beside<T: Send, H>(there: impl FnOnce() -> T + Send, here: impl FnOnce() -> H) -> (T, H) {
+    start_threads();
+    let mut outcome = None;
+    let own = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| outcome = Some(there()));
+        here()
+    });
+    (outcome.expect("a scope waits for its work"), own)
 }
 
 /// The results are in the order of the items.

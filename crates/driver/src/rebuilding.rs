@@ -2,19 +2,21 @@
 //!
 //! Errors are only ever reported by a check from nothing, so they do not depend on what was built before.
 
-use std::collections::BTreeMap;
+mod kept;
+
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use dino_arena::Name;
 use dino_diagnostics::Diagnostic;
 use dino_nir::DefId;
-use dino_rebuild::{Calls, Record, Revision, StartOver, Summary, Traits, Workspace};
+use dino_rebuild::{Calls, Revision, StartOver, Summary, Traits, Workspace};
 use dino_typeck::{Checker, Options};
-use serde::{Deserialize, Serialize};
 
+pub use self::kept::{Kept, ObjectKeys};
 use crate::cache::Cache;
 use crate::digest::Digest;
 use crate::inputs::Inputs;
+use crate::parallel;
 use crate::report::{Report, Result};
 use crate::session::Session;
 use crate::timings::Timings;
@@ -35,10 +37,7 @@ pub struct Attempt<'c, 's> {
     pub session: &'s Session,
     pub checker: &'c Checker<'s>,
     pub revision: Revision<'s>,
-    /// The key in the cache of each unit's object.
-    pub objects: BTreeMap<Name, Digest>,
-    /// Whether what it finds is kept for the next build.
-    pub is_kept: bool,
+    pub objects: ObjectKeys,
 }
 
 pub enum Stop {
@@ -46,49 +45,55 @@ pub enum Stop {
     Failed(Report),
 }
 
-#[derive(Serialize, Deserialize)]
-struct Kept {
-    inputs: Inputs,
-    objects: BTreeMap<Name, Digest>,
-    record: Record,
+pub struct Finished<T> {
+    pub outcome: T,
+    /// All that it depends on.
+    pub inputs: Inputs,
+    /// For [`Rebuilder::keep`].
+    pub kept: Option<Kept>,
 }
 
 impl Rebuilder<'_> {
-    /// Does `work` once or twice, each time in a session that `start` makes. Also gives all that the result depends on.
+    /// Does `work` once or twice, each time in a session that `start` makes.
     pub fn run<T>(
         &self,
         start: impl Fn() -> Session,
         work: impl Fn(&mut Attempt) -> Result<T, Stop>,
-    ) -> Result<(T, Inputs)> {
-        let kept = self.timings.time("cache", || self.cache.get_value::<Option<Kept>>(self.key).flatten());
-        let lines = self.timings.lines();
-        match kept.map(|kept| self.attempt(start(), Some(kept), &work)) {
-            Some(Ok(done)) => return Ok(done),
-            Some(Err(stop)) => {
-                let StartOver(reason) = if let Stop::StartOver(reason) = stop { reason } else { StartOver::ERROR };
-                self.timings.replace_lines(lines, || format!("started over, since {reason}"));
-            }
-            None => {}
+    ) -> Result<Finished<T>> {
+        if let Some((kept, edited)) = self.timings.time("cache", || Kept::load(self.cache, self.key)) {
+            let (lines, cache, objects) = (self.timings.lines(), self.cache, kept.objects.clone());
+            let attempt = || self.attempt(start(), Some((kept, edited.ok_or(StartOver::OTHER_FILES)?)), &work);
+            // Most will be linked again, and the other cores have little to do until then.
+            let verify_objects = || objects.values().rev().for_each(|key| _ = cache.file(*key));
+            let StartOver(reason) = match parallel::beside(verify_objects, attempt).1 {
+                Ok(finished) => return Ok(finished),
+                Err(Stop::StartOver(reason)) => reason,
+                Err(Stop::Failed(_)) => StartOver::ERROR,
+            };
+            self.timings.replace_lines(lines, || format!("started over, since {reason}"));
         }
         self.attempt(start(), None, &work).map_err(Stop::into_report)
+    }
+
+    pub fn keep(&self, kept: Option<Kept>) {
+        Kept::store(kept, self.cache, self.key);
     }
 
     fn attempt<T>(
         &self,
         session: Session,
-        kept: Option<Kept>,
+        kept: Option<(Kept, Vec<PathBuf>)>,
         work: impl Fn(&mut Attempt) -> Result<T, Stop>,
-    ) -> Result<(T, Inputs), Stop> {
+    ) -> Result<Finished<T>, Stop> {
         let on_disk = session.modules.on_disk().filter(|package| session.resolver.is_source(*package));
         let workspace =
             Workspace { resolver: &session.resolver, sources: &*session.modules, watched: on_disk.collect() };
         let (libraries, files_read) = (self.libraries.clone(), || session.resolver.modules_read(session.package).len());
         let files_used = self.takes_files_read.then(|| session.all_items()).map(|_| files_read());
         let (revision, inputs, objects) = match kept {
-            None => (Revision::from_nothing(workspace, libraries), Inputs::default(), BTreeMap::new()),
-            Some(Kept { mut inputs, objects, record }) => {
+            None => (Revision::from_nothing(workspace, libraries), Inputs::default(), ObjectKeys::new()),
+            Some((Kept { inputs, objects, record }, files)) => {
                 session.modules.expect_few();
-                let files = self.timings.time("cache", || inputs.refresh()).ok_or(StartOver::OTHER_FILES)?;
                 let module =
                     |file| workspace.watched.iter().find_map(|&it| Some((it, session.modules.module_at(it, file)?)));
                 let edited: Vec<_> =
@@ -98,27 +103,22 @@ impl Rebuilder<'_> {
             }
         };
         let checker = Checker::building_on(&session.resolver, self.options, revision.earlier());
-        let mut attempt = Attempt { session: &session, checker: &checker, revision, objects, is_kept: true };
+        let mut attempt = Attempt { session: &session, checker: &checker, revision, objects };
         self.timings.time("check", || attempt.revision.clear_affected(&checker));
         if files_used.is_some_and(|used| used != files_read()) {
             return Err(StartOver::OTHER_FILES.into());
         }
         let outcome = work(&mut attempt)?;
 
-        let Attempt { revision, objects, is_kept, .. } = attempt;
-        let record = self.timings.time("cache", || is_kept.then(|| revision.into_record(&checker)));
+        let Attempt { revision, objects, .. } = attempt;
+        let record = self.timings.time("cache", || revision.into_record(&checker));
         let inputs = inputs.joined(session.modules.inputs()).ok_or(StartOver("a file was saved during the build"))?;
-        if let Some(record) = record {
-            let record = record
-                .inspect_err(|StartOver(reason)| self.timings.count(|| format!("kept no record, since {reason}")));
-            let kept = record.ok().map(|record| Kept { inputs: inputs.clone(), objects, record });
-            self.timings.time("cache", || self.cache.put_value(self.key, &kept));
-            std::mem::forget(kept);
-        }
+        let explain = |StartOver(reason): &StartOver| self.timings.count(|| format!("kept no record, since {reason}"));
+        let kept = record.inspect_err(explain).ok().map(|record| Kept { inputs: inputs.clone(), objects, record });
         // The process is about to end, which frees these faster than dropping them would.
         std::mem::forget(checker);
         std::mem::forget(session);
-        Ok((outcome, inputs))
+        Ok(Finished { outcome, inputs, kept })
     }
 }
 
@@ -133,8 +133,7 @@ impl Attempt<'_, '_> {
         let workspace = Workspace { resolver: &session.resolver, sources: &*session.modules, watched: Vec::new() };
         let revision = Revision::from_nothing(workspace, libraries);
         let checker = &Checker::building_on(&session.resolver, options, revision.earlier());
-        work(Attempt { session, checker, revision, objects: BTreeMap::new(), is_kept: false })
-            .map_err(Stop::into_report)
+        work(Attempt { session, checker, revision, objects: ObjectKeys::new() }).map_err(Stop::into_report)
     }
 
     /// Checks the rest of what the checker's roots reach. Takes what has been found, with the package's warnings if it

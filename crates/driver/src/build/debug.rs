@@ -1,10 +1,8 @@
 //! A debug build of a program, which checks and generates only what the edits since the last one affect.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use dino_arena::Name;
 use dino_codegen_llvm::System;
 use dino_mir::{Linking, Parallelism, Request};
 use dino_rebuild::{Calls, StartOver, UnitOfProgram};
@@ -18,7 +16,7 @@ use crate::inputs::Inputs;
 use crate::link::Object;
 use crate::parallel;
 use crate::project::Origin;
-use crate::rebuilding::{Attempt, Rebuilder, Stop};
+use crate::rebuilding::{Attempt, Finished, ObjectKeys, Rebuilder, Stop};
 use crate::report::Result;
 use crate::session::Checked;
 use crate::testing::{Test, add_tests_folder, check_suite};
@@ -36,14 +34,15 @@ impl Builder<'_> {
     pub(super) fn write_debug_program(&self, output: &Path) -> Result<(Inputs, Digest, bool)> {
         let (root, has_warned) = (self.project.root(), Cell::new(false));
         self.terminal.progress("Compiling", &self.project.packages[root]);
-        let ((generated, has_warnings), inputs) = self.rebuilder("program").run(
+        let rebuilder = self.rebuilder("program");
+        let finished = rebuilder.run(
             || self.quiet_session(root),
             |attempt| {
                 let (checked, calls, has_warnings) = self.check_build(root, attempt, &has_warned)?;
                 Ok((self.generate_units(attempt, &checked, &calls)?, has_warnings))
             },
         )?;
-        self.link_debug(generated, inputs, output).map(|(inputs, program)| (inputs, program, has_warnings))
+        self.link_debug(&rebuilder, finished, output)
     }
 
     pub(super) fn write_debug_tests(&self, output: &Path) -> Result<(Inputs, Digest, Vec<Test>)> {
@@ -55,24 +54,21 @@ impl Builder<'_> {
             session
         };
         let takes_files_read = matches!(package.origin, Origin::LoneFile(_));
-        let ((generated, tests), inputs) =
-            Rebuilder { takes_files_read, ..self.rebuilder("tests") }.run(start, |attempt| {
-                let (session, checker) = (attempt.session, attempt.checker);
-                let (tests, checked) = self.timings.time("check", || check_suite(package, session, checker))?;
-                let conclude = || attempt.conclude(&|item| traits_of(&session.resolver, item), false);
-                let (calls, found) = self.timings.time("check", conclude)?;
-                session.count_work(package, checker, self.timings);
-                Ok((self.generate_units(attempt, &checked, &session.judge_build(calls, found)?.0)?, tests))
-            })?;
-        self.link_debug(generated, inputs, output).map(|(inputs, program)| (inputs, program, tests))
+        let rebuilder = Rebuilder { takes_files_read, ..self.rebuilder("tests") };
+        let finished = rebuilder.run(start, |attempt| {
+            let (session, checker) = (attempt.session, attempt.checker);
+            let (tests, checked) = self.timings.time("check", || check_suite(package, session, checker))?;
+            let conclude = || attempt.conclude(&|item| traits_of(&session.resolver, item), false);
+            let (calls, found) = self.timings.time("check", conclude)?;
+            session.count_work(package, checker, self.timings);
+            Ok((self.generate_units(attempt, &checked, &session.judge_build(calls, found)?.0)?, tests))
+        })?;
+        self.link_debug(&rebuilder, finished, output)
     }
 
     pub(super) fn warn_of_debug_program(&self) -> Result<()> {
         let (root, has_warned) = (self.project.root(), Cell::new(false));
-        let warn = |attempt: &mut Attempt| {
-            attempt.is_kept = false;
-            self.check_build(root, attempt, &has_warned).map(drop)
-        };
+        let warn = |attempt: &mut Attempt| self.check_build(root, attempt, &has_warned).map(drop);
         self.rebuilder("program").run(|| self.quiet_session(root), warn).map(drop)
     }
 
@@ -109,7 +105,7 @@ impl Builder<'_> {
         &self,
         units: &[UnitOfProgram],
         backend: &Backend,
-        kept: &BTreeMap<Name, Digest>,
+        kept: &ObjectKeys,
     ) -> Result<(Vec<Digest>, Vec<Object<'static>>), StartOver> {
         // Only a linker of ELF is known to take a file of the cache, which has a checksum at its end.
         let (cache, links_in_place) = (&self.cache, self.settings.target.system == System::Linux);
@@ -135,11 +131,20 @@ impl Builder<'_> {
         parts.iter().chain(upstream.into_iter().flatten()).collect()
     }
 
-    fn link_debug(&self, generated: Generated, inputs: Inputs, output: &Path) -> Result<(Inputs, Digest)> {
-        let Generated { parallelism, parts, objects, c_libraries } = generated;
+    /// Hands on the `T`.
+    fn link_debug<T>(
+        &self,
+        rebuilder: &Rebuilder,
+        finished: Finished<(Generated, T)>,
+        output: &Path,
+    ) -> Result<(Inputs, Digest, T)> {
+        let Finished { outcome: (Generated { parallelism, parts, objects, c_libraries }, more), inputs, kept } =
+            finished;
         let upstream = self.linked_with(&parts, parallelism);
         let libraries = self.c_libraries(upstream.iter().flat_map(|objects| &objects.c_libraries).chain(&c_libraries));
         let files = upstream.iter().flat_map(|objects| &objects.files).map(|file| Object::Bytes(file[..].into()));
-        self.link_and_write(&Vec::from_iter(files.chain(objects)), &libraries, inputs, output)
+        let objects = Vec::from_iter(files.chain(objects));
+        let (inputs, program) = self.link_and_write(&objects, &libraries, inputs, output, || rebuilder.keep(kept))?;
+        Ok((inputs, program, more))
     }
 }

@@ -52,11 +52,8 @@ impl Builder<'_> {
         let session = self.timings.time("load", || Session::of_builtins(self.project));
         let backend = self.optimising(Parallelism::Absent);
         let lowered = self.lower_builtins(&session, Part::Core, &backend)?;
-        let (objects, summary) = std::thread::scope(|scope| {
-            let objects = parallel::spawn(scope, || objects_of(&lowered, &backend));
-            let summary = self.timings.time("check", || summarize_builtins(&session));
-            (self.timings.time("codegen", objects), summary)
-        });
+        let compile = || parallel::beside(|| objects_of(&lowered, &backend), || summarize_builtins(&session));
+        let (objects, summary) = self.timings.time("codegen", compile);
         let object = Compiled { objects, summary: Rc::new(summary?) }.store(self.settings.target, self.toolchain);
         let write = |package| {
             dino_package::write(&session.resolver.export(package), &[], (package == PkgId::STD).then_some(&object))

@@ -5,7 +5,7 @@ use std::path::Path;
 use dino_mir::{Linking, Unit};
 use dino_typeck::Checker;
 
-use super::{Backend, Builder, Profile};
+use super::{Backend, Builder, Profile, Settings};
 use crate::cache::Cache;
 use crate::digest::Digest;
 use crate::inputs::Inputs;
@@ -68,7 +68,7 @@ impl Builder<'_> {
         self.count_units(made.iter().filter(|object| object.is_new).count(), made.len());
         std::mem::forget(lowered);
         let objects = Vec::from_iter(made.into_iter().map(|object| Object::Bytes(object.bytes.into())));
-        self.link_and_write(&objects, &libraries, session.modules.inputs(), output)
+        self.link_and_write(&objects, &libraries, session.modules.inputs(), output, || {})
     }
 
     pub(super) fn count_units(&self, generated: usize, all: usize) {
@@ -82,11 +82,13 @@ impl Builder<'_> {
         libraries: &Libraries,
         mut inputs: Inputs,
         output: &Path,
+        meanwhile: impl FnOnce(),
     ) -> Result<(Inputs, Digest)> {
         // The linker reports one that cannot be read.
         libraries.candidates().for_each(|file| _ = inputs.read(&file));
-        let program =
-            self.timings.time("link", || link(self.settings.target, &self.settings.link, objects, libraries))?;
+        let Settings { target, link: options, .. } = self.settings;
+        let link = || parallel::beside(|| link(*target, options, objects, libraries), meanwhile).0;
+        let program = self.timings.time("link", link)?;
         Ok((inputs, self.timings.time("link", || output::install(&program.file, output))?))
     }
 

@@ -14,7 +14,7 @@ use crate::cache::Cache;
 use crate::cli::{CheckArgs, SourceArgs, Stage, TypesArgs};
 use crate::digest::Digest;
 use crate::project::{Origin, Package};
-use crate::rebuilding::{Attempt, Rebuilder, Stop};
+use crate::rebuilding::{Attempt, Finished, Rebuilder, Stop};
 use crate::report::{Report, Result};
 use crate::session::{Archives, Session};
 use crate::testing::{add_tests_folder, note_uses_by_tests};
@@ -36,7 +36,9 @@ impl Context {
             let key = Digest::of(&("check", env!("DINO_COMPILER_IDENTITY"), project.digest(), options.max_passes));
             let (libraries, takes_files_read) = (Rc::default(), matches!(package.origin, Origin::LoneFile(_)));
             let rebuilder = Rebuilder { cache, key, libraries, takes_files_read, options, timings: &self.timings };
-            rebuilder.run(start, |attempt| self.check_again(package, attempt))?.0
+            let Finished { outcome, kept, .. } = rebuilder.run(start, |attempt| self.check_again(package, attempt))?;
+            self.timings.time("cache", || rebuilder.keep(kept));
+            outcome
         };
         self.terminal.report(&report);
         self.finished("checking");
