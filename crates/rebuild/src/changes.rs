@@ -56,7 +56,7 @@ impl Audiences {
         let aliases = FxHashSet::from_iter(files.iter().flat_map(|file| file.outline.aliases.iter()));
         let passes_on = |File { outline, .. }: &File| {
             // An import in a `mod` is not told apart from the rest of that.
-            let mut mentioned = outline.declarations.iter().flat_map(|it| it.mentions.iter());
+            let mut mentioned = outline.declarations.iter().flat_map(|it| it.mentions.iter().chain(it.name));
             outline.has_wildcard || !aliases.is_empty() && mentioned.any(|word| aliases.contains(&word))
         };
         Self { of_file, passes_on: files.iter().map(passes_on).collect() }

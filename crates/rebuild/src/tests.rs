@@ -73,6 +73,7 @@ fn a_type_concerns_those_that_get_it_through_other_declarations() {
 fn a_name_is_followed_through_wildcards_and_other_names_for_its_module() {
     let edit = |others: &[&str]| affected(&[&["a: const N = 1;"], others].concat(), "1", "2");
     assert_eq!(edit(&["b: pub use package::a::*;", "c: use b::*;", "d: fn f() { c::N }", "e: fn f() { N }"]), "d");
+    assert_eq!(edit(&["b: use package::a as q;", "c: fn f() { b::q::N }"]), "c");
     assert_eq!(edit(&["b: use package::a as q;", "c: use package::b::q;", "d: fn f() { c::q::N }"]), "d");
     assert_eq!(edit(&["b: use package::a::N as M;", "c: fn f() { b::M }"]), "b c");
     assert_eq!(

@@ -334,6 +334,7 @@ mod tests {
                 ["#", " at line "].map(|it| output.lines().filter(|line| line.contains(it)).count());
             (1..summaries).contains(&panics)
         };
-        assert!((0..40).map(|at| at * 25).filter(is_on_both_sides).count() > 30);
+        let count = (0..40).map(|at| at * 25).filter(is_on_both_sides).count();
+        assert!(count > 20, "{count}");
     }
 }

@@ -148,7 +148,12 @@ impl Writer<'_> {
                 self.import(from, item.module, "");
                 format!("{module}::{name}")
             }
-            (Import::FullPath | Import::FromRoot | Import::Module, _) => full_path,
+            (Import::ModuleAlias, Some(_)) => {
+                let alias = format!("module{}", item.module);
+                let line = format!("pub use {} as {alias};\n", home.path_from(home.package));
+                format!("{}::{alias}::{name}", self.facade(from, home.package, line))
+            }
+            (Import::FullPath | Import::FromRoot | Import::Module | Import::ModuleAlias, _) => full_path,
             (Import::Named, _) => {
                 let is_visible = |it: &Item| {
                     let package = project.package_of(it);
@@ -172,10 +177,15 @@ impl Writer<'_> {
             (Import::Reexported | Import::ReexportedByWildcard, _) => {
                 let what = if import == Import::Reexported { name } else { "*" };
                 let line = format!("pub use {}::{what};\n", home.path_from(home.package));
-                self.needs.reexports.insert((home.package, line));
-                format!("{}::{FACADE}::{name}", project.modules[home.package].path_from(user.package))
+                format!("{}::{name}", self.facade(from, home.package, line))
             }
         }
+    }
+
+    /// Adds a line to the facade of a package, and gives the path of that.
+    fn facade(&mut self, from: usize, package: usize, line: String) -> String {
+        self.needs.reexports.insert((package, line));
+        format!("{}::{FACADE}", self.project.modules[package].path_from(self.project.modules[from].package))
     }
 
     fn import(&mut self, from: usize, module: usize, ending: &str) {

@@ -52,6 +52,8 @@ pub enum Import {
     Wildcard,
     Reexported,
     ReexportedByWildcard,
+    /// Through another name that the facade has for the module.
+    ModuleAlias,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -175,8 +177,8 @@ impl Module {
 impl Import {
     pub fn random(rng: &mut Rng) -> Self {
         use Import::*;
-        let all =
-            [FullPath, FromRoot, Module, Named, Named, Renamed, Wildcard, Wildcard, Reexported, ReexportedByWildcard];
+        let direct = [FullPath, FromRoot, Module, Named, Named, Renamed, Wildcard, Wildcard];
+        let all = [&direct[..], &[Reexported, ReexportedByWildcard, ModuleAlias]].concat();
         all[rng.usize(..all.len())]
     }
 }

@@ -94,10 +94,11 @@ fn a_constant_that_every_call_passes_reaches_another_unit() {
 
 #[test]
 fn a_global_that_is_never_written_is_a_constant_of_each_unit() {
+    // Its value may be in the code, and the static gone.
     let is_mutable = |statements| {
         let units = units(&large_program("let step = 3;", statements));
         let mut statics = units.iter().flat_map(|unit| &unit.statics);
-        statics.find(|item| item.symbol.as_str().starts_with("app::step")).unwrap().mutable
+        statics.any(|item| item.symbol.as_str().starts_with("app::step") && item.mutable)
     };
     assert_eq!(["print(n / step);", "step += n; print(n / step);"].map(is_mutable), [false, true]);
 }

@@ -81,7 +81,7 @@ fn a_warning_is_given_once_for_all_instances() {
 #[test]
 fn an_instance_is_found_again_by_a_checker_that_has_met_its_types_in_another_order() {
     let text = "struct A {} struct B<T> { it: T } fn same(x) { x } fn other() { same(B {it: 'a'}); }
-        fn main() { let node = {next: nil}; node.next = node; same(node); same(|x: A | B<char>| (x, true)); }";
+        fn main() { let node = {next: nil}; node.next = node; same(node); same(|x: (A | B<A>)| (x, true)); }";
     let mut kept = Vec::new();
     with_instances(text, |instances, main| {
         let callees = instances.instance(instances.initializer(main)).callees.clone();
