@@ -23,7 +23,12 @@ pub struct BodyGenerator<'a, 'ctx> {
     edition: Option<Edition>,
     /// What the builder gives to instructions.
     position: Option<Position>,
+    /// The last guard whose arguments are all constant, and the block that calls its handler.
+    last_failure: Option<(Failure<'a>, BasicBlock<'ctx>)>,
 }
+
+/// A handler, its arguments, and the place of the call.
+type Failure<'a> = (Symbol, &'a [Operand], Option<Position>);
 
 pub fn generate<'ctx>(
     unit: &mut Generator<'ctx>,
@@ -34,8 +39,8 @@ pub fn generate<'ctx>(
 ) -> Result<()> {
     let blocks = body.blocks.iter().map(|_| unit.context.append_basic_block(function, "")).collect();
     let scopes = unit.debug.as_ref().and_then(|debug| debug.describe(function, body));
-    let mut generator =
-        BodyGenerator { unit, body, function, blocks, homes: Vec::new(), scopes, edition, position: None };
+    let (homes, position, last_failure) = Default::default();
+    let mut generator = BodyGenerator { unit, body, function, blocks, homes, scopes, edition, position, last_failure };
     generator.make_homes()?;
     let counters = generator.unit.counters.as_ref();
     let mut counter = counters.map_or(Ok(0), |counters| counters.enter(generator.unit, symbol, function))?;
@@ -53,7 +58,7 @@ pub fn generate<'ctx>(
     Ok(())
 }
 
-impl<'ctx> BodyGenerator<'_, 'ctx> {
+impl<'a, 'ctx> BodyGenerator<'a, 'ctx> {
     pub fn builder(&self) -> &Builder<'ctx> {
         &self.unit.builder
     }
@@ -81,7 +86,7 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
         }
     }
 
-    fn inst(&mut self, inst: &Inst) -> Result<()> {
+    fn inst(&mut self, inst: &'a Inst) -> Result<()> {
         match *inst {
             Inst::Assign(local, ref rvalue) => {
                 let value = self.rvalue(rvalue, self.body.scalar(Operand::Local(local)))?;
@@ -134,15 +139,21 @@ impl<'ctx> BodyGenerator<'_, 'ctx> {
     }
 
     /// The failure stays in line, which keeps each scope in one piece. An optimiser takes it to be cold, and moves it.
-    fn guard(&mut self, failed: Operand, handler: Symbol, args: &[Operand]) -> Result<()> {
+    fn guard(&mut self, failed: Operand, handler: Symbol, args: &'a [Operand]) -> Result<()> {
         let failed = self.read_int(failed)?;
         let current = self.builder().get_insert_block().ok_or_else(|| Error("there is no block".to_owned()))?;
         let onward = self.unit.context.insert_basic_block_after(current, "");
-        let failure = self.unit.context.insert_basic_block_after(current, "");
-        self.builder().build_conditional_branch(failed, failure, onward)?;
-        self.builder().position_at_end(failure);
-        self.call(Callee::Direct(handler), args, &[])?;
-        self.builder().build_unreachable()?;
+        // The checks of `a * b + c` fail alike.
+        let failure = (handler, args, self.position);
+        let known = self.last_failure.filter(|(last, _)| *last == failure).map(|(_, block)| block);
+        let block = known.unwrap_or_else(|| self.unit.context.insert_basic_block_after(current, ""));
+        self.builder().build_conditional_branch(failed, block, onward)?;
+        if known.is_none() {
+            self.builder().position_at_end(block);
+            self.call(Callee::Direct(handler), args, &[])?;
+            self.builder().build_unreachable()?;
+            self.last_failure = args.iter().all(|arg| matches!(arg, Operand::Constant(_))).then_some((failure, block));
+        }
         self.builder().position_at_end(onward);
         Ok(())
     }

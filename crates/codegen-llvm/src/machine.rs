@@ -10,13 +10,15 @@ use inkwell::targets::{self, InitializationConfig, RelocMode, TargetMachine, Tar
 use crate::{Arch, Cpu, Error, Optimization, Options, Result, System, Target};
 
 /// What LLVM takes only as a command line, after the name of a program.
-const SETTINGS: [&CStr; 3] = [
+const SETTINGS: [&CStr; 4] = [
     c"dinoc",
     // It moves loads from a function to its callers without their alias classes, and every store then repeats them.
     c"-opt-disable=argpromotion",
     // Unrolling a loop gives a chain of the loops inside it. Where each starts from the end of the last, the work on
     // LLVM's formulas for their counters doubles at each link, unless it leaves the larger formulas as they are.
     c"-scalar-evolution-huge-expr-threshold=32",
+    // Most names are short, and each in a table of its own is a relocation for the linker.
+    c"-dwarf-inlined-strings=Enable",
 ];
 
 pub fn create(target: Target, options: &Options) -> Result<TargetMachine> {
