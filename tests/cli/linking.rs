@@ -19,6 +19,11 @@ fn lld_links_if_it_is_installed_and_no_linker_is_named() {
         sandbox.dinoc(&format!("build a.dino {options}")).succeeds();
         assert_eq!(is_by_lld(), options != "--linker cc", "{options}");
     }
+    // A path that it was told wrongly would leave the work to the other linker.
+    let odd = "a\"b'c\\d\ne\t@f";
+    sandbox.write(&format!("{odd}/file"), "");
+    sandbox.dinoc_with("build a.dino --release", |it| it.env("TMPDIR", sandbox.path(odd))).succeeds();
+    assert!(is_by_lld());
     // The program that the cache knows of is not the one that a clean build would now give.
     ["cc", "ld"].iter().for_each(|tool| symlink(on_path(tool), sandbox.path(tool)).unwrap());
     sandbox.dinoc_with("build a.dino", |it| it.env("PATH", sandbox.path(""))).succeeds();

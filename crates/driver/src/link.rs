@@ -1,8 +1,10 @@
 //! From objects to a program, through the target's C toolchain.
 
+mod waiting;
+
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
@@ -13,6 +15,7 @@ use dino_codegen_llvm::{Arch, System, Target};
 use dino_diagnostics::{Code, Diagnostic};
 use tempfile::TempDir;
 
+use self::waiting::Waiting;
 use crate::digest::Digest;
 use crate::report::{Result, io_error};
 use crate::toolchain::{self, QuickLinker, WASI_BUILTINS, WASI_START_FILE};
@@ -58,29 +61,55 @@ pub struct Linked {
     _folder: TempDir,
 }
 
-/// Of two definitions of a symbol, the earlier object's is kept.
-pub fn link(target: Target, options: &Options, objects: &[Object], libraries: &Libraries) -> Result<Linked> {
-    let linker = linker(target, options)?;
-    let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
-    let output = folder.path().join("program");
-    let mut command = Command::new(&linker);
-    for (index, object) in objects.iter().enumerate() {
-        match object {
+/// The link of one program. It is started before the code is generated, since loading takes most of a small link's time.
+pub struct Link<'a> {
+    target: Target,
+    options: &'a Options,
+    waiting: Option<Waiting>,
+}
+
+impl<'a> Link<'a> {
+    /// More names may be added to `libraries` before the end, but no folder.
+    pub fn start(target: Target, options: &'a Options, libraries: &Libraries) -> Self {
+        let waiting = options.quick_linker.as_ref().filter(|it| it.reads_pipes).and_then(|quick_linker| {
+            let job = Job { target, options, libraries, linker: &linker(target, options).ok()? };
+            Waiting::start(target.arch, |inputs, output| quick_linker.take_over(&job.command(inputs, output)))
+        });
+        Self { target, options, waiting }
+    }
+
+    /// Of two definitions of a symbol, the earlier object's is kept.
+    pub fn finish(self, objects: &[Object], libraries: &Libraries) -> Result<Linked> {
+        let Self { target, options, waiting } = self;
+        let job = Job { target, options, libraries, linker: &linker(target, options)? };
+        let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
+        let file_of = |(index, object): (usize, &Object)| match object {
             Object::Bytes(bytes) => {
                 let path = folder.path().join(format!("{index}.o"));
                 fs::write(&path, bytes).map_err(|error| io_error("write", &path, &error))?;
-                command.arg(path)
+                Ok(path.into())
             }
-            Object::File(path) => command.arg(path),
+            Object::File(path) => Ok(path.into()),
         };
+        let mut inputs: Vec<OsString> = objects.iter().enumerate().map(file_of).collect::<Result<_>>()?;
+        inputs.extend(libraries.names.iter().map(|name| format!("-l{name}").into()));
+
+        let file = folder.path().join("program");
+        let command = || job.command(&inputs, &file);
+        let succeeds = |mut command: Command| command.stdin(Stdio::null()).output().is_ok_and(|it| it.status.success());
+        let is_linked = match waiting {
+            Some(waiting) => waiting.links(&inputs, &file),
+            None => options.quick_linker.as_ref().is_some_and(|it| succeeds(it.take_over(&command()))),
+        };
+        // The system's linker has the last word, since it takes more, such as a library made with gcc's `-flto`.
+        if !is_linked {
+            job.run(&mut command())?;
+        }
+        if !file.is_file() {
+            return Err(job.explain("it wrote no program").into());
+        }
+        Ok(Linked { file, _folder: folder })
     }
-    let job = Job { target, options, libraries, linker: &linker };
-    job.add_arguments(&mut command);
-    job.run(command.arg("-o").arg(&output))?;
-    if !output.is_file() {
-        return Err(job.explain("it wrote no program").into());
-    }
-    Ok(Linked { file: output, _folder: folder })
 }
 
 /// The files that stand for `libraries` on this machine, for a process to load. Linker scripts are among them, and are
@@ -127,13 +156,6 @@ struct Job<'a> {
 impl Job<'_> {
     /// Gives what the linker has printed.
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
-        // The system's linker has the last word, since it takes more, such as a library made with gcc's `-flto`.
-        if let Some(quick_linker) = &self.options.quick_linker
-            && let Ok(ran) = quick_linker.take_over(command).stdin(Stdio::null()).output()
-            && ran.status.success()
-        {
-            return Ok(ran.stdout);
-        }
         // `explain` reads the messages, so they must not be translated.
         match command.env("LC_ALL", "C").stdin(Stdio::null()).output() {
             Ok(ran) if ran.status.success() => Ok(ran.stdout),
@@ -158,30 +180,33 @@ impl Job<'_> {
         }
     }
 
-    fn add_arguments(&self, command: &mut Command) {
-        self.add_folders(command);
-        let libraries = self.libraries.names.iter().map(|name| format!("-l{name}"));
+    /// `inputs` are the objects, and then the libraries.
+    fn command(&self, inputs: &[OsString], output: &Path) -> Command {
+        let mut command = Command::new(self.linker);
+        self.add_folders(&mut command);
         match self.target.system {
             System::Linux => {
                 // In a group, static libraries may need each other in any order.
-                command.arg("-Wl,--start-group").args(libraries).args(["-Wl,--end-group", "-lm", "-Wl,--gc-sections"]);
+                command.arg("-Wl,--start-group").args(inputs).args(["-Wl,--end-group", "-lm", "-Wl,--gc-sections"]);
                 command.args(self.options.is_static.then_some("-static"));
             }
             System::MacOs => {
                 let arch = if self.target.arch == Arch::Aarch64 { "arm64" } else { "x86_64" };
-                command.args(libraries).args(["-arch", arch, "-Wl,-dead_strip"]);
+                command.args(inputs).args(["-arch", arch, "-Wl,-dead_strip"]);
             }
             System::Wasi => {
                 let folders = toolchain::wasi_folders();
                 command.arg(folders[0].join(WASI_START_FILE));
                 folders.iter().for_each(|folder| _ = command.arg("-L").arg(folder));
-                command.args(libraries).args(["-lc", &format!("-l{WASI_BUILTINS}")]);
+                command.args(inputs).args(["-lc", &format!("-l{WASI_BUILTINS}")]);
                 // A stack at the bottom of memory traps when it overflows, and overwrites nothing.
                 command.args(["--stack-first", "-z", &format!("stack-size={WASM_STACK_BYTES}")]);
                 // A wrong signature is only a warning, though each call of that function would trap.
                 command.args(["--fatal-warnings", "--export-if-defined=dino_stack_overflow"]);
             }
         }
+        command.arg("-o").arg(output);
+        command
     }
 
     fn missing_linker(&self) -> Diagnostic {

@@ -30,6 +30,8 @@ pub struct QuickLinker {
     options: &'static [&'static str],
     /// Holds it as `ld.NAME`, the only name that a C compiler looks for.
     folder: PathBuf,
+    /// Whether its file of arguments may be a pipe.
+    pub reads_pipes: bool,
 }
 
 /// Absent if this machine can only write objects for the target.
@@ -53,7 +55,7 @@ pub fn quick_linker(target: Target) -> Option<QuickLinker> {
         // Debian's `ld.lld-22` is a link into a folder that has `ld.lld`.
         let folders = [found.canonicalize().ok()?, found].map(|file| file.with_file_name(""));
         let folder = folders.into_iter().find(|folder| folder.join(format!("ld.{name}")).is_file())?;
-        Some(QuickLinker { name, options, folder })
+        Some(QuickLinker { name, options, folder, reads_pipes: name == "lld" })
     };
     let known = [("ld.lld-22", "lld", LLD_OPTIONS), ("ld.lld", "lld", LLD_OPTIONS), ("ld.mold", "mold", &[])];
     let mut usable = known.into_iter().filter(|_| target.system == System::Linux);

@@ -13,7 +13,7 @@ use super::precompiled::{Part, parallelism_of, traits_of};
 use super::{Backend, Builder};
 use crate::digest::Digest;
 use crate::inputs::Inputs;
-use crate::link::Object;
+use crate::link::{Link, Object};
 use crate::parallel;
 use crate::project::Origin;
 use crate::rebuilding::{Attempt, Finished, ObjectKeys, Rebuilder, Stop};
@@ -34,7 +34,7 @@ impl Builder<'_> {
     pub(super) fn write_debug_program(&self, output: &Path) -> Result<(Inputs, Digest, bool)> {
         let (root, has_warned) = (self.project.root(), Cell::new(false));
         self.terminal.progress("Compiling", &self.project.packages[root]);
-        let rebuilder = self.rebuilder("program");
+        let (link, rebuilder) = (self.start_link(), self.rebuilder("program"));
         let finished = rebuilder.run(
             || self.quiet_session(root),
             |attempt| {
@@ -42,7 +42,7 @@ impl Builder<'_> {
                 Ok((self.generate_units(attempt, &checked, &calls)?, has_warnings))
             },
         )?;
-        self.link_debug(&rebuilder, finished, output)
+        self.link_debug(link, &rebuilder, finished, output)
     }
 
     pub(super) fn write_debug_tests(&self, output: &Path) -> Result<(Inputs, Digest, Vec<Test>)> {
@@ -54,7 +54,7 @@ impl Builder<'_> {
             session
         };
         let takes_files_read = matches!(package.origin, Origin::LoneFile(_));
-        let rebuilder = Rebuilder { takes_files_read, ..self.rebuilder("tests") };
+        let (link, rebuilder) = (self.start_link(), Rebuilder { takes_files_read, ..self.rebuilder("tests") });
         let finished = rebuilder.run(start, |attempt| {
             let (session, checker) = (attempt.session, attempt.checker);
             let (tests, checked) = self.timings.time("check", || check_suite(package, session, checker))?;
@@ -63,7 +63,7 @@ impl Builder<'_> {
             session.count_work(package, checker, self.timings);
             Ok((self.generate_units(attempt, &checked, &session.judge_build(calls, found)?.0)?, tests))
         })?;
-        self.link_debug(&rebuilder, finished, output)
+        self.link_debug(link, &rebuilder, finished, output)
     }
 
     pub(super) fn warn_of_debug_program(&self) -> Result<()> {
@@ -134,6 +134,7 @@ impl Builder<'_> {
     /// Hands on the `T`.
     fn link_debug<T>(
         &self,
+        link: Link,
         rebuilder: &Rebuilder,
         finished: Finished<(Generated, T)>,
         output: &Path,
@@ -144,7 +145,8 @@ impl Builder<'_> {
         let libraries = self.c_libraries(upstream.iter().flat_map(|objects| &objects.c_libraries).chain(&c_libraries));
         let files = upstream.iter().flat_map(|objects| &objects.files).map(|file| Object::Bytes(file[..].into()));
         let objects = Vec::from_iter(files.chain(objects));
-        let (inputs, program) = self.link_and_write(&objects, &libraries, inputs, output, || rebuilder.keep(kept))?;
+        let (inputs, program) =
+            self.link_and_write(link, &objects, &libraries, inputs, output, || rebuilder.keep(kept))?;
         Ok((inputs, program, more))
     }
 }

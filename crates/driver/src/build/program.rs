@@ -5,11 +5,11 @@ use std::path::Path;
 use dino_mir::{Linking, Unit};
 use dino_typeck::Checker;
 
-use super::{Backend, Builder, Profile, Settings};
+use super::{Backend, Builder, Profile};
 use crate::cache::Cache;
 use crate::digest::Digest;
 use crate::inputs::Inputs;
-use crate::link::{Libraries, Object, link};
+use crate::link::{Libraries, Link, Object};
 use crate::output::{self, Mode};
 use crate::parallel;
 use crate::report::Result;
@@ -53,6 +53,7 @@ impl Builder<'_> {
         checked: &Checked,
         output: &Path,
     ) -> Result<(Inputs, Digest)> {
+        let link = self.start_link();
         // The counts of a training run are those of one unit.
         let partition = self.settings.training.is_none();
         let backend = Backend { partition, ..self.settings.backend().for_program(session, checker) };
@@ -68,16 +69,21 @@ impl Builder<'_> {
         self.count_units(made.iter().filter(|object| object.is_new).count(), made.len());
         std::mem::forget(lowered);
         let objects = Vec::from_iter(made.into_iter().map(|object| Object::Bytes(object.bytes.into())));
-        self.link_and_write(&objects, &libraries, session.modules.inputs(), output, || {})
+        self.link_and_write(link, &objects, &libraries, session.modules.inputs(), output, || {})
     }
 
     pub(super) fn count_units(&self, generated: usize, all: usize) {
         self.timings.count(|| format!("generated {generated} of {all} units"));
     }
 
+    pub(super) fn start_link(&self) -> Link<'_> {
+        self.timings.time("link", || Link::start(self.settings.target, &self.settings.link, &self.manifest_libraries()))
+    }
+
     /// Gives `inputs` with what the linker has read, and the digest of the program.
     pub(super) fn link_and_write(
         &self,
+        link: Link,
         objects: &[Object],
         libraries: &Libraries,
         mut inputs: Inputs,
@@ -86,8 +92,7 @@ impl Builder<'_> {
     ) -> Result<(Inputs, Digest)> {
         // The linker reports one that cannot be read.
         libraries.candidates().for_each(|file| _ = inputs.read(&file));
-        let Settings { target, link: options, .. } = self.settings;
-        let link = || parallel::beside(|| link(*target, options, objects, libraries), meanwhile).0;
+        let link = || parallel::beside(|| link.finish(objects, libraries), meanwhile).0;
         let program = self.timings.time("link", link)?;
         Ok((inputs, self.timings.time("link", || output::install(&program.file, output))?))
     }

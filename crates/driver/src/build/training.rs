@@ -9,7 +9,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_mir::Unit;
 
 use super::{Backend, Builder};
-use crate::link::{Libraries, Object, link};
+use crate::link::{Libraries, Object};
 use crate::report::{Result, io_error};
 use crate::runner::Runner;
 
@@ -20,10 +20,10 @@ impl Builder<'_> {
         let folder = tempfile::tempdir().map_err(|error| io_error("write in", &std::env::temp_dir(), &error))?;
         let counts = folder.path().join("counts");
         backend.options.feedback = Feedback::Collect(counts.as_os_str().as_bytes().to_vec());
+        let link = self.start_link();
         let object = self.timings.time("codegen", || backend.emit(unit, Output::Object));
         let objects = [Object::Bytes(object.into())];
-        let linked =
-            self.timings.time("link", || link(self.settings.target, &self.settings.link, &objects, libraries))?;
+        let linked = self.timings.time("link", || link.finish(&objects, libraries))?;
 
         self.terminal.progress("Profiling", &self.project.packages[self.project.root()]);
         let run = || runner.command(&linked.file).args(args).stdout(Stdio::null()).status();
