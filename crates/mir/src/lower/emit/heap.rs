@@ -54,6 +54,7 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// For an object or a buffer on the heap.
     pub fn store_with_barrier(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {
         self.store(base, slots, parts);
         for (slot, &value) in slots.iter().zip(parts).filter(|(slot, _)| slot.is_reference()) {

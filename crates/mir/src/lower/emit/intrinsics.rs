@@ -87,7 +87,12 @@ impl Emitter<'_, '_> {
             FfiStore => {
                 let slots = self.raw_slots(args[1].ty);
                 self.check_owner(arg(0));
-                self.store_with_barrier(arg(0), &slots, &args[1].parts);
+                self.store(arg(0), &slots, &args[1].parts);
+                // This barrier allows for an address outside the heap.
+                if slots.iter().any(Slot::is_reference) {
+                    let bytes = Operand::int(self.cx.layouts.element(args[1].ty).shape.size.into());
+                    self.call_lang(LangItem::WriteBarrierRange, &[], &[&[arg(0)], &[bytes]])?;
+                }
                 return Some(Operands::new());
             }
             AddressPrefetch => {
