@@ -24,7 +24,7 @@ pub enum Finder {
 }
 
 /// Each is narrow, so that most code is still compiled well.
-pub const FAULTS: [Fault; 9] = [
+pub const FAULTS: [Fault; 10] = [
     Fault {
         name: "root: a frame grows by at most three references at once",
         found_by: Finder::Programs(Kind::Mixed),
@@ -80,6 +80,13 @@ pub const FAULTS: [Fault; 9] = [
         file: "crates/mir/src/passes/optimize/flow/rewrite.rs",
         sound: "Holds::Within(low, high)",
         faulty: "Holds::Within(low, low.max(high - 1))",
+    },
+    Fault {
+        name: "embedding: an object that has another name is laid inside the one that holds it",
+        found_by: Finder::Programs(Kind::Loops),
+        file: "crates/mir/src/passes/optimize/embed/origins.rs",
+        sound: "params.chain(shared)",
+        faulty: "params.chain(shared.into_iter().take(0))",
     },
     Fault {
         name: "dependency: an instance does not depend on the types that it is made for",

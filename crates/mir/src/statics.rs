@@ -1,5 +1,7 @@
 //! Static data. Each is named by its contents, so that a unit does not depend on what else was compiled.
 
+use std::collections::hash_map::Entry;
+
 use dino_nir::LangItem;
 use rustc_hash::FxHashMap;
 
@@ -27,7 +29,7 @@ pub struct Statics {
     pub shape_words: ShapeWords,
     per_thread: Copies,
     items: FxHashMap<Symbol, Static>,
-    shape_sizes: FxHashMap<Symbol, u32>,
+    shapes: FxHashMap<Symbol, Shape>,
 }
 
 impl ShapeWords {
@@ -53,15 +55,15 @@ impl ShapeWords {
 
 impl Statics {
     pub fn new(shape_words: ShapeWords, per_thread: Copies) -> Self {
-        Self { shape_words, per_thread, items: FxHashMap::default(), shape_sizes: FxHashMap::default() }
+        Self { shape_words, per_thread, items: FxHashMap::default(), shapes: FxHashMap::default() }
     }
 
     pub fn get(&self, symbol: Symbol) -> Option<&Static> {
         self.items.get(&symbol)
     }
 
-    pub fn shape_size(&self, shape: Symbol) -> u32 {
-        self.shape_sizes[&shape]
+    pub fn shape_of(&self, symbol: Symbol) -> &Shape {
+        &self.shapes[&symbol]
     }
 
     /// Never empty, so that it has an address of its own. A NUL follows, for C.
@@ -114,7 +116,8 @@ impl Statics {
     }
 
     pub fn shape(&mut self, shape: &Shape, target: &Target) -> Symbol {
-        if self.shape_sizes.insert(shape.symbol, shape.size).is_none() {
+        if let Entry::Vacant(entry) = self.shapes.entry(shape.symbol) {
+            entry.insert(shape.clone());
             let word = |value: u32| Datum::Scalar(Constant::Bits(Scalar::integer(target.pointer_bytes), value.into()));
             // Threads number it by an `int` in it, on any target.
             self.shared(shape.symbol, OBJECT_ALIGN, self.shape_words.record(shape).map(word).collect());
@@ -125,7 +128,7 @@ impl Statics {
     /// Gives each shape a cursor and a limit for each thread, in place of those in its record.
     pub fn define_runs(&mut self, target: &Target) {
         let bytes = (self.shape_words.cursor.max(self.shape_words.limit) + 1) * target.pointer_bytes;
-        for shape in Vec::from_iter(self.shape_sizes.keys().copied()) {
+        for shape in Vec::from_iter(self.shapes.keys().copied()) {
             self.per_thread(run_of(shape), target.pointer_bytes, vec![Datum::Zeros(bytes)]);
         }
     }

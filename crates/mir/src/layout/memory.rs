@@ -190,7 +190,11 @@ impl Layouts<'_> {
 
 impl Shape {
     fn new<'a>(size: u32, slots: impl Iterator<Item = &'a Slot>) -> Self {
-        let mut references: Vec<u32> = slots.filter(|slot| slot.is_reference()).map(|slot| slot.offset).collect();
+        Self::with(size, slots.filter(|slot| slot.is_reference()).map(|slot| slot.offset).collect())
+    }
+
+    /// `references` are offsets.
+    pub fn with(size: u32, mut references: Vec<u32>) -> Self {
         references.sort_unstable();
         let mut name = format!("dino.shape.{size}");
         references.iter().for_each(|offset| _ = write!(name, ".{offset}"));

@@ -1,5 +1,6 @@
 //! What is done to the bodies once all of them exist. Each has been through `cleanup` already.
 
+mod agreement;
 pub mod cleanup;
 pub mod effects;
 mod effort;
@@ -46,6 +47,10 @@ pub fn finish(module: &mut Module, request: &Request) {
         verify(module, Stage::BeforeRoots, "inlining");
         // Last, since a function that has grown by it would no longer be inlined.
         optimize::optimize_loops(module, request);
+        // Threads copy objects as raw memory, and a debugger is told where each field is.
+        if request.optimizes_whole_program() && !request.is_parallel() && request.debug.is_none() {
+            optimize::embed_objects(module, request.target);
+        }
         // Copies of a merged function must agree on how it is called, however each was optimised.
         if let Linking::WholeProgram = request.linking {
             effects::infer(module);

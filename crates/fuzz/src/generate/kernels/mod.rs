@@ -6,6 +6,7 @@ mod locals;
 mod loops;
 mod numbers;
 mod objects;
+mod parts;
 mod scope;
 mod shapes;
 mod sharing;
@@ -48,6 +49,7 @@ pub(super) fn tried(maker: &mut Generator, kernel: Kernel) -> Expr {
     let parameters = Parameters { lists, n, k, x };
     let body = match kernel {
         Kernel::Loops | Kernel::SharedLoops => loops::body(maker, &parameters),
+        Kernel::Objects if maker.chance(30) => parts::body(maker, &parameters),
         Kernel::Objects => objects::body(maker, &parameters),
     };
     let mut value = function_value(maker, &all, body);

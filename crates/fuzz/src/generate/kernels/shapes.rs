@@ -53,7 +53,7 @@ fn shape(maker: &mut Generator, fields: Vec<Type>) -> Shape {
     Shape { ty, fields, is_changed: maker.chance(35), is_compared: maker.chance(20) }
 }
 
-fn named(maker: &mut Generator, kind: DataKind, variants: Vec<Vec<Type>>) -> Type {
+pub(super) fn named(maker: &mut Generator, kind: DataKind, variants: Vec<Vec<Type>>) -> Type {
     maker.program.data.push(Data { kind, is_generic: false, variants, protocols: Protocols::default(), default: None });
     Type::Named(DataId(maker.program.data.len() - 1), Vec::new())
 }

@@ -3,6 +3,7 @@
 
 mod base_cases;
 mod captured;
+mod embed;
 mod escape;
 mod flow;
 mod inline;
@@ -16,6 +17,7 @@ mod threading;
 use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
+pub use self::embed::run as embed_objects;
 pub use self::loops::run as optimize_loops;
 pub use self::rounds::{most_rounds, repeated_blocks};
 use super::{cleanup, owners};

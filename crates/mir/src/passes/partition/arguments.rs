@@ -1,14 +1,13 @@
 //! Finds the parameters that are given the same constant at every call, such as a size or a modulus. The back end
 //! would see that for itself only if the calls were in the callee's unit.
 
-use std::hash::Hash;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::summary::Summaries;
 use crate::ir::*;
 use crate::module::Module;
+use crate::passes::agreement::Agreement;
 
 /// A function, and the position of a parameter.
 type Parameter = (Symbol, u32);
@@ -19,7 +18,6 @@ enum Origin {
     Bits(Scalar, u64),
     /// A parameter of the function that the local is in.
     Parameter(u32),
-    Various,
 }
 
 pub struct Arguments(FxHashMap<Parameter, Origin>);
@@ -28,16 +26,16 @@ impl Arguments {
     pub fn of(module: &Module, summaries: &Summaries) -> Self {
         let callers = Vec::from_iter(summaries.iter().map(|(symbol, _)| &module.routines[&symbol].function));
         let passed: Vec<_> = callers.par_iter().map(|caller| passed_by(caller)).collect();
-        let mut flow = Flow::default();
+        let mut flow = Agreement::default();
         for (caller, passed) in callers.iter().zip(passed) {
             for (parameter, origin) in passed {
                 match origin {
-                    Origin::Parameter(position) => flow.copy((caller.symbol, position), parameter),
-                    _ => flow.given.push((parameter, origin)),
+                    Some(Origin::Parameter(position)) => flow.copy((caller.symbol, position), parameter),
+                    _ => flow.give(parameter, origin),
                 }
             }
             if caller.linkage == Linkage::Exported || !summaries.is_only_called(caller.symbol) {
-                flow.given.extend(positions(caller).map(|position| ((caller.symbol, position), Origin::Various)));
+                positions(caller).for_each(|position| flow.give((caller.symbol, position), None));
             }
         }
         Self(flow.solve())
@@ -62,24 +60,24 @@ fn positions(function: &Function) -> std::ops::Range<u32> {
 }
 
 /// What each direct call in the function passes.
-fn passed_by(function: &Function) -> Vec<(Parameter, Origin)> {
+fn passed_by(function: &Function) -> Vec<(Parameter, Option<Origin>)> {
     let insts = || function.body.iter().flat_map(Body::insts);
     let of_constant = |constant| match constant {
-        Constant::Bits(scalar, bits) => Origin::Bits(scalar, bits),
-        Constant::Address(_) => Origin::Various,
+        Constant::Bits(scalar, bits) => Some(Origin::Bits(scalar, bits)),
+        Constant::Address(_) => None,
     };
-    let mut flow = Flow::default();
-    flow.given.extend(positions(function).map(|position| (LocalId(position), Origin::Parameter(position))));
+    let mut flow = Agreement::default();
+    positions(function).for_each(|position| flow.give(LocalId(position), Some(Origin::Parameter(position))));
     for inst in insts() {
         match *inst {
             Inst::Assign(to, Rvalue::Use(Operand::Local(from))) => flow.copy(from, to),
-            Inst::Assign(to, Rvalue::Use(Operand::Constant(constant))) => flow.given.push((to, of_constant(constant))),
-            _ => flow.given.extend(inst.results().into_iter().map(|result| (result, Origin::Various))),
+            Inst::Assign(to, Rvalue::Use(Operand::Constant(constant))) => flow.give(to, of_constant(constant)),
+            _ => inst.results().into_iter().for_each(|result| flow.give(result, None)),
         }
     }
     let (origins, mut passed) = (flow.solve(), Vec::new());
     let origin = |arg: &Operand| match *arg {
-        Operand::Local(local) => origins.get(&local).copied().unwrap_or(Origin::Various),
+        Operand::Local(local) => origins.get(&local).copied(),
         Operand::Constant(constant) => of_constant(constant),
     };
     for inst in insts() {
@@ -90,35 +88,4 @@ fn passed_by(function: &Function) -> Vec<(Parameter, Origin)> {
         }
     }
     passed
-}
-
-/// Variables, some of which are copied to others.
-struct Flow<Variable> {
-    given: Vec<(Variable, Origin)>,
-    copies: FxHashMap<Variable, Vec<Variable>>,
-}
-
-impl<Variable> Default for Flow<Variable> {
-    fn default() -> Self {
-        Self { given: Vec::new(), copies: FxHashMap::default() }
-    }
-}
-
-impl<Variable: Copy + Eq + Hash> Flow<Variable> {
-    fn copy(&mut self, from: Variable, to: Variable) {
-        self.copies.entry(from).or_default().push(to);
-    }
-
-    /// A variable's answer changes at most twice, and the last does not depend on the order.
-    fn solve(mut self) -> FxHashMap<Variable, Origin> {
-        let mut origins = FxHashMap::default();
-        while let Some((variable, given)) = self.given.pop() {
-            let origin =
-                if origins.get(&variable).is_none_or(|&known| known == given) { given } else { Origin::Various };
-            if origins.insert(variable, origin) != Some(origin) {
-                self.given.extend(self.copies.get(&variable).into_iter().flatten().map(|&to| (to, origin)));
-            }
-        }
-        origins
-    }
 }

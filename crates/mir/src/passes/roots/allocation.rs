@@ -38,7 +38,7 @@ pub fn define_shared(module: &mut Module, request: &Request) -> Option<Symbol> {
 
 impl Placer<'_> {
     pub(super) fn allocate(&mut self, result: LocalId, shape: Symbol, fields: &[Field], live: &[LocalId]) {
-        let size = Operand::int(self.module.statics.shape_size(shape).into());
+        let size = Operand::int(self.module.statics.shape_of(shape).size.into());
         let (shape, run) = (Operand::address(shape), self.has_runs.then(|| Operand::address(run_of(shape))));
         let object = if let Some(shared) = self.shared_allocation {
             let free = self.save_for_call(live);

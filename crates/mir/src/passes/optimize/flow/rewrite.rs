@@ -52,7 +52,7 @@ impl Memories<'_> {
                 |field: &Field| Some((field.offset, field.value.as_constant().filter(|_| field.alias.is_element())?));
             let values = fields.iter().map(element).collect::<Option<Vec<_>>>();
             let Some(values) = values.filter(|values| !values.is_empty() && !traits.is_changed) else { continue };
-            let table = statics.constant(OBJECT_ALIGN, statics::placed(values, statics.shape_size(shape), target));
+            let table = statics.constant(OBJECT_ALIGN, statics::placed(values, statics.shape_of(shape).size, target));
             *inst = Inst::Assign(result, Rvalue::Use(table));
             self.tables.extend((traits.origins == 1).then_some((region, table)));
         }
