@@ -31,6 +31,8 @@ fn std_needs_no_package() {
         assert!(index.contains(&format!("[\"{name}\",")), "{name}");
     }
     assert!(!index.contains("::_") && !index.contains("runtime::"));
+    // `std::json` adds `read_into` for its own use.
+    assert!(index.contains("reflect::Field::name") && !index.contains("read_into"));
 }
 
 #[test]

@@ -176,6 +176,12 @@ impl Builder<'_> {
         let HeaderKind::Impl { target } = header.kind else { return true };
         let is_list = matches!(header.code.types[target].kind, TypeKind::List(_));
         let ty = if is_list { resolver.lang(LangItem::List) } else { resolver.extended_type(block) };
+        // What one module of `std` adds to the type of another serves that module, and no program's call sees it.
+        if ty.is_some_and(|ty| {
+            ty.package == PkgId::STD && block.package == PkgId::STD && resolver.def(ty).module != module
+        }) {
+            return true;
+        }
         let is_own = |ty: &DefId| ty.package == block.package || ty.package.is_builtin() && block.package.is_builtin();
         let outside = if block.package == PkgId::PRIM { PkgId::STD.root() } else { module };
         let holder = ty.filter(is_own).unwrap_or(outside);
