@@ -58,6 +58,14 @@ pub struct Def {
     pub since: Release,
 }
 
+impl Def {
+    /// A private one with no attributes.
+    pub fn new(name: Name, kind: DefKind, parent: Option<DefId>, module: DefId, span: Span) -> Self {
+        let (public, allow_unused, lang, default_of, since) = Default::default();
+        Self { name, kind, parent, module, span, public, allow_unused, lang, default_of, since }
+    }
+}
+
 /// A version of `std`. Where both fit, what a later one has added gives way, so that a program keeps its meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Release {

@@ -73,7 +73,7 @@ impl Members {
 
     /// The module that `place` is in, and then the others whose `impl` blocks its code sees.
     pub fn extensions_at(&self, place: Place) -> Rc<[DefId]> {
-        self.extensions.get_or((place, self.defs.revision()), || {
+        self.extensions.get_or((place, self.defs.growing().revision()), || {
             let own = self.defs.def(self.defs.owner(place)).module;
             let mut modules = vec![own];
             for scope in self.defs.enclosing(place) {
@@ -86,7 +86,7 @@ impl Members {
             if let Some(prelude) = self.lookups.prelude(place.package) {
                 modules.extend(&*self.supplied_by((self.defs.open(prelude), View::Public)));
             }
-            without_repeats(modules.into_iter().chain(self.defs.given_extensions(own))).into()
+            without_repeats(modules.into_iter().chain(self.defs.growing().given_extensions(own))).into()
         })
     }
 
@@ -108,8 +108,9 @@ impl Members {
                 }
                 next += 1;
             }
-            let has_members =
-                |owner: &DefId| self.defs.is_growing(*owner) || self.defs.with_members(*owner, |it| !it.is_empty());
+            let has_members = |owner: &DefId| {
+                self.defs.growing().contains(*owner) || self.defs.with_members(*owner, |it| !it.is_empty())
+            };
             let owners = reached.iter().map(|(place, _)| self.defs.owner(*place));
             let modules: Rc<[DefId]> = without_repeats(owners.filter(has_members)).into();
             // Where one scope leads to none, neither does any on the way.
@@ -153,7 +154,7 @@ impl Members {
     }
 
     fn by_target(&self, module: Option<DefId>, name: Name) -> Rc<ByTarget> {
-        self.by_target.get_or((module, name, self.defs.revision()), || {
+        self.by_target.get_or((module, name, self.defs.growing().revision()), || {
             let mut by_target = ByTarget::default();
             for member in self.named(module, name) {
                 let target = self.defs.def(member).parent.and_then(|block| self.lookups.behind_aliases(block));

@@ -52,7 +52,7 @@ impl<'a> Prompt<'a> {
         let (root, name) = (cx.defs.open(package.root()), cx.defs.packages()[package].name);
         let own_name = Ident { name, span: cx.defs.def(package.root()).span };
         let is_name_free = matches!(cx.lookups.module_at(root, Within::Scope(root), own_name), Ok(None));
-        let module = cx.defs.add_growing_module(package.root(), Name::from("<repl>"));
+        let module = cx.defs.growing().add(package.root(), Name::from("<repl>"));
         // Errors are reported once, so an entry must not be the first to read a file.
         cx.defs.module_tree().seal(package);
         let prompt = Self { items, cx, module, around: cx.defs.open(module), replaced_types: RefCell::default() };
@@ -79,7 +79,7 @@ impl<'a> Prompt<'a> {
         supersedes: impl Fn(DefId, DefId) -> bool,
     ) -> Draft {
         let Self { module, around, .. } = *self;
-        let (place, file) = self.cx.defs.append(module, ast.clone(), items);
+        let (place, file) = self.cx.defs.growing().append(module, ast.clone(), items);
 
         let survives = |new: &[DefId], old: &DefId| !new.iter().any(|new| supersedes(*new, *old));
         for (name, new) in self.by_name(self.top_level(&file, place, DefKind::Function)) {
@@ -97,7 +97,7 @@ impl<'a> Prompt<'a> {
             let mut old = self.items.members(module, name);
             old.retain(|member| !new.contains(member));
             let kept: Vec<DefId> = old.iter().copied().filter(|old| survives(&new, old)).collect();
-            self.cx.defs.change(Change::SetMembers(module, name, [kept, new].concat()));
+            self.cx.defs.growing().change(Change::SetMembers(module, name, [kept, new].concat()));
             members_before.push((name, old));
         }
         for global in self.top_level(&file, place, DefKind::Global) {
@@ -128,7 +128,7 @@ impl<'a> Prompt<'a> {
         let imported =
             without_repeats(owners.filter(|it| *it != module && self.cx.defs.def(*it).kind == DefKind::Module));
         imported.iter().for_each(|imported| names.extend(self.cx.defs.module_tree().child_names(*imported)));
-        self.cx.defs.change(Change::Extend(module, imported));
+        self.cx.defs.growing().change(Change::Extend(module, imported));
         let meanings = |name| {
             let meaning =
                 |namespace| self.cx.lookups.imports().in_scope(draft.place, name, namespace, View::Everything);
@@ -156,7 +156,7 @@ impl<'a> Prompt<'a> {
         draft
             .members_before
             .into_iter()
-            .for_each(|(name, members)| self.cx.defs.change(Change::SetMembers(self.module, name, members)));
+            .for_each(|(name, members)| self.cx.defs.growing().change(Change::SetMembers(self.module, name, members)));
     }
 
     /// The functions that `name` stands for among the entries that have been accepted.
@@ -178,7 +178,7 @@ impl<'a> Prompt<'a> {
     }
 
     fn redefine(&self, place: Place, namespace: Namespace, name: Name, defs: Vec<DefId>) {
-        self.cx.defs.change(Change::Define(place, namespace, name, defs));
+        self.cx.defs.growing().change(Change::Define(place, namespace, name, defs));
     }
 
     /// Values of the type that `name` has meant may live on, so it becomes `P#1` to tell it from the new `P`.
@@ -188,7 +188,7 @@ impl<'a> Prompt<'a> {
         let is_replaced = |old: &DefId| !new.contains(old) && self.cx.defs.def(*old).module == module;
         if let Some(old) = old.filter(is_replaced).filter(|old| self.cx.defs.def(*old).name == name) {
             let number = *self.replaced_types.borrow_mut().entry(name).and_modify(|it| *it += 1).or_insert(1);
-            self.cx.defs.change(Change::Rename(old, format!("{name}#{number}").into()));
+            self.cx.defs.growing().change(Change::Rename(old, format!("{name}#{number}").into()));
         }
     }
 }

@@ -79,7 +79,7 @@ impl UniquePaths {
         let mut counts: FxHashMap<String, u32> = FxHashMap::default();
         let parents: FxHashSet<DefId> = file.defs().filter_map(|def| self.defs.def(def).parent).collect();
         // The texts of a growing module are told apart by a number.
-        let entry = self.defs.is_growing(file.module).then(|| format!("#{}", file.first_def.0));
+        let entry = self.defs.growing().contains(file.module).then(|| format!("#{}", file.first_def.0));
         let mut prefixes =
             FxHashMap::from_iter([(file.module, self.defs.shown_path(file.module) + &entry.unwrap_or_default())]);
         // What is in a block comes last, so that editing a body changes no path that another file uses.

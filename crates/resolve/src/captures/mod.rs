@@ -97,7 +97,7 @@ impl Surveys {
 
     pub fn module_variables(&self, cx: Context, module: DefId) -> Option<Rc<ModuleVariables>> {
         let file = cx.defs.file_of(module).filter(|_| cx.defs.sources().is_program(module.package))?;
-        let is_at_prompt = cx.defs.ancestry(module).any(|def| cx.defs.is_growing(def));
+        let is_at_prompt = cx.defs.ancestry(module).any(|def| cx.defs.growing().contains(def));
         (!is_at_prompt).then(|| self.modules.get_or(module, || Rc::new(module::variables(cx, &file, module))))
     }
 }

@@ -1,23 +1,26 @@
 //! What the packages define, and where. Files are read on demand, and no name is looked up.
 
 mod collect;
+mod growing;
+mod loaded;
 mod stored;
 mod tree;
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use dino_arena::{Arena, Name};
 use dino_diagnostics::{Diagnostic, FileId, Span};
-use dino_nir::{
-    Def, DefId, DefKind, Import, ImportId, Items, Namespace, Outline, Packages, PkgId, Release, ScId, ScopeKind,
-};
+use dino_nir::{Def, DefId, DefKind, Import, ImportId, Items, Outline, Packages, PkgId, Release, ScId, ScopeKind};
 use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sources::{Layout, Sources};
-pub(crate) use collect::{DefaultSite, Defaulted, LoadedFile, Site, ident};
+pub(crate) use collect::ident;
+use growing::Growing;
+pub(crate) use growing::{Change, Revision};
+pub(crate) use loaded::{DefaultSite, Defaulted, LoadedFile, Site};
 pub(crate) use stored::Numbers;
 use tree::ModuleTree;
 
@@ -31,9 +34,7 @@ pub(crate) struct Definitions {
     written_in: RefCell<FxHashMap<DefId, Rc<LoadedFile>>>,
     /// The blocks with items that are known to be in no dead branch.
     live: RefCell<FxHashSet<Place>>,
-    /// Each module that can be appended to, and the modules whose `impl` blocks it has been given.
-    growing: RefCell<FxHashMap<DefId, Vec<DefId>>>,
-    revision: Cell<Revision>,
+    growth: growing::Growth,
     syntax_errors: RefCell<Vec<Diagnostic>>,
 }
 
@@ -52,21 +53,6 @@ pub(crate) struct Place {
     pub scope: ScId,
 }
 
-/// Counts the changes to growing modules. Reading a file is no change, since a file is read before it is looked in.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Revision(u32);
-
-/// What can be done to a growing module.
-pub(crate) enum Change {
-    /// Replaces what one of its scopes has under a name.
-    Define(Place, Namespace, Name, Vec<DefId>),
-    /// Replaces its members of a name.
-    SetMembers(DefId, Name, Vec<DefId>),
-    Rename(DefId, Name),
-    /// Shows it the `impl` blocks of other modules, but not their names.
-    Extend(DefId, Vec<DefId>),
-}
-
 pub(crate) type MembersByName = FxHashMap<Name, Vec<DefId>>;
 
 impl Definitions {
@@ -79,8 +65,7 @@ impl Definitions {
             files: RefCell::default(),
             written_in: RefCell::default(),
             live: RefCell::default(),
-            growing: RefCell::default(),
-            revision: Cell::default(),
+            growth: Default::default(),
             syntax_errors: RefCell::default(),
         }
     }
@@ -273,72 +258,8 @@ impl Definitions {
         self.site(self.owner(place)).is_none_or(|(_, site)| self.is_live(Place { scope: site.items, ..place }))
     }
 
-    /// A module with no file, which sees the names of the module `parent` and can be appended to.
-    pub fn add_growing_module(&self, parent: DefId, name: Name) -> DefId {
-        let (outer, package) = (self.open(parent).scope, parent.package);
-        let mut packages = self.packages.borrow_mut();
-        let (module, kind, span) = (packages.next_def(package), DefKind::Module, packages[parent].span);
-        let def = Def {
-            name,
-            kind,
-            parent: Some(parent),
-            module,
-            span,
-            public: false,
-            allow_unused: true,
-            lang: None,
-            default_of: None,
-            since: Default::default(),
-        };
-        packages.define(package, def);
-        let scope = packages[package].tree.add(ScopeKind::Module(Box::new(Items::inside(outer))), None, module);
-        packages[package].scopes.insert(module.index, scope);
-        self.live.borrow_mut().insert(Place { package, scope });
-        self.growing.borrow_mut().insert(module, Vec::new());
-        module
-    }
-
-    /// Collects `items` of a tree with no syntax errors, in a scope of their own inside a growing module.
-    pub fn append(&self, module: DefId, ast: Arc<ast::File>, items: &[ast::ItemId]) -> (Place, Rc<LoadedFile>) {
-        let around = self.open(module);
-        let kind = ScopeKind::Block(Some(Box::new(Items::inside(around.scope))));
-        let place = Place { scope: self.add_scope(kind, around.scope, module), ..around };
-        self.live.borrow_mut().insert(place);
-        self.revision.update(|Revision(count)| Revision(count + 1));
-        (place, self.collect(module, place.scope, ast, items, Vec::new()))
-    }
-
-    pub fn change(&self, change: Change) {
-        self.revision.update(|Revision(count)| Revision(count + 1));
-        let mut packages = self.packages.borrow_mut();
-        match change {
-            Change::Define(place, namespace, name, defs) => {
-                packages[place.package].tree.redefine(place.scope, namespace, name, defs);
-            }
-            Change::SetMembers(module, name, members) => {
-                packages[module.package].members.entry(module.index).or_default().insert(name, members);
-            }
-            Change::Rename(def, name) => packages[def].name = name,
-            Change::Extend(module, mut more) => {
-                let mut growing = self.growing.borrow_mut();
-                let extensions = growing.entry(module).or_default();
-                more.retain(|other| *other != module && !extensions.contains(other));
-                extensions.extend(more);
-            }
-        }
-    }
-
-    pub fn is_growing(&self, module: DefId) -> bool {
-        self.growing.borrow().contains_key(&module)
-    }
-
-    /// What [`Change::Extend`] has given a module.
-    pub fn given_extensions(&self, module: DefId) -> Vec<DefId> {
-        self.growing.borrow().get(&module).cloned().unwrap_or_default()
-    }
-
-    pub fn revision(&self) -> Revision {
-        self.revision.get()
+    pub fn growing(&self) -> Growing<'_> {
+        Growing(self)
     }
 
     fn read(&self, module: DefId) {

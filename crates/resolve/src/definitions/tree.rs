@@ -126,18 +126,7 @@ impl ModuleTree {
         let empty_file = || self.sources.add_file(Arc::new(SourceFile::new(String::new(), String::new())));
         let span = Span { file: *self.nowhere.get_or_init(empty_file), start: 0, end: 0 };
         let (module, kind) = (packages.next_def(package), DefKind::Module);
-        let def = Def {
-            name,
-            kind,
-            parent,
-            module,
-            span,
-            public: true,
-            allow_unused: false,
-            lang: None,
-            default_of: None,
-            since: Default::default(),
-        };
+        let def = Def { public: true, ..Def::new(name, kind, parent, module, span) };
         packages.define(package, def);
         let scope = packages[package].tree.add(ScopeKind::Module(Box::default()), None, module);
         packages[package].scopes.insert(module.index, scope);

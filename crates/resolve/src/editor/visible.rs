@@ -101,7 +101,7 @@ impl<'a> Visible<'a> {
                     |name| self.meanings(place, within, Ident { name, span }).into_iter().map(move |def| (name, def));
                 self.names_within(place, within).into_iter().flat_map(meanings).collect()
             };
-            found.extend_from_slice(&self.listings.0.get_or((place, owner, self.cx.defs.revision()), list));
+            found.extend_from_slice(&self.listings.0.get_or((place, owner, self.cx.defs.growing().revision()), list));
         }
         found
     }

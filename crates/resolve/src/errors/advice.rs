@@ -37,7 +37,6 @@ const REPLACED: &[(&[&str], &str)] = &[
     (&["defer"], "`defer` is read as a name here: write what it puts off as statements in braces, `defer { …; }`"),
     (&["console", "System"], "write `print(x)`"),
     (&["len"], "write `x.len()`"),
-    (&["abs", "sqrt", "floor", "ceil", "round", "sum", "sorted", "reversed", "enumerate", "zip"], "it is a method"),
     (&["Math", "math"], "these are methods of the number, as in `x.sqrt()`, and constants such as `real::PI`"),
     (&["range"], "write `0..n` or `a..b`"),
     (&["format"], "write the values in the string: `\"x is ${x}\"`"),
@@ -52,6 +51,9 @@ const REPLACED: &[(&[&str], &str)] = &[
     (&["any", "Any", "object"], "leave the type out, and it is inferred"),
     (&["todo", "unimplemented", "unreachable"], "write `panic(\"why\")`"),
 ];
+
+/// Functions in other languages, and methods in Dino.
+const METHODS: &[&str] = &["abs", "sqrt", "floor", "ceil", "round", "sum", "sorted", "reversed", "enumerate", "zip"];
 
 /// A package of more files is not searched for a name that could be imported.
 const FILES_SEARCHED: usize = 500;
@@ -89,9 +91,10 @@ impl Adviser {
                 return diagnostic.help(format!("write `{right}`")).fix(name.span, right);
             }
             if let Some(help) = entry(REPLACED, written) {
-                let example =
-                    if help == "it is a method" { format!(": write `x.{written}(…)`") } else { String::new() };
-                return diagnostic.help(format!("{help}{example}"));
+                return diagnostic.help(help);
+            }
+            if METHODS.contains(&written) {
+                return diagnostic.help(format!("it is a method: write `x.{written}(…)`"));
             }
             if let Some(path) = self.in_standard_library(place.package, name.name, wanted) {
                 return diagnostic.help(format!("import it: `use {path};`"));

@@ -154,7 +154,7 @@ impl Errors {
     }
 
     fn is_first(&self, code: Code, span: Span) -> bool {
-        self.reported.borrow_mut().insert((code, span, self.defs.revision()))
+        self.reported.borrow_mut().insert((code, span, self.defs.growing().revision()))
     }
 
     fn word(&self, miss: &Miss, nearby: Vec<Name>) {

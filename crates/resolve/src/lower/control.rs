@@ -25,6 +25,18 @@ pub(super) struct Control {
     loops_made: u32,
 }
 
+impl Control {
+    /// Goes into a closure or a `defer`, from which no loop can be left. It gives what [`Control::leave`] takes.
+    fn enter(&mut self, inside: Self) -> Self {
+        let has_cut_loop = self.has_cut_loop || !self.loops.is_empty();
+        mem::replace(self, Self { has_cut_loop, loops_made: self.loops_made, ..inside })
+    }
+
+    fn leave(&mut self, outside: Self) {
+        *self = Self { loops_made: self.loops_made, ..outside };
+    }
+}
+
 #[derive(Clone, Copy)]
 struct OpenLoop {
     id: LoopId,
@@ -201,10 +213,7 @@ impl Lowerer<'_> {
         result: Option<ast::TypeId>,
         body: ast::ExprId,
     ) -> ExprKind {
-        let has_cut_loop = self.control.has_cut_loop || !self.control.loops.is_empty();
-        let inside =
-            Control { can_return: true, has_cut_loop, loops_made: self.control.loops_made, ..Control::default() };
-        let outside = mem::replace(&mut self.control, inside);
+        let outside = self.control.enter(Control { can_return: true, ..Control::default() });
         let (mut closure, captures) = self.capturing(|this| {
             let patterns = this.parameters(&params.items, Vec::new());
             let types = params.items.iter().map(|param| param.ty.map(|ty| this.ty(ty)));
@@ -213,20 +222,17 @@ impl Lowerer<'_> {
             Closure { scope: this.scope, params, result, body: this.expr(body), captures: Vec::new(), itself: None }
         });
         closure.captures = captures;
-        self.control = Control { loops_made: self.control.loops_made, ..outside };
+        self.control.leave(outside);
         if params.broken { ExprKind::Error } else { ExprKind::Closure(Box::new(closure)) }
     }
 
     fn deferred(&mut self, body: ast::ExprId, span: Span) -> ExprId {
-        let has_cut_loop = self.control.has_cut_loop || !self.control.loops.is_empty();
-        let inside =
-            Control { is_deferred: true, has_cut_loop, loops_made: self.control.loops_made, ..Control::default() };
-        let outside = mem::replace(&mut self.control, inside);
+        let outside = self.control.enter(Control { is_deferred: true, ..Control::default() });
         let ((scope, body), captures) = self.capturing(|this| {
             this.parameters(&[], Vec::new());
             (this.scope, this.expr(body))
         });
-        self.control = Control { loops_made: self.control.loops_made, ..outside };
+        self.control.leave(outside);
         let closure = Closure { scope, params: Vec::new(), result: None, body, captures, itself: None };
         self.add_expr(ExprKind::Closure(Box::new(closure)), span)
     }

@@ -98,7 +98,7 @@ impl Imports {
         let found = match namespace {
             _ if defined == 0 && !is_imported => Found::default(),
             Namespace::Functions if if is_imported { !self.is_importing() } else { defined > 1 } => {
-                let key = (Question::Overloads((place, view), name), self.defs.revision());
+                let key = (Question::Overloads((place, view), name), self.defs.growing().revision());
                 self.kept.get_or(key, || Answer { lookup: gather(), is_cyclic: false }).lookup?
             }
             _ => gather()?,
@@ -259,7 +259,7 @@ impl Imports {
             for &passed in seen.iter().filter(|passed| is_barren && **passed != from) {
                 let question = Question::Wildcards(passed, name, namespace);
                 let nothing = Answer { lookup: Ok(Found::default()), is_cyclic: false };
-                self.kept.keep((question, self.defs.revision()), nothing);
+                self.kept.keep((question, self.defs.growing().revision()), nothing);
             }
             let walked = *self.walked.borrow_mut().entry(from).and_modify(|it| *it += seen.len() - 1).or_default();
             if walked > WALKS_BEFORE_SHORTCUT * self.wildcards.borrow().target_count().max(16) {
@@ -278,7 +278,7 @@ impl Imports {
         seen: &mut FxHashSet<Seen>,
         parts: &mut Vec<Defs>,
     ) -> Lookup<()> {
-        let known = self.kept.get(&(Question::Wildcards(from, name, namespace), self.defs.revision()));
+        let known = self.kept.get(&(Question::Wildcards(from, name, namespace), self.defs.growing().revision()));
         if known.is_some_and(|known| !known.is_cyclic && known.lookup.is_ok_and(|found| found.is_empty())) {
             return Ok(());
         }
@@ -369,7 +369,8 @@ impl Imports {
 
     fn remembered(&self, question: Question, find: impl FnOnce() -> Lookup) -> Answer {
         // An import keeps the meaning that it was first given.
-        let revision = if let Question::Import(..) = question { Revision::default() } else { self.defs.revision() };
+        let revision =
+            if let Question::Import(..) = question { Revision::default() } else { self.defs.growing().revision() };
         let partial = || self.open.borrow().partial.get(&question).cloned();
         if let Some(known) = self.kept.get(&(question, revision)).or_else(partial) {
             self.open.borrow_mut().has_met_cycle |= known.is_cyclic;

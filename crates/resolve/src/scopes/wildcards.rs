@@ -104,7 +104,8 @@ impl Wildcards {
 
     /// Whether a target may have a name that [`Wildcards::holders`] does not list it under.
     pub fn has_unlisted_names(&self, defs: &Definitions, target: Place, namespace: Namespace) -> bool {
-        namespace == Namespace::Modules && self.targets[&target].is_folder || defs.is_growing(defs.owner(target))
+        namespace == Namespace::Modules && self.targets[&target].is_folder
+            || defs.growing().contains(defs.owner(target))
     }
 
     /// In written order.
@@ -146,7 +147,7 @@ impl Wildcards {
                     known.push(position);
                 }
                 let has_steps = target.has_public_wildcards || target.has_wildcards && seen == View::Everything;
-                index.onward.extend((has_steps || defs.is_growing(defs.owner(to))).then_some(position));
+                index.onward.extend((has_steps || defs.growing().contains(defs.owner(to))).then_some(position));
                 index.folders.extend(target.is_folder.then_some(position));
             }
         }

@@ -1,7 +1,9 @@
 //! Constant expressions: which ones are, and the values of those that are a `bool`, an `int` or a `str`.
 
+mod arms;
+mod operators;
+
 use std::cell::RefCell;
-use std::cmp::Ordering;
 
 use dino_arena::{Name, deep};
 use dino_diagnostics::Diagnostic;
@@ -10,9 +12,8 @@ use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Cycle};
 use crate::definitions::Place;
-
-/// A `+` that gives more bytes is left for run time, since a few doublings would fill the memory.
-const LONGEST_JOINED: usize = 64 << 10;
+pub(crate) use arms::Arms;
+use operators::{binary, unary};
 
 /// What is known of the variables of one header or body, which may still be growing.
 #[derive(Default)]
@@ -42,14 +43,6 @@ pub(crate) struct Fold<'a> {
     folder: &'a Folder,
     code: &'a Code,
     setting: Setting<'a>,
-}
-
-/// Tells which arms of a `match` are dead. Ask it both questions of each arm in turn.
-pub(crate) struct Arms {
-    subject: Option<Constant>,
-    /// Whether the present arm matches, if that is certain either way.
-    matches: Option<bool>,
-    is_decided: bool,
 }
 
 impl Folder {
@@ -193,27 +186,6 @@ impl Fold<'_> {
         })
     }
 
-    /// Whether a constant matches a pattern, if that is certain either way.
-    fn matches(&self, pattern: PatId, subject: &Constant) -> Option<bool> {
-        match self.code.pats[pattern].kind.clone() {
-            PatKind::Wildcard | PatKind::Bind(_) => Some(true),
-            PatKind::Value(value) => Some(compare(subject, &self.value_of(value)?)?.is_eq()),
-            PatKind::Range { start, end, inclusive } => {
-                let against = |bound: Option<ExprId>, open| match bound {
-                    Some(bound) => compare(subject, &self.value_of(bound)?),
-                    None => Some(open),
-                };
-                let (start, end) = (against(start, Ordering::Greater)?, against(end, Ordering::Less)?);
-                Some(start.is_ge() && (end.is_lt() || inclusive && end.is_eq()))
-            }
-            PatKind::Or(alternatives) => {
-                let verdicts: Vec<_> = alternatives.iter().map(|it| deep(|| self.matches(*it, subject))).collect();
-                if verdicts.contains(&Some(true)) { Some(true) } else { (!verdicts.contains(&None)).then_some(false) }
-            }
-            _ => None,
-        }
-    }
-
     fn has_open_type(&self, expr: ExprId) -> bool {
         use BinaryOp::*;
         deep(|| match self.code.exprs[expr].kind {
@@ -297,84 +269,9 @@ impl Fold<'_> {
     }
 }
 
-impl Arms {
-    pub fn new(subject: Option<Constant>) -> Self {
-        Self { subject, matches: None, is_decided: false }
-    }
-
-    /// Whether the next arm's guard is live.
-    pub fn may_match(&mut self, fold: &Fold, pattern: PatId) -> bool {
-        self.matches = self.subject.as_ref().and_then(|subject| fold.matches(pattern, subject));
-        !self.is_decided && self.matches != Some(false)
-    }
-
-    /// Whether its value is live.
-    pub fn may_run(&mut self, fold: &Fold, guard: Option<ExprId>) -> bool {
-        let passes = guard.map_or(Some(true), |guard| fold.truth_of(guard));
-        let may_run = !self.is_decided && self.matches != Some(false) && passes != Some(false);
-        self.is_decided |= self.matches == Some(true) && passes == Some(true);
-        may_run
-    }
-}
-
 /// What is asked for its value more than once: a variable at each use, and `a && b` by each longer chain.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Valued {
     Variable(LocalId),
     Logical(ExprId),
-}
-
-fn unary(op: UnaryOp, operand: Constant) -> Option<Constant> {
-    match (op, operand) {
-        (UnaryOp::Not, Constant::Bool(value)) => Some(Constant::Bool(!value)),
-        (UnaryOp::Not, Constant::Int(value)) => Some(Constant::Int(!value)),
-        (UnaryOp::Neg, Constant::Int(value)) => value.checked_neg().map(Constant::Int),
-        (UnaryOp::Plus, value @ Constant::Int(_)) => Some(value),
-        _ => None,
-    }
-}
-
-fn binary(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
-    use BinaryOp::*;
-    let holds = match op {
-        Eq => Ordering::is_eq,
-        Ne => Ordering::is_ne,
-        Lt => Ordering::is_lt,
-        Lte => Ordering::is_le,
-        Gt => Ordering::is_gt,
-        Gte => Ordering::is_ge,
-        _ => return arithmetic(op, left, right),
-    };
-    Some(Constant::Bool(holds(compare(&left, &right)?)))
-}
-
-fn arithmetic(op: BinaryOp, left: Constant, right: Constant) -> Option<Constant> {
-    use BinaryOp::*;
-    use Constant::{Bool, Int, Str};
-    match (op, left, right) {
-        (Add, Int(a), Int(b)) => a.checked_add(b).map(Int),
-        (Sub, Int(a), Int(b)) => a.checked_sub(b).map(Int),
-        (Mul, Int(a), Int(b)) => a.checked_mul(b).map(Int),
-        (Div, Int(a), Int(b)) => a.checked_div(b).map(Int),
-        (Rem, Int(a), Int(b)) => a.checked_rem(b).map(Int),
-        (Shl, Int(a), Int(b)) => a.checked_shl(b.try_into().ok()?).map(Int),
-        (Shr, Int(a), Int(b)) => a.checked_shr(b.try_into().ok()?).map(Int),
-        (BitAnd, Int(a), Int(b)) => Some(Int(a & b)),
-        (BitOr, Int(a), Int(b)) => Some(Int(a | b)),
-        (BitXor, Int(a), Int(b)) => Some(Int(a ^ b)),
-        (BitAnd, Bool(a), Bool(b)) => Some(Bool(a & b)),
-        (BitOr, Bool(a), Bool(b)) => Some(Bool(a | b)),
-        (BitXor, Bool(a), Bool(b)) => Some(Bool(a ^ b)),
-        (Add, Str(a), Str(b)) if a.len() + b.len() <= LONGEST_JOINED => Some(Str(a + &b)),
-        _ => None,
-    }
-}
-
-fn compare(left: &Constant, right: &Constant) -> Option<Ordering> {
-    match (left, right) {
-        (Constant::Bool(left), Constant::Bool(right)) => Some(left.cmp(right)),
-        (Constant::Int(left), Constant::Int(right)) => Some(left.cmp(right)),
-        (Constant::Str(left), Constant::Str(right)) => Some(left.cmp(right)),
-        _ => None,
-    }
 }
