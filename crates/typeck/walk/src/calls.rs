@@ -10,7 +10,7 @@ use dino_types::{Term, Terms};
 
 use crate::sinks::Sink;
 use crate::walker::Walker;
-use crate::{captured, constants, control, expr, insist, paths, shaped, sinks, usage, written};
+use crate::{captured, constants, control, expr, forms, insist, paths, shaped, sinks, written};
 
 pub fn call(walker: &mut Walker, expr: ExprId, callee: ExprId, args: &[ExprId]) -> Term {
     if let ExprKind::Variant(path) = walker.code.exprs[callee].kind {
@@ -24,11 +24,11 @@ pub fn call(walker: &mut Walker, expr: ExprId, callee: ExprId, args: &[ExprId]) 
         }
         inputs.insert(0, function);
         let at = walker.site(expr);
-        let param = usage::as_local(walker.code, callee).filter(|local| walker.variables.is_param(*local));
+        let param = forms::as_local(walker.code, callee).filter(|local| walker.variables.is_param(*local));
         if let Some(param) = param.filter(|_| walker.solver.store.is_unknown(function)) {
             walker.solver.clues.note_called_param(walker.code.locals[param].span, at.span);
         }
-        if let Some(local) = usage::as_local(walker.code, callee)
+        if let Some(local) = forms::as_local(walker.code, callee)
             && let Some(first) = walker.variables.note_call(local, at.span)
         {
             let variable = walker.code.locals[local].span;

@@ -9,7 +9,7 @@ use dino_types::Term;
 use crate::flow::{FactKind, Flow};
 use crate::sinks::Sink;
 use crate::walker::Walker;
-use crate::{expr, flow, paths, pattern, sinks, usage, written};
+use crate::{expr, flow, forms, paths, pattern, sinks, written};
 
 /// The flows in which a `bool` expression is true and false.
 pub fn condition(walker: &mut Walker, expr: ExprId) -> (Flow, Flow) {
@@ -41,12 +41,12 @@ pub fn condition(walker: &mut Walker, expr: ExprId) -> (Flow, Flow) {
         ExprKind::Binary { op, left, right } => {
             expr::infer_expr(walker, left);
             expr::infer_expr(walker, right);
-            let operand = usage::compared_with_nil(code, op, left, right).unwrap_or(left);
+            let operand = forms::compared_with_nil(code, op, left, right).unwrap_or(left);
             nil_test(walker, operand, op == BinaryOp::Eq, span)
         }
         ExprKind::Is { value, ty } => {
             let (subject, tested, local) =
-                (expr::infer_expr(walker, value), written::lower(walker, ty), usage::as_local(walker.code, value));
+                (expr::infer_expr(walker, value), written::lower(walker, ty), forms::as_local(walker.code, value));
             walker.tables.tested.push((ty, tested));
             // The test needs no narrower value, and a chain of tests would give later stages a new union for each.
             if let Some(local) = local.filter(|_| subject != Term::NEVER) {
@@ -72,7 +72,7 @@ pub fn condition(walker: &mut Walker, expr: ExprId) -> (Flow, Flow) {
 
 fn nil_test(walker: &mut Walker, operand: ExprId, holds_for_nil: bool, span: Span) -> (Flow, Flow) {
     let outcomes = [FactKind::Nil(holds_for_nil), FactKind::Nil(!holds_for_nil)];
-    let (mut yes, mut no) = flow::split(walker, usage::as_local(walker.code, operand), outcomes, span);
+    let (mut yes, mut no) = flow::split(walker, forms::as_local(walker.code, operand), outcomes, span);
     paths::note_test(walker, operand, if holds_for_nil { &mut no } else { &mut yes });
     (yes, no)
 }
@@ -102,7 +102,7 @@ pub fn is_test(code: &Code, mut expr: ExprId) -> bool {
     loop {
         match code.exprs[expr].kind {
             ExprKind::Unary { op: UnaryOp::Not, operand } => expr = operand,
-            ExprKind::Binary { op, left, right } => return usage::compared_with_nil(code, op, left, right).is_some(),
+            ExprKind::Binary { op, left, right } => return forms::compared_with_nil(code, op, left, right).is_some(),
             ExprKind::Logical { .. } | ExprKind::Is { .. } | ExprKind::Let { .. } => return true,
             _ => return false,
         }

@@ -11,7 +11,7 @@ use crate::pattern::Binding;
 use crate::sinks::Sink;
 use crate::tuple_arms::NilArms;
 use crate::walker::Walker;
-use crate::{conditions, expr, flow, insist, literals, paths, pattern, script, sinks, usage, variables, written};
+use crate::{conditions, expr, flow, forms, insist, literals, paths, pattern, script, sinks, variables, written};
 
 /// Those around the present point, within its function or closure.
 #[derive(Default)]
@@ -198,7 +198,7 @@ fn match_arms(walker: &mut Walker, subject: ExprId, arms: &[Arm], sink: Sink, sp
         unmatched.guard = pattern::arm_pattern(walker, arm, &mut cases);
         nil_arms.note(walker, subject, arm);
         if let Some(guard) = arm.guard {
-            if usage::may_match_twice(walker.code, arm.pattern) {
+            if forms::may_match_twice(walker.code, arm.pattern) {
                 flow::forget_assigned_within(walker, walker.span(guard));
             }
             let (yes, no) = conditions::condition(walker, guard);

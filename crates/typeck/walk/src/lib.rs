@@ -12,6 +12,7 @@ mod control;
 mod copies;
 mod expr;
 mod flow;
+mod forms;
 mod header;
 mod insist;
 mod literals;

@@ -7,7 +7,7 @@ use dino_solver::{Goal, Refinement};
 use dino_types::{Fit, Term, Terms, Trial};
 use rustc_hash::FxHashMap;
 
-use crate::usage;
+use crate::forms;
 use crate::walker::Walker;
 
 /// One step from a subject to a part of it.
@@ -54,7 +54,7 @@ impl NeverNil {
         let mut tested =
             parts.into_iter().filter(|(_, it)| !matches!(code.pats[*it].kind, PatKind::Wildcard | PatKind::Bind(_)));
         if let (Some((field, part)), None) = (tested.next(), tested.next()) {
-            path.push(PathStep { ty: walker.tables.pats[pattern], variant: usage::variant_of(code, pattern), field });
+            path.push(PathStep { ty: walker.tables.pats[pattern], variant: forms::variant_of(code, pattern), field });
             deep(|| self.add_taken_by(walker, part, path));
             path.pop();
         }

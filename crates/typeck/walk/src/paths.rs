@@ -8,7 +8,7 @@ use dino_nir::{Code, DefId, ExprId, ExprKind, LocalId, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Flow;
-use crate::usage;
+use crate::forms;
 use crate::walker::Walker;
 
 id!(pub PathId);
@@ -138,7 +138,7 @@ fn add(flow: &mut Flow, path: Option<PathId>) {
 
 fn may_test_a_path(code: &Code, kind: &ExprKind) -> bool {
     let tested = match *kind {
-        ExprKind::Binary { op, left, right } => usage::compared_with_nil(code, op, left, right),
+        ExprKind::Binary { op, left, right } => forms::compared_with_nil(code, op, left, right),
         ExprKind::Is { value, ty } => matches!(code.types[ty].kind, TypeKind::Nil).then_some(value),
         ExprKind::Match { subject, .. } => return matches!(code.exprs[subject].kind, ExprKind::Tuple(_)),
         _ => None,

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use dino_nir::{Body, ExprKind, Names, PkgId};
 use dino_resolve::{Layout, MemorySources, Resolver};
 
-use crate::usage::{self, Usage};
+use crate::forms;
+use crate::usage::Usage;
 
 /// Gives `test` the body of `main`, and the text that its spans are in.
 fn with_body<R>(statements: &str, test: impl FnOnce(&Resolver, &Body, &str) -> R) -> R {
@@ -30,7 +31,7 @@ fn may_match_twice(pattern: &str) -> bool {
             .exprs
             .values()
             .find_map(|it| if let ExprKind::Match { arms, .. } = &it.kind { Some(arms) } else { None });
-        usage::may_match_twice(&body.code, arms.unwrap()[0].pattern)
+        forms::may_match_twice(&body.code, arms.unwrap()[0].pattern)
     })
 }
 

@@ -8,7 +8,7 @@ use dino_nir::{Arm, Code, ExprId, ExprKind, Literal, LocalId, PatId, PatKind};
 use rustc_hash::FxHashMap;
 
 use crate::walker::Walker;
-use crate::{paths, usage};
+use crate::{forms, paths};
 
 /// The elements of the earlier arms' patterns that have a `nil` among them, and no guard.
 #[derive(Default)]
@@ -38,14 +38,14 @@ impl<'a> NilArms<'a> {
         }
         rows_without_nil.retain(|_, count| *count == rows.len());
         rows_without_nil.into_keys().for_each(|local| paths::note_present(walker, local));
-        let has_nil = |row: &&[PatId]| row.iter().any(|element| usage::has_nil_alternative(code, *element));
+        let has_nil = |row: &&[PatId]| row.iter().any(|element| forms::has_nil_alternative(code, *element));
         self.0.extend(tuples.filter(|row| arm.guard.is_none() && has_nil(row)));
     }
 }
 
 fn takes_nil(walker: &Walker, earlier: &[PatId], later: &[PatId], position: usize) -> bool {
     earlier.len() == later.len()
-        && usage::has_nil_alternative(walker.code, earlier[position])
+        && forms::has_nil_alternative(walker.code, earlier[position])
         && (0..later.len()).all(|other| other == position || covers(walker, earlier[other], later[other]))
 }
 
@@ -81,11 +81,12 @@ fn covers(walker: &Walker, wide: PatId, narrow: PatId) -> bool {
                 && starts.get(..front.len()).is_some_and(|starts| each(front, starts))
                 && ends.len().checked_sub(back.len()).is_some_and(|from| each(back, &ends[from..]))
         }
-        (Variant { path: a, fields: inner_a, .. }, Variant { path: b, fields: inner_b, .. }) => {
-            a.def == b.def && each(inner_a.as_deref().unwrap_or_default(), inner_b.as_deref().unwrap_or_default())
+        (Variant { path: a, fields: inner_a, rest }, Variant { path: b, fields: inner_b, rest: other_rest }) => {
+            let [inner_a, inner_b] = [inner_a, inner_b].map(|inner| inner.as_deref().unwrap_or_default());
+            a.def == b.def && (inner_a.is_empty() || rest == other_rest && each(inner_a, inner_b))
         }
         (Fields { fields: a, .. }, Fields { fields: b, .. }) => {
-            usage::variant_of(code, wide) == usage::variant_of(code, narrow)
+            forms::variant_of(code, wide) == forms::variant_of(code, narrow)
                 && a.iter().all(|(name, part)| match b.iter().find(|(other, _)| other.name == name.name) {
                     Some((_, other)) => covers(walker, *part, *other),
                     None => matches!(code.pats[*part].kind, Wildcard | Bind(_)),

@@ -1,13 +1,13 @@
 //! What the text of a body says before any type is known: where it looks for nil, and where it assigns.
 
-use std::hash::Hash;
-
 use dino_diagnostics::Span;
 use dino_nir::{
-    BinaryOp, Body, Code, Constructor, DefId, ExprId, ExprKind, Header, HeaderKind, LangItem, Literal, LocalId, Names,
-    PatId, PatKind, Statement, TypeId, TypeKind,
+    Body, Code, DefId, ExprId, ExprKind, Header, HeaderKind, LangItem, LocalId, Names, PatId, PatKind, Statement,
+    TypeId, TypeKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::forms::{as_local, compared_with_nil, has_nil_alternative, is_irrefutable};
 
 #[derive(Default)]
 pub struct Usage {
@@ -35,13 +35,9 @@ struct Scan<'a> {
     names: &'a dyn Names,
     code: &'a Code,
     usage: Usage,
-    /// The variables that stand where an index would keep its miss.
-    sought: FxHashSet<LocalId>,
     /// The variables that stand left of `?`.
     tried: FxHashSet<LocalId>,
     makes_result: bool,
-    /// Each `let name = a[i]` with no written type.
-    named_indexes: Vec<(LocalId, ExprId)>,
     /// The value of each `return`.
     returned: Vec<ExprId>,
     /// Each closure's body, and whether its written result admits nil.
@@ -54,8 +50,8 @@ impl Usage {
         if code.exprs.is_empty() {
             return Usage::default();
         }
-        let (usage, sought, tried, makes_result, named_indexes, returned, closures) = Default::default();
-        let mut scan = Scan { names, code, usage, sought, tried, makes_result, named_indexes, returned, closures };
+        let (usage, tried, makes_result, returned, closures) = Default::default();
+        let mut scan = Scan { names, code, usage, tried, makes_result, returned, closures };
         code.exprs.values().for_each(|expr| scan.expr(&expr.kind, expr.span));
         for ty in code.types.values() {
             if let TypeKind::TypeOf(operand) = ty.kind {
@@ -64,10 +60,9 @@ impl Usage {
         }
         outcome.iter().for_each(|outcome| scan.tried_params(outcome));
         scan.results(outcome);
-        let kept = scan.named_indexes.iter().filter(|(local, _)| scan.sought.contains(local));
-        scan.usage.keeps_miss.extend(kept.map(|(_, index)| *index));
+        scan.usage.keep_sought_misses();
         scan.usage.assignments.values_mut().for_each(|starts| starts.sort_unstable());
-        Usage { sought: scan.sought, named_indexes: scan.named_indexes, ..scan.usage }
+        scan.usage
     }
 
     /// Adds the tests that the functions which `item` uses make of its variables.
@@ -107,13 +102,17 @@ impl Usage {
                 );
             }
         }
-        let kept = self.named_indexes.iter().filter(|(local, _)| self.sought.contains(local));
-        self.keeps_miss.extend(kept.map(|(_, index)| *index));
+        self.keep_sought_misses();
     }
 
     pub fn is_assigned_within(&self, local: LocalId, span: Span) -> bool {
         let starts = self.assignments.get(&local).map_or(&[][..], Vec::as_slice);
         starts.get(starts.partition_point(|start| *start < span.start)).is_some_and(|start| *start < span.end)
+    }
+
+    fn keep_sought_misses(&mut self) {
+        let kept = self.named_indexes.iter().filter(|(local, _)| self.sought.contains(local));
+        self.keeps_miss.extend(kept.map(|(_, index)| *index));
     }
 }
 
@@ -174,7 +173,7 @@ impl Scan<'_> {
         match (ty, otherwise, &self.code.pats[pattern].kind, &self.code.exprs[last].kind) {
             (_, Some(_), ..) => self.test(value, is_irrefutable(self.code, pattern)),
             (Some(ty), ..) if admits_nil(self.names, self.code, ty, 0) => self.seek(value),
-            (None, _, PatKind::Bind(local), ExprKind::Index { .. }) => self.named_indexes.push((*local, last)),
+            (None, _, PatKind::Bind(local), ExprKind::Index { .. }) => self.usage.named_indexes.push((*local, last)),
             _ => {}
         }
     }
@@ -255,7 +254,7 @@ impl Scan<'_> {
         let operand = last_step(self.code, operand);
         match self.code.exprs[operand].kind {
             ExprKind::Index { .. } => self.usage.keeps_miss.insert(operand),
-            ExprKind::Local(local) => self.sought.insert(local),
+            ExprKind::Local(local) => self.usage.sought.insert(local),
             _ => false,
         };
     }
@@ -264,40 +263,6 @@ impl Scan<'_> {
 /// In `a&.b[i]` the index stands where the whole chain does.
 fn last_step(code: &Code, expr: ExprId) -> ExprId {
     if let ExprKind::Optional { rest, .. } = code.exprs[expr].kind { rest } else { expr }
-}
-
-pub fn as_local(code: &Code, expr: ExprId) -> Option<LocalId> {
-    if let ExprKind::Local(local) = code.exprs[expr].kind { Some(local) } else { None }
-}
-
-/// The other operand of `== nil` or `!= nil`.
-pub fn compared_with_nil(code: &Code, op: BinaryOp, left: ExprId, right: ExprId) -> Option<ExprId> {
-    let is_nil = |expr: ExprId| matches!(code.exprs[expr].kind, ExprKind::Literal(Literal::Nil));
-    match op {
-        BinaryOp::Eq | BinaryOp::Ne if is_nil(right) => Some(left),
-        BinaryOp::Eq | BinaryOp::Ne if is_nil(left) => Some(right),
-        _ => None,
-    }
-}
-
-/// Whether only nil, or another member of a union, could fail to match it.
-pub fn is_irrefutable(code: &Code, pattern: PatId) -> bool {
-    dino_arena::deep(|| match &code.pats[pattern].kind {
-        PatKind::Wildcard | PatKind::Bind(_) | PatKind::Error(_) => true,
-        PatKind::Tuple(elements) => elements.iter().all(|element| is_irrefutable(code, *element)),
-        PatKind::Fields { constructor: None | Some(dino_nir::Constructor::Struct(_)), fields, .. } => {
-            fields.iter().all(|(_, field)| is_irrefutable(code, *field))
-        }
-        _ => false,
-    })
-}
-
-pub fn has_nil_alternative(code: &Code, pattern: PatId) -> bool {
-    match &code.pats[pattern].kind {
-        PatKind::Nil => true,
-        PatKind::Or(alternatives) => alternatives.iter().any(|it| dino_arena::deep(|| has_nil_alternative(code, *it))),
-        _ => false,
-    }
 }
 
 fn admits_nil(names: &dyn Names, code: &Code, ty: TypeId, aliases_followed: u32) -> bool {
@@ -313,56 +278,5 @@ fn admits_nil(names: &dyn Names, code: &Code, ty: TypeId, aliases_followed: u32)
             matches!(header.kind, HeaderKind::Alias(ty) if admits_nil(names, &header.code, ty, aliases_followed + 1))
         }
         _ => false,
-    }
-}
-
-pub fn variant_of(code: &Code, pattern: PatId) -> Option<DefId> {
-    match code.pats[pattern].kind {
-        PatKind::Variant { path, .. } | PatKind::Fields { constructor: Some(Constructor::Variant(path)), .. } => {
-            Some(path.def)
-        }
-        _ => None,
-    }
-}
-
-/// Whether one value may match it in several ways, so that a guard that fails is tried again.
-pub fn may_match_twice(code: &Code, pattern: PatId) -> bool {
-    let mut pending = vec![pattern];
-    while let Some(pattern) = pending.pop() {
-        if let PatKind::Or(alternatives) = &code.pats[pattern].kind {
-            let mut seen = FxHashSet::default();
-            if !alternatives.iter().all(|it| Case::of(code, *it).is_some_and(|case| seen.insert(case))) {
-                return true;
-            }
-        }
-        code.each_child(dino_nir::Node::Pat(pattern), |child| {
-            pending.extend(if let dino_nir::Node::Pat(it) = child { Some(it) } else { None })
-        });
-    }
-    false
-}
-
-/// What a pattern tests first, where that alone tells it from others.
-#[derive(PartialEq, Eq, Hash)]
-enum Case<'a> {
-    Nil,
-    Variant(DefId),
-    Integer(i128),
-    Character(char),
-    Text(&'a str),
-}
-
-impl<'a> Case<'a> {
-    fn of(code: &'a Code, pattern: PatId) -> Option<Self> {
-        match code.pats[pattern].kind {
-            PatKind::Nil => Some(Self::Nil),
-            PatKind::Value(value) => match &code.exprs[value].kind {
-                ExprKind::Literal(Literal::Int(value, _)) => Some(Self::Integer(*value)),
-                ExprKind::Literal(Literal::Char(value)) => Some(Self::Character(*value)),
-                ExprKind::Literal(Literal::Str(value)) => Some(Self::Text(value)),
-                _ => None,
-            },
-            _ => variant_of(code, pattern).map(Self::Variant),
-        }
     }
 }

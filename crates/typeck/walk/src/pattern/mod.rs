@@ -1,21 +1,21 @@
-//! Patterns.
+//! Gives each pattern a type, and binds its variables.
+
+mod compound;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use dino_arena::{Name, deep};
-use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_arena::deep;
+use dino_diagnostics::Span;
 use dino_hir::Role;
-use dino_nir::{
-    Arm, BinaryOp, Constructor, ExprId, ExprKind, Ident, LocalId, PatId, PatKind, TypeId, VariantPath, VariantShape,
-};
-use dino_solver::{Access, Goal, Refinement, messages};
-use dino_types::{Head, Term, Terms};
+use dino_nir::{Arm, BinaryOp, ExprId, ExprKind, LocalId, PatId, PatKind, TypeId};
+use dino_solver::{Goal, Refinement};
+use dino_types::{Term, Terms};
 
+use self::compound::{list_pattern, record_pattern, struct_pattern, tuple_pattern, variant_pattern};
 use crate::flow::Test;
 use crate::nil_arms::{NeverNil, PathStep};
 use crate::walker::Walker;
-use crate::{expr, flow, nil_arms, shaped, sinks, usage, variables, written};
+use crate::{expr, flow, forms, sinks, variables, written};
 
 /// Whether a variable's type is written, or may gain nil by being a walker.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ struct Bound {
 }
 
 pub fn irrefutable(walker: &mut Walker, pattern: PatId, subject: Term, binding: Binding) {
-    if !usage::is_irrefutable(walker.code, pattern) {
+    if !forms::is_irrefutable(walker.code, pattern) {
         walker.tables.must_match.push((pattern, [subject, walker.flow.guard]));
     }
     take_apart(walker, pattern, subject, &mut Context::new(false, binding, &NeverNil::default()));
@@ -64,11 +64,11 @@ pub fn refutable(walker: &mut Walker, pattern: PatId, subject: Term, value: Expr
 
 pub fn begin_cases(walker: &mut Walker, subject: ExprId, whole: Term, arms: &[Arm]) -> Cases {
     // A parameter that is matched only against one enum's variants, or only against lists, can be nothing else.
-    let is_open_param = usage::as_local(walker.code, subject).is_some_and(|local| walker.variables.is_param(local))
+    let is_open_param = forms::as_local(walker.code, subject).is_some_and(|local| walker.variables.is_param(local))
         && walker.solver.store.as_var(walker.solver.store.resolve(whole)).is_some_and(|var| !var.patient);
     let mut enums = arms
         .iter()
-        .map(|arm| usage::variant_of(walker.code, arm.pattern).and_then(|it| walker.solver.names.def(it).parent));
+        .map(|arm| forms::variant_of(walker.code, arm.pattern).and_then(|it| walker.solver.names.def(it).parent));
     if is_open_param
         && let Some(Some(first)) = enums.next()
         && enums.all(|other| other == Some(first))
@@ -93,7 +93,7 @@ pub fn arm_pattern(walker: &mut Walker, arm: &Arm, cases: &mut Cases) -> Term {
         PatKind::Typed { pattern, ty } => {
             let test = typed(walker, arm.pattern, pattern, ty, [cases.remaining, cases.whole], &mut context);
             if arm.guard.is_none()
-                && usage::is_irrefutable(walker.code, pattern)
+                && forms::is_irrefutable(walker.code, pattern)
                 && walker.solver.store.is_unknown(test.no_guard)
             {
                 (cases.remaining, later) = (test.no, test.no_guard);
@@ -201,22 +201,6 @@ fn bind(walker: &mut Walker, bound: Bound, context: &mut Context) {
     }
 }
 
-/// Requires that a pattern of type `ty` can take the subject apart.
-fn fits(walker: &mut Walker, ty: Term, subject: Term, context: &Context, span: Span) {
-    if context.refutable {
-        let at = walker.at(span);
-        walker.require(Goal::Matches, &[ty, subject], &[], at);
-    } else {
-        walker.convert(subject, ty, span, None);
-    }
-}
-
-fn subpattern(walker: &mut Walker, step: PathStep, pattern: PatId, ty: Term, context: &mut Context) {
-    context.path.push(step);
-    take_apart(walker, pattern, ty, context);
-    context.path.pop();
-}
-
 fn value_pattern(walker: &mut Walker, value: ExprId, subject: Term) -> Term {
     // A literal takes its type from the subject, and a subject that leaves has none to give.
     if matches!(walker.code.exprs[value].kind, ExprKind::Literal(_))
@@ -226,133 +210,6 @@ fn value_pattern(walker: &mut Walker, value: ExprId, subject: Term) -> Term {
     }
     let (ty, at) = (expr::infer_expr(walker, value), walker.at(walker.span(value)));
     walker.require(Goal::Matches, &[ty, subject], &[], at);
-    ty
-}
-
-fn tuple_pattern(walker: &mut Walker, elements: &[PatId], subject: Term, context: &mut Context, span: Span) -> Term {
-    let parts: Terms = elements.iter().map(|_| walker.solver.store.patient()).collect();
-    let ty = walker.solver.store.con(Head::Tuple, parts.iter().copied());
-    let at = walker.at(span);
-    walker.require(Goal::Destructure { refutable: context.refutable }, &[ty, subject], &parts, at);
-    for (position, (element, part)) in elements.iter().zip(parts).enumerate() {
-        subpattern(
-            walker,
-            PathStep { ty, variant: None, field: nil_arms::position_name(position) },
-            *element,
-            part,
-            context,
-        );
-    }
-    ty
-}
-
-fn list_pattern(
-    walker: &mut Walker,
-    elements: &[PatId],
-    rest: Option<u32>,
-    subject: Term,
-    context: &mut Context,
-    span: Span,
-) -> Term {
-    let element = walker.solver.store.patient();
-    let (ty, at) = (walker.solver.store.con(walker.solver.lang.list, [element]), walker.at(span));
-    walker.require(Goal::Destructure { refutable: context.refutable }, &[ty, subject], &[element], at);
-    for (position, (field, pattern)) in nil_arms::list_places(elements, rest).into_iter().enumerate() {
-        let part = if rest == Some(position as u32) { ty } else { element };
-        subpattern(walker, PathStep { ty, variant: None, field }, pattern, part, context);
-    }
-    ty
-}
-
-fn variant_pattern(
-    walker: &mut Walker,
-    path: VariantPath,
-    patterns: Option<&[PatId]>,
-    rest: Option<u32>,
-    subject: Term,
-    context: &mut Context,
-    span: Span,
-) -> Term {
-    let written = if patterns.is_some() { VariantShape::Tuple } else { VariantShape::Unit };
-    let (shaped, patterns) =
-        (shaped::variant_written_as(walker, path, Some(written), span), patterns.unwrap_or_default());
-    let fields = shaped.as_ref().map(|shaped| shaped::field_types(walker, shaped)).unwrap_or_default();
-    let skipped = fields.len().checked_sub(patterns.len()).filter(|skipped| *skipped == 0 || rest.is_some());
-    let (Some(shaped), Some(skipped)) = (&shaped, skipped) else {
-        if let Some(shaped) = shaped {
-            let at = walker.at(span);
-            walker.error(messages::wrong_count(
-                &format!("`{}`", shaped::shaped_name(walker, &shaped)),
-                fields.len(),
-                patterns.len(),
-                at.span,
-            ));
-        }
-        patterns.iter().for_each(|pattern| take_apart(walker, *pattern, Term::ERROR, context));
-        return Term::ERROR;
-    };
-    fits(walker, shaped.ty, subject, context, span);
-    for (written, pattern) in (0..).zip(patterns) {
-        let position = written as usize + if rest.is_some_and(|rest| written >= rest) { skipped } else { 0 };
-        subpattern(
-            walker,
-            PathStep { ty: shaped.ty, variant: Some(path.def), field: nil_arms::position_name(position) },
-            *pattern,
-            fields[position],
-            context,
-        );
-    }
-    shaped.ty
-}
-
-fn struct_pattern(
-    walker: &mut Walker,
-    constructor: Constructor,
-    fields: &[(Ident, PatId)],
-    rest: bool,
-    subject: Term,
-    context: &mut Context,
-    span: Span,
-) -> Term {
-    let shaped = shaped::constructed(walker, constructor, span);
-    shaped.iter().for_each(|shaped| fits(walker, shaped.ty, subject, context, span));
-    let variant = if let Constructor::Variant(path) = constructor { Some(path.def) } else { None };
-    let (ty, mut all_exist) = (shaped.as_ref().map_or(Term::ERROR, |shaped| shaped.ty), true);
-    for (name, pattern) in fields {
-        let field = shaped.as_ref().and_then(|shaped| shaped::declared_field(walker, shaped, *name));
-        all_exist &= field.is_some();
-        subpattern(
-            walker,
-            PathStep { ty, variant, field: name.name },
-            *pattern,
-            field.map_or(Term::ERROR, |(ty, _)| ty),
-            context,
-        );
-    }
-    let Some(shaped) = shaped.filter(|_| all_exist) else { return Term::ERROR };
-    if let Some(unnamed) = shaped::unnamed_fields(&shaped, fields).filter(|_| !rest) {
-        let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("the pattern leaves out {unnamed}"));
-        walker.error(diagnostic.label(span, "not every field is named").help("end the pattern with `..`"));
-    }
-    shaped.ty
-}
-
-fn record_pattern(
-    walker: &mut Walker,
-    fields: &[(Ident, PatId)],
-    rest: bool,
-    subject: Term,
-    context: &mut Context,
-    span: Span,
-) -> Term {
-    let names: Rc<[Name]> = fields.iter().map(|(name, _)| name.name).collect();
-    let at = walker.at(span);
-    let ty = walker.derive(Goal::Select { fields: names, rest, refutable: context.refutable }, &[subject], at);
-    for (name, pattern) in fields {
-        let at = walker.at(name.span);
-        let field = walker.derive(Goal::Field(name.name, Access::Pattern), &[ty], at);
-        subpattern(walker, PathStep { ty, variant: None, field: name.name }, *pattern, field, context);
-    }
     ty
 }
 
