@@ -1,17 +1,15 @@
 //! What a body needs of its types.
 
-use std::hash::Hash;
 use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, Span};
 use dino_hir::{Protocol, Role};
-use dino_nir::{BinaryOp, DefId, ExprId, LangItem, Reflection, UnaryOp};
+use dino_nir::{BinaryOp, DefId, ExprId, Reflection, UnaryOp};
 use dino_types::{Joining, Term, Terms};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Constants, Dispatch, ParamValues};
+use crate::{Constants, How, Target};
 pub use dino_types::Sleeper as ConstraintId;
 
 /// Its types stand apart from its goal, so that copying, waking and giving up treat all goals alike.
@@ -218,90 +216,6 @@ pub enum Taker {
     Element,
 }
 
-/// When a guess may be taken: only when no constraint has one of an earlier tier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Tier {
-    /// No guess.
-    Certain,
-    /// As `Ready`, but it brings together values that flow into other variables, so it goes before those.
-    Outer,
-    /// All that flows into a variable is known.
-    Ready,
-    /// Functions in a cycle are all seen to give a `Result`, before anything is guessed of its parts.
-    Results,
-    /// A literal takes the type it prefers, or a join in a cycle goes on with the sources it has.
-    Likely,
-    /// A variable that a caller or a callee might have decided takes the type of what flows into it.
-    Offered,
-    /// As `Partial`, where a nil is less likely to be missed: in a join that has one, or in a variable or a parameter
-    /// that has been given a value.
-    PartialEarly,
-    /// A join goes on with the sources it has, though the others are not seen to wait for it.
-    Partial,
-    /// The errors of a `Result` form their union, though more might have come.
-    PartialErrors,
-    /// A use decides a type that nothing flows into.
-    Backward,
-    /// Unknown types are made equal, though something may still be going to say what they are.
-    Loose,
-    /// What nothing fills in is `never`.
-    Final,
-}
-
-pub enum Step {
-    Done,
-    /// It sleeps. It may have a guess to offer at the tier.
-    Wait(Option<Tier>),
-    /// Running it is costly and much is about to change, so nothing wakes it before its turn to guess at the tier.
-    Postpone(Tier),
-}
-
-impl Step {
-    pub const BLOCKED: Step = Step::Wait(None);
-}
-
-/// A callee that the solver has found.
-#[derive(Clone, Debug)]
-pub struct Site {
-    pub at: Origin,
-    pub target: Target,
-    pub terms: Terms,
-    pub how: How,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct How {
-    /// Absent for a call that the next stage makes of its own accord.
-    pub role: Option<Role>,
-    pub swapped: bool,
-    pub negated: bool,
-}
-
-/// Each says what the site's `terms` are.
-#[derive(Clone, Debug)]
-pub enum Target {
-    /// `generics…, owner, parameters…, result`
-    Item(DefId, ParamValues),
-    /// `left, right`: an operator of numbers, whose types may still be those of literals.
-    Binary(BinaryOp),
-    /// `operand`: likewise.
-    Unary(UnaryOp),
-    /// `type`: the method that it has for the protocol, its own or a derived one.
-    Protocol(Protocol),
-    /// `type`: the method that its structure gives it.
-    Derived(Protocol),
-    /// `enum`
-    Constructor(u32),
-    /// `generics…`
-    Lang(LangItem),
-    /// `inputs…, (member, its result)…, what is captured, result`
-    Dispatch(Rc<Dispatch>),
-    /// `type, interface`: the code converts the one to the other. It belongs to no expression.
-    Implementation,
-    /// Withdraws the call that was recorded before.
-    Failed,
-}
-
 impl Constraint {
     pub fn terms(&self) -> impl Iterator<Item = Term> {
         self.inputs.iter().chain(&self.outputs).copied().chain([self.at.guard, self.at.captured])
@@ -336,21 +250,6 @@ impl Call {
     pub fn of(callee: Callee, arity: usize, span: Span, role: Role) -> Call {
         let arguments = vec![Argument { span, constants: Constants::Any }; arity];
         Call { callee, arguments, type_args: 0, role, operator: None, protocol: None, is_field_tested: false }
-    }
-}
-
-impl How {
-    pub const IMPLICIT: How = How { role: None, swapped: false, negated: false };
-
-    pub fn plain(role: Role) -> How {
-        How { role: Some(role), ..How::IMPLICIT }
-    }
-}
-
-impl Site {
-    pub fn map_terms(mut self, map: impl FnMut(Term) -> Term) -> Site {
-        self.terms = self.terms.into_iter().map(map).collect();
-        self
     }
 }
 

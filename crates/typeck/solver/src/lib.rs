@@ -21,7 +21,9 @@ pub mod reflection;
 mod replies;
 mod rules;
 pub mod schedule;
+mod site;
 mod solver;
+mod step;
 #[cfg(test)]
 mod tests;
 mod unions;
@@ -36,7 +38,9 @@ pub use growth::{Growth, MAX_GROWTH};
 pub use items::*;
 pub use replies::{Question, Reply};
 pub use rules::{apply_requirements, close};
+pub use site::{How, Site, Target};
 pub use solver::{Options, Solver};
+pub use step::{Step, Tier};
 
 /// How many passes the solver may take over one group of functions, unless [`Options`] says otherwise.
 pub const DEFAULT_MAX_PASSES: u32 = 10_000_000;

@@ -3,6 +3,7 @@
 mod ground;
 mod lang;
 mod literal;
+mod members;
 mod portable;
 mod recursive;
 mod shape;
@@ -17,10 +18,11 @@ mod unify;
 
 pub use lang::LangTypes;
 pub use literal::NumberSet;
+pub use members::Members;
 pub use portable::Portable;
 pub use shape::{Placement, Shape, Snapshot};
 pub use spell::{Spelling, Symbols};
-pub use store::{Members, Store};
+pub use store::Store;
 pub use term::{Args, Foreign, Head, JoinedPart, Joining, Sleeper, Term, Terms, Var};
 pub use trial::{Fit, Trial};
 pub use unify::Clash;

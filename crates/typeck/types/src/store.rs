@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::term::{FieldsId, Node};
 use crate::term_map::TermMap;
-use crate::{Args, Head, NumberSet, Sleeper, Term, Terms, Var};
+use crate::{Args, Head, Members, NumberSet, Sleeper, Term, Terms, Var};
 
 pub struct Store {
     pub(crate) nodes: Vec<Node>,
@@ -39,41 +39,6 @@ pub(crate) struct Interned {
     pub has_error: bool,
     /// The first type of the cycle that it lies on.
     pub cycle: Option<Term>,
-}
-
-/// A type seen as a flat union.
-#[derive(Clone, Debug, Default)]
-pub struct Members {
-    /// Constructors other than `nil`, and literals.
-    pub known: Terms,
-    /// Variables, which may yet become unions themselves.
-    pub open: Terms,
-    pub nil: bool,
-}
-
-impl Members {
-    pub fn len(&self) -> usize {
-        self.known.len() + self.open.len() + usize::from(self.nil)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = Term> {
-        self.known.iter().chain(&self.open).copied().chain(self.nil.then_some(Term::NIL))
-    }
-
-    fn distinct(mut self) -> Self {
-        for list in [&mut self.known, &mut self.open] {
-            // Most unions are tiny, and need no table.
-            if list.len() > 8 || (1..list.len()).any(|last| list[..last].contains(&list[last])) {
-                let mut seen = FxHashSet::default();
-                list.retain(|term| seen.insert(*term));
-            }
-        }
-        self
-    }
 }
 
 impl Default for Store {

@@ -156,6 +156,11 @@ impl Operands {
     }
 }
 
+/// A join whose operands are all written by `at`.
+pub fn ending_at(joining: Joining, at: Origin) -> JoinedPart {
+    JoinedPart { joining, until: at.order.1 }
+}
+
 /// Leaves to a join those parts of its `Result`s and tuples that are only in the result of the call that is asked
 /// about.
 pub fn mark_outputs(solver: &mut Solver, joined: Term, whole: JoinedPart) {

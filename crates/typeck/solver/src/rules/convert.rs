@@ -4,7 +4,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_types::{Clash, Head, Members, NumberSet, Term, Terms};
 
 use crate::messages::{mismatch, missing};
-use crate::rules::{insist, interface, join, link, nil_taking, parts};
+use crate::rules::{insist, interface, join, link, nil_taking, parts, raise};
 use crate::{Constraint, Goal, Solver, Step, Tier, flows, unions, widening};
 
 pub fn solve_equal(solver: &mut Solver, constraint: &Constraint, allowed: Tier) -> Step {
@@ -60,7 +60,7 @@ pub fn solve_conversion(solver: &mut Solver, constraint: &Constraint, allowed: T
         return convert_exactly(solver, constraint, from, to);
     }
     if solver.store.is_unknown(to) {
-        return join::raise(solver, to, constraint, allowed);
+        return raise::raise(solver, to, constraint, allowed);
     }
     if !is_pattern && let Some(step) = interface::convert(solver, constraint, from, to, allowed) {
         return step;
@@ -137,7 +137,7 @@ fn convert_into_union(solver: &mut Solver, constraint: &Constraint, from: Term, 
     unplaced.ambiguous.retain(|(member, first)| solver.store.as_literal(*member).is_none() || !first.is_ground());
     match (&target.open[..], unplaced.left_over.is_empty(), unplaced.open.first()) {
         ([], false, _) => fail_conversion(solver, constraint, Clash::Mismatch),
-        ([var], false, _) | ([var], _, Some(_)) => join::raise(solver, *var, constraint, allowed),
+        ([var], false, _) | ([var], _, Some(_)) => raise::raise(solver, *var, constraint, allowed),
         ([], true, Some(&var)) => {
             if allowed == Tier::Certain {
                 join::wake_join(solver, var);

@@ -5,6 +5,7 @@ mod call;
 mod convert;
 mod copy;
 mod dispatch;
+mod first;
 mod function_value;
 mod index;
 mod insist;
@@ -18,6 +19,7 @@ mod operator;
 mod parts;
 pub(crate) mod probe;
 mod protocol;
+mod raise;
 mod refine;
 mod reflection;
 
@@ -27,8 +29,8 @@ use dino_types::Term;
 use crate::{Constraint, Goal, Solver, Step, Tier};
 pub use call::fail_undecided;
 pub use index::waits_for_constants;
-pub use join::close;
 pub use probe::{Probes, apply_requirements};
+pub use raise::close;
 
 /// Takes the constraint as far as it can go with guesses up to `allowed`.
 pub fn run(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> Step {
@@ -46,7 +48,7 @@ pub fn run(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> S
         Goal::Supplies(method) => interface::solve_supplies(solver, constraint, method, allowed),
         Goal::Destructure { refutable } => access::solve_destructure(solver, constraint, refutable, allowed),
         Goal::Join(_) => join::solve_join(solver, constraint, allowed),
-        Goal::First { adds_nil } => join::solve_first(solver, constraint, adds_nil, allowed),
+        Goal::First { adds_nil } => first::solve_first(solver, constraint, adds_nil, allowed),
         Goal::Call(call) => call::solve_call(solver, constraint, &call, allowed),
         Goal::Value(call) => function_value::solve_value(solver, constraint, &call, allowed),
         Goal::Apply(arguments) => function_value::solve_apply(solver, constraint, &arguments),
