@@ -3,6 +3,7 @@
 mod agreement;
 pub mod results;
 
+use dino_arena::deep;
 use dino_nir::{DefKind, PkgId};
 use dino_types::{Foreign, Head, JoinedPart, Joining, Members, Term, Terms};
 use indexmap::{IndexMap, IndexSet};
@@ -46,6 +47,32 @@ impl Operands {
     /// Whether they differ, in a way that this join allows.
     pub fn can_unite(&self, solver: &Solver) -> bool {
         self.differ() && (self.join_by_parts(solver) || self.may_form_union(solver))
+    }
+
+    /// Whether they agree only because the `T` of a `T?` is still unknown, as that of `[cat].first()` is beside a dog.
+    /// It looks into `Result`s and tuples too.
+    pub fn will_unite(&self, solver: &mut Solver) -> bool {
+        !self.differ() && self.hides_union(solver, &mut FxHashSet::default())
+    }
+
+    fn hides_union(&self, solver: &mut Solver, seen: &mut FxHashSet<Terms>) -> bool {
+        let Members { known, open, .. } = &self.members;
+        let Some(&(_, span)) = self.sources.first().filter(|_| known.len() + open.len() > 1) else { return false };
+        let as_sources = |terms: &[Term]| terms.iter().map(|term| (*term, span)).collect::<Vec<_>>();
+        let coming = flows::known_upstream(solver, Term::NEVER, as_sources(open), true);
+        if !coming.is_empty() {
+            return Operands::new(solver, &[as_sources(known), coming].concat(), self.part, false).can_unite(solver);
+        }
+        if known.iter().all(|it| it.is_ground()) || !self.join_by_parts(solver) || !seen.insert(known.clone()) {
+            return false;
+        }
+        let head = solver.store.head(known[0]).unwrap_or(Head::Error);
+        (0..solver.store.args(known[0]).len()).any(|position| {
+            let parts: Terms = known.iter().map(|whole| solver.store.args(*whole)[position]).collect();
+            let parts = flows::known_upstream(solver, Term::NEVER, as_sources(&parts), true);
+            let parts = Operands::new(solver, &parts, part_of(solver, self.part, head, position), false);
+            deep(|| parts.hides_union(solver, seen))
+        })
     }
 
     /// For operands that look like `widest`: that, with room for the differences that may yet show in their parts.

@@ -44,6 +44,9 @@ pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tie
         },
     };
     let operands = Operands::new(solver, &known, ending_at(joining, constraint.at), !all_known);
+    if allowed < Tier::Backward && operands.will_unite(solver) {
+        return Step::Wait(Some(Tier::Backward));
+    }
     let (looks_alike, can_unite) = (unions::absorbs(&solver.store, joined, &known), operands.can_unite(solver));
     let joined = if looks_alike && (!can_unite || operands.join_by_parts(solver)) {
         operands.widest_function(solver).unwrap_or_else(|| operands.leave_room(solver, joined))

@@ -68,7 +68,7 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         let operands = Operands::new(solver, &known, part.unwrap_or(ending_at(Joining::Any, constraint.at)), true);
         operands.differ() && (part.is_none() || !operands.can_unite(solver))
     };
-    if is_early {
+    if is_early || allowed < Tier::Backward && will_unite(solver, var, &known) {
         return Step::Wait(Some(Tier::Backward));
     } else if !known.is_empty() {
         bind_to_join(solver, var, &known, Some(constraint), constraint.at);
@@ -78,6 +78,10 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         solver.equate(*first, var, constraint.at);
     }
     Step::BLOCKED
+}
+
+fn will_unite(solver: &mut Solver, var: Term, sources: &[Source]) -> bool {
+    joining::joined_part(solver, var).is_some_and(|part| Operands::new(solver, sources, part, false).will_unite(solver))
 }
 
 /// The earliest tier at which `var` may be joined from `sources`.
