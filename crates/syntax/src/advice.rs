@@ -107,7 +107,7 @@ fn help(found: Place) -> Option<&'static str> {
         DotDot if after.kind().starts_path() || after.is(Dot) => {
             "only a struct or a record is copied with `..`: `{..base, x: 1}`"
         }
-        DotDot => "`..` stands only in the pattern of a list or of fields; write `_` for each element",
+        DotDot => "`..` stands only in the pattern of a list, a variant or a record; write `_` for each element",
         Colon if before.is(Name) && before.previous().is(OpenParen) && !is_in_parameters(before) => {
             "arguments have no names; to name values, pass a record: `f({a: 1})`"
         }

@@ -108,19 +108,17 @@ impl Lowerer<'_> {
             PatternKind::Tuple(parts) => PatKind::Tuple(self.patterns(parts, bindings)),
             PatternKind::List(parts) => {
                 let elements = self.patterns(parts, bindings);
-                let mut rests =
-                    (0..).zip(parts).filter(|(_, part)| matches!(self.file[**part].kind, PatternKind::Rest(_)));
-                let rest = rests.next().map(|(position, _)| position);
-                rests.next().is_none().then_some(PatKind::List { elements, rest })?
+                PatKind::List { elements, rest: self.rest_among(parts)? }
             }
             PatternKind::Rest(name) => match name.map(|name| &self.file[name].kind) {
                 Some(PatternKind::Name(name)) => self.bind(ident(*name), bindings),
                 _ => PatKind::Wildcard,
             },
             PatternKind::Variant { path, elements } => {
-                let fields = self.patterns(&elements.items, bindings);
+                let written = elements.items.iter().copied().filter(|part| !self.is_rest(*part));
+                let fields = self.patterns(&Vec::from_iter(written), bindings);
                 let path = self.tuple_variant(path).filter(|_| !elements.broken)?;
-                PatKind::Variant { path, fields: Some(fields), rest: None }
+                PatKind::Variant { path, fields: Some(fields), rest: self.rest_among(&elements.items)? }
             }
             PatternKind::Fields { path, fields, rest } => {
                 let lower = |field: &ast::FieldPattern| (ident(field.name), self.pattern(field.pattern, bindings));
@@ -143,6 +141,16 @@ impl Lowerer<'_> {
 
     fn patterns(&mut self, parts: &[ast::PatternId], bindings: &mut Bindings) -> Vec<PatId> {
         parts.iter().map(|part| self.pattern(*part, bindings)).collect()
+    }
+
+    fn is_rest(&self, part: ast::PatternId) -> bool {
+        matches!(self.file[part].kind, PatternKind::Rest(_))
+    }
+
+    /// The position of the `..`, if there is one. Several are an error, which the parser has reported.
+    fn rest_among(&self, parts: &[ast::PatternId]) -> Option<Option<u32>> {
+        let mut rests = (0..).zip(parts).filter(|(_, part)| self.is_rest(**part)).map(|(position, _)| position);
+        Some(rests.next()).filter(|_| rests.next().is_none())
     }
 
     fn bind(&mut self, name: Ident, bindings: &mut Bindings) -> PatKind {

@@ -30,9 +30,9 @@ pub enum PatternKind {
     Tuple(Vec<PatternId>),
     /// `[p, q]`, with at most one [`PatternKind::Rest`] among its elements.
     List(Vec<PatternId>),
-    /// `..` in a list, with the [`PatternKind::Name`] or [`PatternKind::Wildcard`] that follows it.
+    /// `..` in a list or a variant, with the [`PatternKind::Name`] or [`PatternKind::Wildcard`] that follows it.
     Rest(Option<PatternId>),
-    /// `E::B(p, q)`
+    /// `E::B(p, q)`, with at most one [`PatternKind::Rest`], which has no name.
     Variant {
         path: Path,
         elements: Delimited<PatternId>,

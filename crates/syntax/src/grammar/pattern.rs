@@ -106,7 +106,7 @@ fn destructuring<'t>(
     pattern: Boxed<'t, PatternId>,
     fields: Boxed<'t, (Delimited<FieldPattern>, Option<dino_diagnostics::Span>)>,
 ) -> impl Rule<'t, PatternKind> {
-    let contents = list(Kind::OpenParen, "a pattern", pattern).map(Ok).or(fields.map(Err));
+    let contents = with_rest(Kind::OpenParen, bare_rest().or(pattern).boxed()).map(Ok).or(fields.map(Err));
     ahead(|place, _| !place.is(Kind::SelfValue) || place.next().is(Kind::ColonColon))
         .ignore_then(path)
         .then(contents.or_not())
@@ -169,19 +169,27 @@ fn range_from<'t>(start: Boxed<'t, PatternId>, bound: Boxed<'t, PatternId>) -> B
 }
 
 fn list_pattern<'t>(pattern: Boxed<'t, PatternId>) -> Boxed<'t, PatternId> {
-    let element = rest().or(pattern);
-    list(Kind::OpenBracket, "a pattern", element)
-        .build(|list, _, builder| {
-            let mut rests = (list.items.iter().map(|&element| &builder.nodes[element]))
-                .filter(|element| matches!(element.kind, PatternKind::Rest(_)))
-                .map(|element| element.span);
-            if let (Some(first), Some(second)) = (rests.next(), rests.next()) {
-                let error = syntax_error(second, "a list pattern has at most one `..`", "the second");
-                builder.report(error.label(first, "the first").help("write `_` for each element that is skipped"));
-            }
-            PatternKind::List(list.items)
-        })
-        .node()
+    with_rest(Kind::OpenBracket, rest().or(pattern).boxed()).map(|list| PatternKind::List(list.items)).node()
+}
+
+/// Elements of which one may be a `..`.
+fn with_rest<'t>(open: Kind, element: Boxed<'t, PatternId>) -> impl Rule<'t, Delimited<PatternId>> {
+    list(open, "a pattern", element).build(move |list, _, builder| {
+        let mut rests = (list.items.iter().map(|&element| &builder.nodes[element]))
+            .filter(|element| matches!(element.kind, PatternKind::Rest(_)))
+            .map(|element| element.span);
+        if let (Some(first), Some(second)) = (rests.next(), rests.next()) {
+            let whole = if open == Kind::OpenBracket { "a list pattern" } else { "a variant's pattern" };
+            let error = syntax_error(second, format!("{whole} has at most one `..`"), "the second");
+            builder.report(error.label(first, "the first").help("write `_` for each element that is skipped"));
+        }
+        list
+    })
+}
+
+/// A `..` with no name after it, since the fields that it skips make no value.
+fn bare_rest<'t>() -> Boxed<'t, PatternId> {
+    ahead(|place, _| place.next().is(Kind::Comma) || place.next().kind().ends_group()).ignore_then(rest()).boxed()
 }
 
 /// `..` or `..name` as a whole element. `..9` and `..a::B` are ranges.
