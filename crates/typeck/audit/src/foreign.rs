@@ -4,7 +4,7 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::{Definition, Instance, InstanceKind, MAX_C_SCALARS, Ty, TyKind};
 use dino_nir::{Body, DefId, ExprId, ExprKind, HeaderKind, Intrinsic, LangItem, Names, Signature, Special};
 
-use crate::{Draft, numbers};
+use crate::Draft;
 
 /// A value struct that is nested deeper contains itself, which is reported where it is declared.
 const MAX_DEPTH: usize = 10_000;
@@ -121,7 +121,7 @@ fn c_data(program: &dyn Draft, whole: Ty) -> Result<(), Refusal> {
             // The fields of the standard library's other value structs are its own business.
             TyKind::Named(def, _)
                 if let Definition::Struct { is_value: true, fields } = &*program.definition(ty)
-                    && (!def.package.is_builtin() || numbers::lang_item(program, ty) == Some(LangItem::Complex)) =>
+                    && (!def.package.is_builtin() || program.lang_item(ty) == Some(LangItem::Complex)) =>
             {
                 (fields.iter().map(|(_, field)| *field).collect(), Some(ty))
             }
@@ -138,7 +138,7 @@ fn c_data(program: &dyn Draft, whole: Ty) -> Result<(), Refusal> {
 fn is_c_scalar(program: &dyn Draft, ty: Ty) -> bool {
     program.has_error(ty)
         || matches!(program.kind(ty), TyKind::Bool | TyKind::Char | TyKind::Number(_))
-        || numbers::lang_item(program, ty).is_some_and(LangItem::is_ffi_scalar)
+        || program.lang_item(ty).is_some_and(LangItem::is_ffi_scalar)
 }
 
 fn is_function(program: &dyn Draft, ty: Ty) -> bool {
@@ -146,7 +146,7 @@ fn is_function(program: &dyn Draft, ty: Ty) -> bool {
 }
 
 fn is_variadic(program: &dyn Draft, ty: Ty) -> bool {
-    numbers::lang_item(program, ty) == Some(LangItem::Variadic)
+    program.lang_item(ty) == Some(LangItem::Variadic)
 }
 
 fn refuse(program: &dyn Draft, refusal: Refusal, span: Span) -> Diagnostic {
@@ -169,7 +169,7 @@ fn refuse(program: &dyn Draft, refusal: Refusal, span: Span) -> Diagnostic {
 }
 
 fn instead_of(program: &dyn Draft, ty: Ty) -> &'static str {
-    match (numbers::lang_item(program, ty), program.kind(ty)) {
+    match (program.lang_item(ty), program.kind(ty)) {
         (Some(LangItem::Str), _) => "use a `std::ffi::Ptr<u8>`: `ffi::c_str` makes one, and `ffi::read_str` reads one",
         (Some(LangItem::Variadic), _) => "a `Variadic` is only the last parameter of a C function, and not its first",
         (Some(LangItem::Bstr | LangItem::List), _) => "use a `std::ffi::Ptr`: `ffi::buffer` gives one to the elements",

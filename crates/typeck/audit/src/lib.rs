@@ -14,12 +14,12 @@ mod sharing;
 mod warnings;
 
 use dino_diagnostics::Diagnostic;
-use dino_hir::{Instance, InstanceId, InstanceKind, Program, Protocol, Ty, TypedBody};
+use dino_hir::{Instance, InstanceId, InstanceKind, Program, Protocol, Ty, TyKind, TypedBody};
 use dino_nir::{DefId, ExprId, LangItem, PkgId};
 
 pub use body::check_body;
 pub use globals::{GlobalOrder, cyclic_globals, in_order_of_initialization, order_globals, place_of_global};
-pub use origin::{with_member_origin, with_missed_member, with_origin};
+pub use origin::{with_member_origin, with_missed_member, with_origin, with_returned_nil};
 pub use warnings::warnings;
 
 /// A program that may have errors.
@@ -32,6 +32,18 @@ pub trait Draft: Program {
 
     /// The method that the type uses for a protocol, unless that is derived or is the standard library's.
     fn own_method(&self, ty: Ty, protocol: Protocol) -> Option<DefId>;
+
+    fn lang_item(&self, ty: Ty) -> Option<LangItem> {
+        if let TyKind::Named(def, _) = self.kind(ty) { self.names().def(def).lang } else { None }
+    }
+
+    fn is_result(&self, ty: Ty) -> bool {
+        self.lang_item(ty) == Some(LangItem::Result)
+    }
+
+    fn may_be_nil(&self, ty: Ty) -> bool {
+        self.kind(ty).members(ty).last().is_some_and(|last| self.kind(*last) == TyKind::Nil)
+    }
 }
 
 /// The errors of an instance. Each is in the code of the instance's own item.

@@ -66,11 +66,11 @@ pub fn impossible_cast(program: &dyn Draft, from: Ty, to: Ty) -> Option<Diagnost
         return None;
     }
     let members = program.kind(from).members(from);
-    let is_text = |ty| lang_item(program, ty) == Some(LangItem::Str);
+    let is_text = |ty| program.lang_item(ty) == Some(LangItem::Str);
     let is_interface =
         |ty| matches!(program.kind(ty), TyKind::Named(def, _) if program.names().def(def).kind == DefKind::Interface);
     let (code, help) = match members[..] {
-        [inner, _] if may_be_nil(program, from) && allowed(inner) => {
+        [inner, _] if program.may_be_nil(from) && allowed(inner) => {
             (Code::MaybeNil, "handle nil first, with `!`, `??` or `if let`")
         }
         _ if is_interface(to) => {
@@ -96,7 +96,7 @@ pub fn impossible_format(program: &dyn Draft, format: Format, ty: Ty) -> Option<
     let is_for_integers = format.notation.bits_per_digit().is_some();
     let needs = match (program.kind(ty), letter.or(format.plus.then_some('+')).or(format.grouped.then_some(','))) {
         (TyKind::Number(number), _) if !is_for_integers || number.integer().is_some() => return None,
-        _ if lang_item(program, ty) == Some(LangItem::BigInt) => {
+        _ if program.lang_item(ty) == Some(LangItem::BigInt) => {
             format!("it has no `{}`; `.to_str(16)` gives its digits in another base", letter?)
         }
         (_, Some(letter)) if is_for_integers => format!("`{letter}` is for integers"),
@@ -104,8 +104,11 @@ pub fn impossible_format(program: &dyn Draft, format: Format, ty: Ty) -> Option<
         (_, Some(symbol)) => format!("`{symbol}` is for real numbers and integers"),
         _ => return None,
     };
-    let code = if may_be_nil(program, ty) { Code::MaybeNil } else { Code::TypeMismatch };
-    Some(Diagnostic::error(code, format!("`{}` cannot be written in this format", program.type_name(ty))).help(needs))
+    let (code, help) = match program.may_be_nil(ty) {
+        true => (Code::MaybeNil, format!("{needs}, not for nil: give a fallback with `??`, or insist with `!`")),
+        false => (Code::TypeMismatch, needs),
+    };
+    Some(Diagnostic::error(code, format!("`{}` cannot be written in this format", program.type_name(ty))).help(help))
 }
 
 pub fn impossible_range(program: &dyn Draft, ty: Ty) -> Option<Diagnostic> {
@@ -115,19 +118,7 @@ pub fn impossible_range(program: &dyn Draft, ty: Ty) -> Option<Diagnostic> {
     })
 }
 
-pub fn lang_item(program: &dyn Draft, ty: Ty) -> Option<LangItem> {
-    if let TyKind::Named(def, _) = program.kind(ty) { program.names().def(def).lang } else { None }
-}
-
-pub fn is_result(program: &dyn Draft, ty: Ty) -> bool {
-    lang_item(program, ty) == Some(LangItem::Result)
-}
-
 /// `complex` too.
 fn as_number(program: &dyn Draft, ty: Ty) -> Option<Number> {
-    if let TyKind::Number(number) = program.kind(ty) { Some(number) } else { lang_item(program, ty)?.as_number() }
-}
-
-pub fn may_be_nil(program: &dyn Draft, ty: Ty) -> bool {
-    program.kind(ty).members(ty).last().is_some_and(|last| program.kind(*last) == TyKind::Nil)
+    if let TyKind::Number(number) = program.kind(ty) { Some(number) } else { program.lang_item(ty)?.as_number() }
 }

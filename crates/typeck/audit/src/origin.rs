@@ -9,8 +9,8 @@ use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind, TypedBody
 use dino_nir::{Expr, ExprId, ExprKind, LocalId, Node, PatId, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Draft;
 use crate::coverage::Coverage;
-use crate::{Draft, numbers};
 
 /// Bounds the work for one error.
 const MAX_STEPS: usize = 2_000;
@@ -25,10 +25,10 @@ pub fn with_origin(
     ty: Ty,
 ) -> Diagnostic {
     let trail = |is_sought| Trail::from(program, instance, span, is_sought, Goal::Maker);
-    let is_result = |ty: Ty| numbers::is_result(program, ty);
+    let is_result = |ty: Ty| program.is_result(ty);
     let is_it = |other: Ty| other == ty;
     match diagnostic.code {
-        Code::MaybeNil if numbers::may_be_nil(program, ty) => match trail(&is_it).ends[..] {
+        Code::MaybeNil if program.may_be_nil(ty) => match trail(&is_it).ends[..] {
             [End { span, kind: EndKind::KeptMiss }] if diagnostic.fix.is_none() => {
                 labelled(diagnostic, span, "a miss here is kept as nil").help(
                     "handle the nil with `if let` or `??`, or write `!` after the index to panic on a miss instead",
@@ -97,6 +97,20 @@ pub fn with_missed_member(program: &dyn Draft, diagnostic: Diagnostic, instance:
         .fold(diagnostic, |it, (span, member)| with_member_origin(program, it, member, Some((instance, span)), None))
 }
 
+/// For an instance whose result is refused: adds the `?` that makes it give nil, if there is one.
+pub fn with_returned_nil(program: &dyn Draft, diagnostic: Diagnostic, id: InstanceId) -> Diagnostic {
+    let instance = program.instance(id);
+    let InstanceKind::Body(_, body) = &instance.kind else { return diagnostic };
+    let is_nil = |ty: Ty| program.kind(ty) == TyKind::Nil;
+    let mut trail = Trail::new(program, &is_nil, Goal::Maker);
+    trail.follow_results(Level { id, body, call: None }, body.body.value, instance.result);
+    match trail.ends.iter().find(|end| end.kind == EndKind::Question) {
+        Some(question) => labelled(diagnostic, question.span, "this `?` returns nil")
+            .help("write `!` to insist on a value, `??` to give a fallback, or `&.` for `?.` to go on with nil"),
+        None => diagnostic,
+    }
+}
+
 fn labelled(diagnostic: Diagnostic, span: Span, message: &str) -> Diagnostic {
     let is_shown = diagnostic.labels.iter().any(|label| label.span.file == span.file && label.span.end == span.end);
     if is_shown { diagnostic } else { diagnostic.label(span, message) }
@@ -157,9 +171,13 @@ struct Level<'a> {
 }
 
 impl<'a> Trail<'a> {
-    fn from(program: &'a dyn Draft, id: InstanceId, span: Span, is_sought: &'a dyn Fn(Ty) -> bool, goal: Goal) -> Self {
+    fn new(program: &'a dyn Draft, is_sought: &'a dyn Fn(Ty) -> bool, goal: Goal) -> Self {
         let (holds, seen, ends, lone_names) = Default::default();
-        let mut trail = Self { goal, program, is_sought, holds, seen, ends, lone_names };
+        Self { goal, program, is_sought, holds, seen, ends, lone_names }
+    }
+
+    fn from(program: &'a dyn Draft, id: InstanceId, span: Span, is_sought: &'a dyn Fn(Ty) -> bool, goal: Goal) -> Self {
+        let mut trail = Self::new(program, is_sought, goal);
         if let InstanceKind::Body(_, body) = &program.instance(id).kind
             && let Some(start) = innermost(&body.body.code, span)
         {
@@ -200,7 +218,7 @@ impl<'a> Trail<'a> {
 
     /// Whether it is the sought type, or a `Result` with that as its error.
     fn is_alone(&self, ty: Ty) -> bool {
-        let is_result = numbers::is_result(self.program, ty);
+        let is_result = self.program.is_result(ty);
         (self.is_sought)(ty) || (is_result && (self.is_sought)(self.program.kind(ty).type_args()[1]))
     }
 
@@ -267,7 +285,7 @@ impl<'a> Trail<'a> {
     /// What a function or a closure gives: its last value, and those of its `return`s and `?`s.
     fn follow_results(&mut self, level: Level, body: ExprId, result: Ty) -> bool {
         let code = &level.body.body.code;
-        let gives_nil = numbers::may_be_nil(self.program, result)
+        let gives_nil = self.program.may_be_nil(result)
             && std::iter::once(result)
                 .chain(self.program.kind(result).members(result).iter().copied())
                 .any(self.is_sought);
@@ -277,7 +295,7 @@ impl<'a> Trail<'a> {
                 ExprKind::Closure(_) => continue,
                 ExprKind::Return(Some(value)) => results.push(value),
                 ExprKind::Try(value) if self.goal == Goal::Member => results.push(value),
-                ExprKind::Try(value) if gives_nil && numbers::may_be_nil(self.program, level.body.exprs[value]) => {
+                ExprKind::Try(value) if gives_nil && self.program.may_be_nil(level.body.exprs[value]) => {
                     self.ends.push(End { span: code.exprs[expr].span, kind: EndKind::Question });
                     found = true;
                 }

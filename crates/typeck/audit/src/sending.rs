@@ -5,7 +5,7 @@ use dino_hir::{Definition, Ty, TyKind};
 use dino_nir::{Body, ExprId, ExprKind, LangItem};
 use rustc_hash::FxHashSet;
 
-use crate::{Draft, numbers};
+use crate::Draft;
 
 /// A generic type can hold ever larger types of itself, so the search needs an end.
 const MAX_TYPES: usize = 100_000;
@@ -40,7 +40,7 @@ fn unsendable_part(program: &dyn Draft, whole: Ty) -> Option<(Ty, &'static str)>
             TyKind::Function(..) => return Some((ty, "a function")),
             TyKind::Tuple(parts) | TyKind::Union(parts) => pending.extend(parts.iter().rev()),
             TyKind::Record(fields) => pending.extend(fields.iter().rev().map(|field| field.1)),
-            TyKind::Named(_, args) => match (numbers::lang_item(program, ty), &*program.definition(ty)) {
+            TyKind::Named(_, args) => match (program.lang_item(ty), &*program.definition(ty)) {
                 (Some(LangItem::Unsendable), _) => return Some((ty, "bound to the thread that has it")),
                 (Some(LangItem::Pointer | LangItem::Callback), _) => return Some((ty, "a pointer")),
                 (Some(LangItem::Iter), _) => return Some((ty, "made of a function")),

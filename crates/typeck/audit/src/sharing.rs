@@ -4,8 +4,8 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::{Role, TyKind, TypedBody};
 use dino_nir::{Closure, DefId, ExprId, ExprKind, LangItem, LocalId, Node, PatKind, Statement};
 
+use crate::Draft;
 use crate::body::known_type;
-use crate::{Draft, numbers};
 
 /// The types of `prim` and `std` that have the methods below.
 const COLLECTIONS: [&str; 7] = ["Builder", "Deque", "Heap", "List", "SortedMap", "map", "set"];
@@ -181,6 +181,6 @@ impl<'a> Search<'a> {
     }
 
     fn lang_item_of(self, expr: ExprId) -> Option<LangItem> {
-        numbers::lang_item(self.program, known_type(self.program, self.body, expr)?)
+        self.program.lang_item(known_type(self.program, self.body, expr)?)
     }
 }

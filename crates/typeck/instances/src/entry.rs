@@ -1,6 +1,6 @@
 //! The functions at which a program can start.
 
-use dino_audit::{Draft, GlobalOrder};
+use dino_audit::{Draft, GlobalOrder, with_returned_nil};
 use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::Program as _;
 use dino_hir::{Entry, InstanceId, Protocol, TyKind};
@@ -59,7 +59,7 @@ fn check_entry(
         }
         TyKind::Never => {}
         _ if plain.contains(&Term::from_ty(result)) || Draft::has_error(&*instances, result) => {}
-        _ => search.report([refuse(instances.type_name(result))]),
+        _ => search.report([with_returned_nil(&*instances, refuse(instances.type_name(result)), main)]),
     }
     let roots: Vec<InstanceId> = std::iter::once(main).chain(error_to_str).collect();
     let GlobalOrder { globals, cycles } = instances.order_globals(&roots);

@@ -13,8 +13,8 @@ use dino_nir::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::Draft;
 use crate::coverage::search::{Case, Form, Pattern, Space, TooIntricate};
-use crate::{Draft, numbers};
 
 /// Of the patterns of one body.
 pub struct Coverage<'a> {
@@ -38,7 +38,7 @@ impl<'a> Coverage<'a> {
 
     /// A member of the union in `subject`, or of that of its errors, which no arm looks for.
     pub fn missed_member(&mut self, arms: &[Arm], subject: Ty) -> Option<Ty> {
-        let is_result = numbers::is_result(self.program, subject);
+        let is_result = self.program.is_result(subject);
         let union = if is_result { self.program.kind(subject).type_args()[1] } else { subject };
         let TyKind::Union(members) = self.program.kind(union) else { return None };
         let (code, mut sought) = (&self.body.body.code, Vec::new());

@@ -34,7 +34,7 @@ impl View<'_> {
     }
 
     fn lang_item(self, ty: Ty) -> Option<LangItem> {
-        crate::numbers::lang_item(self.program, ty)
+        self.program.lang_item(ty)
     }
 
     fn span(self, expr: ExprId) -> Span {

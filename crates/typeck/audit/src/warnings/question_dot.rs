@@ -4,7 +4,6 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::{ExprId, ExprKind};
 
 use super::View;
-use crate::numbers::may_be_nil;
 
 pub(super) fn find(view: View) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -14,7 +13,7 @@ pub(super) fn find(view: View) -> Vec<Diagnostic> {
             if let ExprKind::Field { base: left, .. } | ExprKind::MethodCall { receiver: left, .. } =
                 view.code.exprs[link].kind
                 && let ExprKind::Try(operand) = view.code.exprs[left].kind
-                && view.type_of(operand).is_some_and(|ty| may_be_nil(view.program, ty))
+                && view.type_of(operand).is_some_and(|ty| view.program.may_be_nil(ty))
                 // `(a?).b` says that the `?` is meant.
                 && view.span(link).start == view.span(left).start
             {

@@ -120,5 +120,5 @@ fn depth_of_errors(view: View, ty: Ty, nesting: usize) -> Option<usize> {
 /// The value and the error of a `Result`.
 fn parts(view: View, ty: Ty) -> Option<(Ty, Ty)> {
     let args = view.program.kind(ty).type_args();
-    crate::numbers::is_result(view.program, ty).then(|| (args[0], args[1]))
+    view.program.is_result(ty).then(|| (args[0], args[1]))
 }
