@@ -3,9 +3,8 @@
 //!
 //! Neither may fuse a multiplication with an addition, so their results are the same bit for bit.
 
-use dino_mir::{Body, Function, Symbol};
+use dino_mir::{Body, EditionsHere, Function, Linkage, Symbol};
 use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::module::Linkage;
 use inkwell::values::{BasicMetadataValueEnum, FunctionValue, GlobalValue};
 use inkwell::{InlineAsmDialect, IntPredicate};
 use rustc_hash::FxHashMap;
@@ -21,7 +20,7 @@ pub enum Edition {
 }
 
 pub struct Editions<'ctx> {
-    functions: FxHashMap<Symbol, [FunctionValue<'ctx>; 2]>,
+    functions: FxHashMap<Symbol, ([FunctionValue<'ctx>; 2], EditionsHere)>,
     /// A byte that is 1 if the processor can run the second.
     has_avx2: GlobalValue<'ctx>,
 }
@@ -64,17 +63,26 @@ const DETECTION: &str = "
 
 impl<'ctx> Editions<'ctx> {
     /// Declares the editions of `functions`, if there are any.
-    pub fn declare<'a>(unit: &Generator<'ctx>, functions: impl Iterator<Item = &'a Function>) -> Result<Option<Self>> {
+    pub fn declare<'a>(
+        unit: &Generator<'ctx>,
+        of_exported: EditionsHere,
+        functions: impl Iterator<Item = &'a Function>,
+    ) -> Result<Option<Self>> {
         let declare = |function: &Function| {
-            let [baseline, avx2] = ["baseline", "avx2"].map(|name| {
-                let value = declare::function_as(unit, &format!("{}.{name}", function.symbol), function);
-                value.set_linkage(Linkage::Internal);
+            let here = if function.linkage == Linkage::Exported { of_exported } else { EditionsHere::Both };
+            let edition = |name, is_private| {
+                let symbol = Symbol::new(&format!("{}.{name}", function.symbol));
+                let value = declare::function_as(unit, symbol.as_str(), function);
+                let linkage = if is_private { Linkage::Internal } else { Linkage::Exported };
+                declare::link(unit, symbol, value.as_global_value(), linkage, false);
                 value
-            });
+            };
+            let (baseline, avx2) =
+                (edition("baseline", here != EditionsHere::Extended), edition("avx2", here == EditionsHere::Both));
             for (key, value) in [("target-features", FEATURES), ("tune-cpu", "x86-64-v3")] {
                 avx2.add_attribute(AttributeLoc::Function, unit.context.create_string_attribute(key, value));
             }
-            (function.symbol, [baseline, avx2])
+            (function.symbol, ([baseline, avx2], here))
         };
         let functions: FxHashMap<_, _> = functions.map(declare).collect();
         if functions.is_empty() {
@@ -84,16 +92,23 @@ impl<'ctx> Editions<'ctx> {
     }
 
     pub fn get(&self, symbol: Symbol, edition: Edition) -> Option<FunctionValue<'ctx>> {
-        self.functions.get(&symbol).map(|both| both[edition as usize])
+        self.functions.get(&symbol).map(|(both, _)| both[edition as usize])
     }
 }
 
 /// Defines a function, with its editions if it has any.
 pub fn define<'ctx>(unit: &mut Generator<'ctx>, symbol: Symbol, value: FunctionValue<'ctx>, body: &Body) -> Result<()> {
     let found = unit.editions.as_ref().and_then(|it| Some((*it.functions.get(&symbol)?, it.has_avx2)));
-    let Some(([baseline, avx2], has_avx2)) = found else { return body::generate(unit, symbol, value, body, None) };
+    let Some((([baseline, avx2], here), has_avx2)) = found else {
+        return body::generate(unit, symbol, value, body, None);
+    };
+    if here != EditionsHere::Baseline {
+        body::generate(unit, symbol, avx2, body, Some(Edition::Avx2))?;
+    }
+    if here == EditionsHere::Extended {
+        return Ok(());
+    }
     body::generate(unit, symbol, baseline, body, Some(Edition::Baseline))?;
-    body::generate(unit, symbol, avx2, body, Some(Edition::Avx2))?;
 
     let Generator { context, builder, .. } = &*unit;
     let [entry, on_baseline, on_avx2] = [(); 3].map(|()| context.append_basic_block(value, ""));
@@ -117,7 +132,7 @@ pub fn define<'ctx>(unit: &mut Generator<'ctx>, symbol: Symbol, value: FunctionV
 fn detect_at_start<'ctx>(unit: &Generator<'ctx>) -> Result<GlobalValue<'ctx>> {
     let Generator { context, builder, .. } = unit;
     let flag = unit.module.add_global(context.i8_type(), None, FLAG);
-    declare::link(unit, Symbol::new(FLAG), flag, dino_mir::Linkage::Merged, false);
+    declare::link(unit, Symbol::new(FLAG), flag, Linkage::Merged, false);
     flag.set_initializer(&context.i8_type().const_zero());
     hooks::begin(unit, Moment::Start, "dino.detect_avx2");
     let (ty, registers) = (context.i32_type().fn_type(&[], false), "={si},~{ax},~{bx},~{cx},~{dx},~{flags}");

@@ -18,9 +18,7 @@ use crate::editions::{self, Editions};
 use crate::feedback::Counters;
 use crate::foreign::Bridge;
 use crate::memory::Facts;
-use crate::{
-    Arch, Cpu, Error, Optimization, Options, Result, System, Target, body, data, declare, support, thread_storage,
-};
+use crate::{Arch, Error, Optimization, Options, Result, System, Target, body, data, declare, support, thread_storage};
 
 /// What the functions of one unit share while they are generated.
 pub struct Generator<'ctx> {
@@ -106,9 +104,9 @@ impl<'ctx> Generator<'ctx> {
         for (data, global) in stored.iter().zip(statics).filter(|(data, _)| data.linkage != Linkage::Imported) {
             data::initialize(&self, data, global)?;
         }
-        if self.target.arch == Arch::X86_64 && options.cpu == Cpu::Baseline {
+        if options.has_editions(self.target) {
             let gains = |function: &&Function| function.gains_from_extensions && function.body.is_some();
-            self.editions = Editions::declare(&self, unit.functions.iter().filter(gains))?;
+            self.editions = Editions::declare(&self, unit.editions, unit.functions.iter().filter(gains))?;
         }
         self.counters = Counters::new(&self, unit, options.feedback.clone())?;
         for (function, value) in unit.functions.iter().zip(functions) {

@@ -48,6 +48,13 @@ pub struct Options {
     pub feedback: Feedback,
 }
 
+impl Options {
+    /// Whether a function that gains from AVX2 is compiled a second time, for that.
+    pub fn has_editions(&self, target: Target) -> bool {
+        target.arch == Arch::X86_64 && self.cpu == Cpu::Baseline
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Optimization {
     /// No passes, and the fast instruction selector.

@@ -35,6 +35,17 @@ pub struct Unit {
     pub debug: Descriptions,
     /// It holds only code of `prim` and `std`, so other programs are likely to have the same unit.
     pub is_common: bool,
+    pub editions: EditionsHere,
+}
+
+/// Which editions a unit defines, of the functions that it exports and that [gain](Function::gains_from_extensions) from two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum EditionsHere {
+    #[default]
+    Both,
+    /// That for every processor, and the function itself, which chooses.
+    Baseline,
+    Extended,
 }
 
 /// An interned name. It hashes as its text, so a hash of a [`Unit`] is the same in every run.

@@ -22,6 +22,8 @@ pub struct Request<'a> {
     /// Whether a whole program is to be cut into units that can be compiled side by side, and of which an edit changes
     /// few.
     pub partition: bool,
+    /// Whether the back end compiles a function twice if it [gains](crate::Function::gains_from_extensions) by that.
+    pub has_editions: bool,
     /// Whether to check the invariants of MIR after each pass, and panic if one is broken.
     pub verify: bool,
     /// Present if the code is to be described to a debugger.

@@ -61,6 +61,7 @@ impl<'a> Loader<'a> {
             parallelism: Parallelism::AtPrompt,
             optimize: false,
             partition: false,
+            has_editions: false,
             verify: cfg!(debug_assertions),
             debug: None,
         };

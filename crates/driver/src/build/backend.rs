@@ -63,6 +63,7 @@ impl Backend {
             parallelism: self.parallelism,
             optimize: self.options.optimization == Optimization::Full,
             partition: self.partition,
+            has_editions: self.options.has_editions(self.target),
             verify: cfg!(debug_assertions) || std::env::var_os("DINO_VERIFY").is_some_and(|value| value == "1"),
             debug: sources.as_ref().map(|sources| sources as _),
         };

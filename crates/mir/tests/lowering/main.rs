@@ -101,6 +101,7 @@ fn lower_to_units(source: &str, options: Options) -> Result<Vec<Unit>, Vec<Diagn
         parallelism: dino_mir::Parallelism::Absent,
         optimize: options.optimize,
         partition: options.partition,
+        has_editions: true,
         verify: true,
         debug: None,
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use dino_mir::{Effort, Function, Inst, Linkage, Unit};
+use dino_mir::{EditionsHere, Effort, Function, Inst, Linkage, Unit};
 
 use super::{OPTIMIZED, Options, lower_to_units};
 
@@ -138,4 +138,14 @@ fn wide_code_grows_in_proportion() {
     };
     let (half, whole) = (size(150), size(300));
     assert!(whole < half * 5 / 2, "{half} {whole}");
+}
+
+#[test]
+fn the_second_editions_of_a_small_program_compile_beside_the_first() {
+    let units = units(
+        "fn main() { let xs = [1.5; std::env::args().len() * 100]; for i in 0..xs.len() { xs[i] *= 3.0; } print(xs); }",
+    );
+    let homes = Vec::from_iter(definitions(&units, "app::main").into_iter().map(|(unit, it)| (unit, it.linkage)));
+    assert_eq!(homes, ["program", "program.extended"].map(|unit| (unit, Linkage::Exported)));
+    assert_eq!([units[0].editions, units[1].editions], [EditionsHere::Baseline, EditionsHere::Extended]);
 }

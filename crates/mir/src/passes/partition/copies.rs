@@ -16,9 +16,14 @@ const MAX_LARGE_SIZE: usize = 400;
 const SPARE_ROOM: usize = 1000;
 
 /// For a common function, the answer depends on nothing but its code and that of its callees.
-pub fn wanted_by(function: Symbol, module: &Module, summaries: &Summaries, places: &Places) -> BTreeSet<Symbol> {
-    let (routine, place) = (&module.routines[&function], &places[function]);
-    let mut copies = BTreeSet::new();
+pub fn wanted_by(
+    function: Symbol,
+    place: &Place,
+    module: &Module,
+    summaries: &Summaries,
+    places: &Places,
+) -> BTreeSet<Symbol> {
+    let (routine, mut copies) = (&module.routines[&function], BTreeSet::new());
     if routine.function.effort != Effort::Full {
         return copies;
     }

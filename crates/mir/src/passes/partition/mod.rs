@@ -35,13 +35,20 @@ struct Members {
 pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
     let summaries = Summaries::of(&module);
     summaries.only_read().for_each(|global| module.statics.make_constant(global));
-    let (members, is_described) = (members(&module, &summaries), request.debug.is_some());
-    let is_by_module = members.keys().any(|place| matches!(place, Place::Module(..)));
-    let arguments = is_by_module.then(|| Arguments::of(&module, &summaries));
+    let (members, is_described) = (members(&module, &summaries, request), request.debug.is_some());
+    let is_apart = members.keys().any(|place| matches!(place, Place::Module(..) | Place::Extended));
+    let arguments = is_apart.then(|| Arguments::of(&module, &summaries));
     let mut units: Vec<Unit> = members
         .par_iter()
         .map(|(place, members)| unit(&module, arguments.as_ref(), is_described, place, members))
         .collect();
+    for (unit, place) in units.iter_mut().zip(members.keys()) {
+        unit.editions = match place {
+            Place::Program if members.contains_key(&Place::Extended) => EditionsHere::Baseline,
+            Place::Extended => EditionsHere::Extended,
+            _ => EditionsHere::Both,
+        };
+    }
     link(&mut units, &module.roots);
     let statics: Vec<Static> = units.par_iter_mut().filter_map(tables::take_locations).collect();
     units.extend((!statics.is_empty()).then(|| Unit { name: "locations".into(), statics, ..Unit::default() }));
@@ -51,35 +58,40 @@ pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
 }
 
 /// A function has a definition of its own only if somebody names it who has no copy.
-fn members(module: &Module, summaries: &Summaries) -> BTreeMap<Place, Members> {
+fn members(module: &Module, summaries: &Summaries, request: &Request) -> BTreeMap<Place, Members> {
     let places = Places::new(module, summaries);
     let mut members: BTreeMap<Place, Members> = BTreeMap::new();
     let mut pending = module.roots.clone();
     let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
     while let Some(symbol) = pending.pop() {
-        let copies = copies::wanted_by(symbol, module, summaries, &places);
-        let named = [symbol].into_iter().chain(copies.iter().copied()).flat_map(|user| summaries[user].named());
-        pending.extend(named.filter(|next| !copies.contains(next) && seen.insert(*next)));
-        let members = members.entry(places[symbol].clone()).or_default();
-        members.own.insert(symbol);
-        members.copies.extend(copies);
+        let has_two = request.has_editions && module.routines[&symbol].function.gains_from_extensions;
+        let second = (has_two && places[symbol] == Place::Program).then_some(Place::Extended);
+        for place in [places[symbol].clone()].into_iter().chain(second) {
+            let copies = copies::wanted_by(symbol, &place, module, summaries, &places);
+            let named = [symbol].into_iter().chain(copies.iter().copied()).flat_map(|user| summaries[user].named());
+            pending.extend(named.filter(|next| !copies.contains(next) && seen.insert(*next)));
+            let members = members.entry(place).or_default();
+            members.own.insert(symbol);
+            members.copies.extend(copies);
+        }
     }
     members
 }
 
 fn unit(module: &Module, arguments: Option<&Arguments>, is_described: bool, place: &Place, members: &Members) -> Unit {
+    let is_common = matches!(place, Place::Common(_));
     let function = |(symbol, linkage): (&Symbol, Linkage)| {
         let mut function = Function { linkage, ..module.routines[symbol].function.clone() };
-        if let (Some(arguments), Place::Module(..), Effort::Full) = (arguments, place, function.effort) {
+        if let (Some(arguments), false, Effort::Full) = (arguments, is_common, function.effort) {
             arguments.put_in(&mut function);
         }
         function.body.iter_mut().filter(|_| !is_described).for_each(forget_positions);
         function
     };
     let own = members.own.iter().map(|symbol| (symbol, Linkage::Exported));
-    let copies = members.copies.iter().map(|symbol| (symbol, Linkage::Internal));
+    let copies = members.copies.difference(&members.own).map(|symbol| (symbol, Linkage::Internal));
     let unit = units::declaring(module, is_described, &place.to_string(), own.chain(copies).map(function).collect());
-    Unit { is_common: matches!(place, Place::Common(_)), ..unit }
+    Unit { is_common, ..unit }
 }
 
 fn forget_positions(body: &mut Body) {

@@ -19,6 +19,8 @@ const MAX_PART_SIZE: usize = 6000;
 pub enum Place {
     /// All of a small program, but for the following.
     Program,
+    /// The second editions of what is in `Program`, which take as long to compile as the first.
+    Extended,
     /// What a small program rarely runs.
     Cold,
     /// One of the parts of a source module.
@@ -76,6 +78,7 @@ impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Program => formatter.write_str("program"),
+            Self::Extended => formatter.write_str("program.extended"),
             Self::Cold => formatter.write_str("program.cold"),
             Self::Module(home, part) => write!(formatter, "{home}.{part}"),
             Self::Common(function) => function.fmt(formatter),
