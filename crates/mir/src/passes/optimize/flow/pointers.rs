@@ -208,9 +208,13 @@ impl<'a> Walk<'a> {
 
     /// `value` is copied to or from a place that points into `region`. If it is no pointer, both are outside already.
     fn flow(&mut self, value: Operand, region: Region) {
-        if value.as_bits().is_none_or(|bits| bits >= LEAST_ADDRESS) {
-            let own = self.region(value);
-            self.regions.merge(own, region);
+        match value.as_bits() {
+            Some(0) => {}
+            Some(..LEAST_ADDRESS) => self.regions.traits(region).origins += 1,
+            _ => {
+                let own = self.region(value);
+                self.regions.merge(own, region);
+            }
         }
     }
 
@@ -247,6 +251,7 @@ fn integers_in(item: &Static) -> Option<Option<Interval>> {
             let number = Interval::of_constant(scalar, bits);
             Some(Some(so_far.map_or(number, |so_far| so_far.union(number))))
         }
+        Datum::Scalar(Constant::Bits(scalar, 1..)) if scalar.is_pointer() => None,
         Datum::Scalar(Constant::Bits(..)) | Datum::Zeros(_) => Some(so_far),
         Datum::Scalar(Constant::Address(_)) | Datum::Bytes(_) => None,
     })

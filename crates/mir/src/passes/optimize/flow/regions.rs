@@ -30,7 +30,7 @@ pub struct Regions {
 
 #[derive(Clone, Copy, Default)]
 pub struct Traits {
-    /// How many allocations and static data are in it.
+    /// How many allocations, static data and empty variants are in it.
     pub origins: u32,
     /// The integers in those static data.
     pub initial: Option<Interval>,
