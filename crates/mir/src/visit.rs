@@ -185,6 +185,16 @@ impl Body {
         predecessors
     }
 
+    /// Puts the blocks in the order of their `keys`, and those with the same key in the order that they had.
+    pub(crate) fn sort_blocks_by(&mut self, keys: &[usize]) {
+        let mut sorted = Vec::from_iter(std::mem::take(&mut self.blocks).into_iter().enumerate());
+        sorted.sort_by_key(|(old, _)| keys[*old]);
+        let mut moved = vec![BlockId(0); sorted.len()];
+        (0..).zip(&sorted).for_each(|(new, (old, _))| moved[*old] = BlockId(new));
+        self.blocks = sorted.into_iter().map(|(_, block)| block).collect();
+        self.blocks.iter_mut().for_each(|block| block.terminator.successors_mut(|to| *to = moved[to.0 as usize]));
+    }
+
     pub(crate) fn new_local(&mut self, scalar: Scalar) -> LocalId {
         self.locals.push(Local { scalar, single: false });
         LocalId(self.locals.len() as u32 - 1)

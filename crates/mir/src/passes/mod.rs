@@ -17,6 +17,7 @@ pub mod units;
 
 use dino_diagnostics::Diagnostic;
 
+use crate::ir::{Effort, Function};
 use crate::module::Module;
 use crate::verify::{self, Stage};
 use crate::{Linking, Request};
@@ -59,10 +60,16 @@ pub fn finish(module: &mut Module, request: &Request) {
     }
     owners::expand(module);
     roots::place(module, request);
-    if request.optimize {
-        module.routines.values_mut().flat_map(|routine| &mut routine.function.body).for_each(latches::join);
-    }
     verify(module, Stage::Finished, "placing roots");
+    let functions = module.routines.values_mut().map(|routine| &mut routine.function).filter(|_| request.optimize);
+    for Function { body, effort, .. } in functions {
+        let Some(body) = body else { continue };
+        // WebAssembly has no loop with two entrances.
+        if *effort == Effort::Full && !request.target.is("wasm") {
+            optimize::copy_dispatch_into_arms(body);
+        }
+        latches::join(body);
+    }
 }
 
 fn verifier(request: &Request) -> impl Fn(&Module, Stage, &str) {

@@ -1,6 +1,6 @@
 //! Which checks stay in loops. What such loops do when run is pinned by `tests/programs/loops`.
 
-use dino_mir::{Block, Function, Inst};
+use dino_mir::{Block, Function, Inst, Terminator};
 
 use crate::{OPTIMIZED, check, count};
 
@@ -101,4 +101,15 @@ fn bytes_are_added_in_the_width_that_their_sum_needs() {
         scaled(128).gains_from_extensions
             && !optimized("a: [u8]", "for i in 0..a.len() { a[i] = 1; }").gains_from_extensions
     );
+}
+
+#[test]
+fn each_arm_of_an_interpreter_picks_the_next() {
+    let switches = |arms: usize| {
+        let arms = String::from_iter((0..arms).map(|code| format!("{code} => data[{code}] ^= pc,")));
+        let body = format!("while pc < code.len() {{ match code[pc] {{ {arms} _ => return }} pc += 1; }}");
+        let blocks = optimized("code: [int], data: [int], pc: int", &body).body.unwrap().blocks;
+        blocks.iter().filter(|block| matches!(block.terminator, Terminator::Switch { .. })).count()
+    };
+    assert_eq!([switches(3), switches(8), switches(100)], [1, 9, 1]);
 }

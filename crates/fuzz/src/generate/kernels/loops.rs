@@ -6,7 +6,7 @@ use super::scope::{Counter, Scope};
 use super::terms::{assign, binary, block, cast, closure, either, element, element_type, method};
 use super::terms::{name, number, offset, pop, push, update, when};
 use super::{Generator, Parameters, call_to_new, hold, known, locals, variable};
-use crate::model::{Binary, Expr, INT, Method, Op, Type, VarId};
+use crate::model::{Binary, Expr, INT, IntType, Literal, Method, Op, Pattern, Type, VarId};
 
 const DEEPEST_LOOP: usize = 3;
 /// In every third such stretch no list changes its length, so that a build of only those programs can rely on that.
@@ -55,7 +55,8 @@ impl Loops<'_> {
         self.labels.push((head.label, head.may_be_continued()));
         let nests = self.labels.len() < DEEPEST_LOOP && self.maker.chance(if self.labels.len() == 1 { 25 } else { 8 });
         let count = self.maker.pick(&[1, 1, 1, 2, 2, 3]) - usize::from(nests);
-        let (place, mut body) = (self.maker.rng.usize(..=count), Vec::new());
+        let place = self.maker.rng.usize(..=count);
+        let mut body = Vec::from_iter(self.maker.chance(6).then(|| self.dispatch()));
         for index in 0..=count {
             body.extend((nests && index == place).then(|| self.repetition()));
             body.extend((index < count).then(|| self.statement()));
@@ -63,6 +64,19 @@ impl Loops<'_> {
         self.labels.pop();
         self.scope = outer;
         head.around(body)
+    }
+
+    /// Many arms, as an interpreter has.
+    fn dispatch(&mut self) -> Expr {
+        let counter = cast(self.scope.counter(self.maker).value, &INT);
+        let mut operands = vec![binary(Binary::BitAnd, counter, Expr::int(7))];
+        let codes = (0..self.maker.rng.i128(5..8)).map(|code| Pattern::Literal(Literal::Int(code, IntType::INT)));
+        let patterns = Vec::from_iter(codes.chain([Pattern::Wildcard]));
+        for _ in &patterns {
+            let arm = if self.maker.chance(8) { self.jump() } else { self.statement() };
+            operands.extend([Literal::Bool(true).into(), block([arm])]);
+        }
+        Op::Match(patterns).statement(operands)
     }
 
     /// A loop that a method of the library runs.

@@ -3,6 +3,7 @@
 
 mod base_cases;
 mod captured;
+mod dispatch;
 mod embed;
 mod escape;
 mod flow;
@@ -17,6 +18,7 @@ mod threading;
 use dino_arena::deep;
 use rustc_hash::FxHashMap;
 
+pub use self::dispatch::copy_into_arms as copy_dispatch_into_arms;
 pub use self::embed::run as embed_objects;
 pub use self::loops::run as optimize_loops;
 pub use self::rounds::{most_rounds, repeated_blocks};
