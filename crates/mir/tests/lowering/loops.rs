@@ -1,6 +1,6 @@
 //! Which checks stay in loops. What such loops do when run is pinned by `tests/programs/loops`.
 
-use dino_mir::{Block, Function, Inst, Terminator};
+use dino_mir::{BinaryOp, Block, Function, Inst, Rvalue, Terminator};
 
 use crate::{OPTIMIZED, check, count};
 
@@ -112,4 +112,28 @@ fn each_arm_of_an_interpreter_picks_the_next() {
         blocks.iter().filter(|block| matches!(block.terminator, Terminator::Switch { .. })).count()
     };
     assert_eq!([switches(3), switches(8), switches(100)], [1, 9, 1]);
+}
+
+#[test]
+fn a_small_arm_is_computed_before_its_test() {
+    let products = |arm: &str| {
+        let body = format!("while n > 1 {{ if n & 1 == 0 {{ n >>= 1; }} else {{ {arm} }} }}");
+        count(&optimized("a: [int], n: int", &body), "overflowing signed mul")
+    };
+    assert_eq!([products("n = 3 * n + 1;"), products("n = 3 * n + a[0];")], [2, 1]);
+}
+
+#[test]
+fn a_loop_that_keeps_some_checks_finds_its_row_once() {
+    let body = "for x in 0..n { out[x] = rows[(y + 1) % h][(x * x) % w]; }";
+    let function = optimized("rows: [[int]], out: [int], n: int, y: int, h: int, w: int", body);
+    let remainders = |block: &Block| {
+        block
+            .statements
+            .iter()
+            .filter(|it| matches!(it.inst, Inst::Assign(_, Rvalue::Binary(BinaryOp::Rem, ..))))
+            .count()
+    };
+    let counts = Vec::from_iter(function.body.unwrap().blocks.iter().map(remainders).filter(|&count| count > 0));
+    assert!(counts.contains(&2) && counts.contains(&1), "{counts:?}");
 }

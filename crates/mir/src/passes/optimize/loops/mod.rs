@@ -3,6 +3,7 @@
 mod ahead;
 mod batches;
 mod callees;
+mod choices;
 mod extensions;
 mod hoist;
 mod lanes;
@@ -85,8 +86,10 @@ fn optimize(function: &mut Function, surroundings: &Surroundings) {
     if drop_stated_facts(body) {
         cleanup::function(function);
     }
-    if function.body.as_mut().is_some_and(peel::inner_loops) {
-        cleanup::function(function);
+    for pass in [peel::inner_loops, choices::without_checks] {
+        if function.body.as_mut().is_some_and(pass) {
+            cleanup::function(function);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! In `table[i][j]` the row is the same for every `j`, but it may be loaded only after a check, and the checks must
 //! keep their order. The back end therefore loads it in every round. After one whole round it is simply known.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 use crate::passes::optimize::nest::Nest;
@@ -21,7 +21,8 @@ pub fn inner_loops(body: &mut Body) -> bool {
     body.blocks.len() > count
 }
 
-/// Copies of the loop's blocks, without what every round does alike. Absent unless that saves loading a row.
+/// Copies of the loop's blocks, without what every round does alike. Absent unless it has checks, and that saves
+/// loading a row.
 fn without_invariants(body: &Body, blocks: &[usize]) -> Option<Vec<Block>> {
     let insts = || blocks.iter().flat_map(|&block| &body.blocks[block].statements).map(|statement| &statement.inst);
     let mut written = FxHashSet::default();
@@ -35,7 +36,10 @@ fn without_invariants(body: &Body, blocks: &[usize]) -> Option<Vec<Block>> {
             _ => {}
         }
     }
-    let mut changing: FxHashSet<LocalId> = insts().flat_map(Inst::results).collect();
+    insts().any(|inst| matches!(inst, Inst::Guard { .. })).then_some(())?;
+    // How many statements of the loop assign each local that may change in it.
+    let mut changing = FxHashMap::<LocalId, usize>::default();
+    insts().flat_map(Inst::results).for_each(|local| *changing.entry(local).or_default() += 1);
     let (mut elements, mut saves_a_row) = (FxHashSet::default(), false);
     let mut keeps = |statement: &Statement| {
         let inst = &statement.inst;
@@ -43,8 +47,8 @@ fn without_invariants(body: &Body, blocks: &[usize]) -> Option<Vec<Block>> {
             Inst::Assign(_, Rvalue::Load(memory)) => matches!(memory.alias, Alias::Class(it) if !written.contains(&it)),
             _ => matches!(inst, Inst::Assign(..) | Inst::Overflowing { .. } | Inst::Guard { .. }),
         };
-        inst.operands(|operand| is_invariant &= operand.as_local().is_none_or(|local| !changing.contains(&local)));
-        if !is_invariant || !inst.results().iter().all(|local| body.locals[local.0 as usize].single) {
+        inst.operands(|operand| is_invariant &= operand.as_local().is_none_or(|local| !changing.contains_key(&local)));
+        if !is_invariant || !inst.results().iter().all(|local| changing[local] == 1) {
             return true;
         }
         inst.results().iter().for_each(|local| _ = changing.remove(local));
