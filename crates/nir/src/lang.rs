@@ -192,8 +192,17 @@ lang_items! {
     FormatReal "format_real" Exactly("fn(real, int) -> str"),
     ToStrByWriting "to_str_by_writing" Exactly("fn<A>(A) -> str"),
     WriteByToStr "write_by_to_str" Exactly("fn<A>(A, builder)"),
+    Decode "decode" Exactly("fn(buffer<u8>, int) -> (char, int)"),
     StrEq "str_eq" Exactly("fn(str, str) -> bool"),
     BstrEq "bstr_eq" Exactly("fn(bstr, bstr) -> bool"),
+
+    // Marks on the methods whose chains a release build runs as one loop.
+    /// `enumerate` and `zip` of lists.
+    Pairing "pairing" Mark,
+    /// `map` of lists and ranges.
+    Mapping "mapping" Mark,
+    Summing "summing" Mark,
+    Characters "characters" Mark,
 
     // Others.
     HashCombine "hash_combine" Exactly("fn(int, int) -> int"),

@@ -120,6 +120,9 @@ impl Lowerer<'_, '_> {
 
     /// Operands come first: after one of type `never`, the checker has recorded nothing.
     fn compute(&mut self, expr: ExprId) -> Option<Value> {
+        if let Some(result) = self.chain(expr) {
+            return result;
+        }
         if let Some(args) = self.static_arguments(expr) {
             let args = self.arguments(expr, &args)?;
             return self.call(expr, Role::Main, args);

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use dino_hir::{Role, TyKind};
-use dino_nir::{ExprId, ExprKind, LangField, LangItem, LoopId, PatId};
+use dino_nir::{ExprId, LangField, LangItem, LoopId, Node, PatId};
 
+use super::chains::{Sink, Source};
 use super::control::Destination;
 use super::{LoopExits, Lowerer};
 use crate::ir::*;
@@ -14,12 +15,18 @@ use crate::lower::emit::{Panic, Value};
 const SURROGATES: std::ops::Range<u64> = 0xd800..0xe000;
 
 #[derive(Clone, Copy)]
-struct For {
-    expr: ExprId,
-    id: LoopId,
-    pattern: PatId,
-    body: ExprId,
-    exit: BlockId,
+pub struct For<'f> {
+    pub expr: ExprId,
+    pub round: Round<'f>,
+    pub exit: BlockId,
+}
+
+/// What is done with each item.
+#[derive(Clone, Copy)]
+pub enum Round<'f> {
+    Written { id: LoopId, pattern: PatId, body: ExprId },
+    /// It is passed to this function.
+    Mapped(&'f Value, Sink),
 }
 
 impl Lowerer<'_, '_> {
@@ -40,51 +47,66 @@ impl Lowerer<'_, '_> {
         iterable: ExprId,
         body: ExprId,
     ) -> Option<Value> {
-        let source = match self.kind(iterable) {
-            ExprKind::List(items) => self.walked_list(iterable, items)?,
-            _ => self.expr(iterable)?,
+        let source = match self.source(iterable, Some(&[Node::Pat(pattern), Node::Expr(body)]))? {
+            Source::Whole(source) => Source::Whole(self.stand_in(expr, source)?),
+            made => made,
         };
-        let source = self.stand_in(expr, source)?;
-        let each = For { expr, id, pattern, body, exit: self.emit.code.block() };
+        self.walk(expr, source, Round::Written { id, pattern, body }).map(|()| self.emit.unit())
+    }
+
+    pub fn walk(&mut self, expr: ExprId, source: Source, round: Round) -> Option<()> {
+        let each = For { expr, round, exit: self.emit.code.block() };
         self.at(expr);
-        let is_dispatched = self.call_of(expr, Role::Iterator).and(self.call_of(expr, Role::Main)).is_some();
-        match self.emit.layout(source.ty).lang.filter(|_| self.call_of(expr, Role::Main).is_none()) {
+        match source {
+            Source::Whole(source) => self.walk_whole(each, source),
+            Source::Pairs(pairs) => self.walk_pairs(each, &pairs),
+            Source::Characters(text) => self.walk_characters(each, &text),
+        };
+        self.emit.code.enter(each.exit)
+    }
+
+    fn walk_whole(&mut self, each: For, source: Value) -> Option<()> {
+        let has_next = matches!(each.round, Round::Written { .. }) && self.call_of(each.expr, Role::Main).is_some();
+        let is_dispatched = has_next && self.call_of(each.expr, Role::Iterator).is_some();
+        match self.emit.layout(source.ty).lang.filter(|_| !has_next) {
             Some(LangItem::List | LangItem::Bstr) => self.walk_items(each, &source),
             Some(LangItem::Range) => self.walk_range(each, &source),
             Some(LangItem::RangeFrom) => self.walk_upwards(each, &source),
             Some(LangItem::Steps) => self.walk_steps(each, &source),
-            _ if is_dispatched => self.walk_iter(each, |this| this.call(expr, Role::Main, vec![source])),
+            _ if is_dispatched => self.walk_iter(each, |this| this.call(each.expr, Role::Main, vec![source])),
             Some(LangItem::Iter) => {
                 let pull = self.emit.lang_field(&source, LangField::Pull);
                 self.walk_iter(each, |this| this.emit.call_value(&pull, Vec::new()))
             }
             Some(table @ (LangItem::Map | LangItem::Set)) => self.walk_table(each, &source, table),
             _ => self.walk_by_next(each, &source),
-        };
-        self.emit.code.enter(each.exit).map(|()| self.emit.unit())
+        }
     }
 
-    /// Runs the body once, and goes on where the next round is prepared.
-    fn round(&mut self, each: For, item: Value) -> Option<()> {
-        let next = self.emit.code.block();
-        self.loops.insert(
-            each.id,
-            LoopExits { on_break: Destination::Jump(each.exit), on_continue: next, deferred: self.deferred },
-        );
-        self.bind(each.pattern, item)?;
-        self.lower_into(each.body, &Destination::Jump(next));
+    /// Runs one round, and goes on where the next is prepared.
+    pub fn round(&mut self, each: For, item: Value) -> Option<()> {
+        let (id, pattern, body) = match each.round {
+            Round::Written { id, pattern, body } => (id, pattern, body),
+            Round::Mapped(function, sink) => {
+                return self.emit.call_value(function, vec![item]).map(|result| sink.take(&mut self.emit, &result));
+            }
+        };
+        let (on_break, on_continue) = (Destination::Jump(each.exit), self.emit.code.block());
+        self.loops.insert(id, LoopExits { on_break, on_continue, deferred: self.deferred });
+        self.bind(pattern, item)?;
+        self.lower_into(body, &Destination::Jump(on_continue));
         self.at(each.expr);
-        self.emit.code.enter(next)
+        self.emit.code.enter(on_continue)
     }
 
     /// Starts a loop with a counter. Gives the counter, the loop's head, and the counter's value in this round.
-    fn count_from(&mut self, first: &Value) -> (LocalId, BlockId, Value) {
+    pub fn count_from(&mut self, first: &Value) -> (LocalId, BlockId, Value) {
         let counter = self.emit.code.variable(first.scalar());
         let head = self.emit.code.loop_head();
         (counter, head, self.emit.snapshot(first.ty, &[counter]))
     }
 
-    fn repeat_with(&mut self, counter: LocalId, next: Operand, head: BlockId) -> Option<()> {
+    pub fn repeat_with(&mut self, counter: LocalId, next: Operand, head: BlockId) -> Option<()> {
         self.emit.code.assign(counter, next);
         self.emit.code.jump(head);
         Some(())

@@ -1,12 +1,14 @@
 //! Lowers the expressions of one function or closure.
 
 mod captured;
+mod chains;
 mod closures;
 mod collections;
 mod control;
 mod debugging;
 mod decisions;
 mod deferred;
+mod disturbance;
 mod entries;
 mod expressions;
 mod interpolation;

@@ -217,7 +217,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Each buffer is followed by the index at which to start in it.
-    pub(super) fn copy_items(&mut self, ty: Ty, [to, to_index, from, from_index, count]: [Operand; 5]) -> Option<()> {
+    pub fn copy_items(&mut self, ty: Ty, [to, to_index, from, from_index, count]: [Operand; 5]) -> Option<()> {
         let shape = &self.cx.layouts.element(ty).shape;
         let (to, from) = (self.element_address(ty, to, to_index), self.element_address(ty, from, from_index));
         let bytes = self.code.binary(BinaryOp::Mul, count, Operand::int(shape.size.into()));
