@@ -144,6 +144,13 @@ impl<'a> Machine<'a> {
                     _ => Value::list(elements),
                 }
             }
+            (Method::Enumerate | Method::Zip, _) => {
+                let pair = |(first, second)| Value::Inline(Shape::Tuple, vec![first, second]);
+                Value::list(match arguments.first() {
+                    Some(other) => elements.into_iter().zip(other.parts()).map(pair).collect(),
+                    None => (0..).map(Value::int).zip(elements).map(pair).collect(),
+                })
+            }
             (Method::Map, [function]) => {
                 Value::list(elements.into_iter().map(|it| self.apply(function, vec![it])).collect::<Result<_, _>>()?)
             }

@@ -68,6 +68,8 @@ pub enum Method {
     Reverse,
     Sorted,
     SortByKey,
+    Enumerate,
+    Zip,
     Map,
     Filter,
     Fold,

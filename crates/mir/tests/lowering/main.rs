@@ -1,5 +1,6 @@
 //! What the MIR of small programs looks like. What they do when run is pinned by `tests/programs/lowering`.
 
+mod chains;
 mod embedding;
 mod escapes;
 mod flow;

@@ -34,6 +34,7 @@ impl Head {
             _ if is_inner && heads.maker.chance(25) => heads.short_while(),
             _ if heads.maker.chance(8) => heads.over_a_table(),
             ..11 => heads.range(),
+            11 | 12 if heads.maker.chance(50) => heads.over_pairs(),
             11 | 12 => heads.over_a_list(),
             13..15 | 17 => heads.upwards(),
             15 => heads.downwards(),
@@ -89,6 +90,12 @@ impl Heads<'_> {
         self.head.last.push(update(Binary::Add, value.clone(), Expr::int(1)));
         self.scope.counters.push(Counter { value, end: length(list) });
         self.scope.scalars.extend([item.clone(), item.clone(), item]);
+    }
+
+    fn over_pairs(&mut self) {
+        let (pairs, parts) = self.scope.pairs(self.maker);
+        let pattern = Pattern::Tuple(parts.iter().map(|it| Pattern::Bind(name(it))).collect());
+        self.head.op = (Op::For(self.head.label, pattern), pairs);
     }
 
     /// As over the directions from a cell.

@@ -33,7 +33,7 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
         false => Vec::from_iter(locals::collection(maker, &mut scope, &mut statements, &totals[2])),
     };
     let mut loops = Loops { maker, scope, totals, labels: Vec::new() };
-    let mut work = vec![if loops.maker.chance(92) { loops.repetition() } else { loops.whole_list() }];
+    let mut work = vec![if loops.maker.chance(88) { loops.repetition() } else { loops.whole_list() }];
     work.extend(loops.maker.chance(12).then(|| loops.statement()));
     let result = loops.result();
     if !loops.maker.chance(15) {
@@ -82,14 +82,35 @@ impl Loops<'_> {
     /// A loop that a method of the library runs.
     fn whole_list(&mut self) -> Expr {
         let (outer, total) = (self.scope.clone(), self.maker.pick(&self.totals));
-        let (end, index) = (self.scope.bound(self.maker), variable(self.maker, &INT));
-        self.scope.counters.push(Counter { value: index.clone(), end: end.clone() });
-        let make = closure(&[index], self.value(&total.ty));
+        let (source, make) = if self.maker.chance(50) { self.of_pairs(&total.ty) } else { self.of_indices(&total.ty) };
         self.scope = outer;
-        let mapped = Op::Method(Method::Map).of(&Type::list(total.ty.clone()), [Expr::range(end), make]);
+        let mapped = Op::Method(Method::Map).of(&Type::list(total.ty.clone()), [source, make]);
         let given = self.scope.lists.iter().find(|it| it.ty == mapped.ty).filter(|_| self.maker.chance(30)).cloned();
         let fold = self.maker.pick(&[Method::Sum, Method::Sum, Method::Product]);
         assign(total.clone(), Op::Method(fold).of(&total.ty, [given.unwrap_or(mapped)]))
+    }
+
+    /// What is mapped, and the closure for it.
+    fn of_indices(&mut self, result: &Type) -> (Expr, Expr) {
+        let (end, index) = (self.scope.bound(self.maker), variable(self.maker, &INT));
+        self.scope.counters.push(Counter { value: index.clone(), end: end.clone() });
+        (Expr::range(end), closure(&[index], self.value(result)))
+    }
+
+    /// As `of_indices`. The closure may change the lists, which the pairs must not show.
+    fn of_pairs(&mut self, result: &Type) -> (Expr, Expr) {
+        let (pairs, parts) = self.scope.pairs(self.maker);
+        let pair = variable(self.maker, &element_type(&pairs));
+        let pattern = Pattern::Tuple(parts.iter().map(|it| Pattern::Bind(name(it))).collect());
+        let change = self.maker.chance(30).then(|| self.swap());
+        let arm = Expr::block(Vec::from_iter(change), self.value(result));
+        (
+            pairs,
+            closure(
+                std::slice::from_ref(&pair),
+                Op::Match(vec![pattern]).of(result, [pair.clone(), Literal::Bool(true).into(), arm]),
+            ),
+        )
     }
 
     fn statement(&mut self) -> Expr {

@@ -1,7 +1,7 @@
 //! What the code of a loop can name, and the indices and bounds that it makes of that.
 
-use super::Generator;
 use super::terms::{binary, by, cast, either, element, element_type, length, method, number, offset};
+use super::{Generator, variable};
 use crate::model::{Binary, Expr, INT, Method, Op, Type};
 
 #[derive(Clone)]
@@ -51,6 +51,18 @@ impl Scope {
             _ => Expr::int(maker.rng.i128(0..2)),
         };
         element(grid, row)
+    }
+
+    /// An `enumerate` or a `zip`, and a variable for each part of a pair, which it adds to the scope.
+    pub(super) fn pairs(&mut self, maker: &mut Generator) -> (Expr, [Expr; 2]) {
+        let (list, other) = (self.list(maker), maker.chance(50).then(|| self.list(maker)));
+        let parts = [other.as_ref().map_or(INT, element_type), element_type(&list)].map(|ty| variable(maker, &ty));
+        let ty = Type::list(Type::Tuple(parts.iter().map(|it| it.ty.clone()).collect()));
+        let value = if other.is_some() { self.k.clone() } else { parts[0].clone() };
+        self.counters.push(Counter { value, end: length(list.clone()) });
+        self.scalars.extend(parts.clone());
+        let method = if other.is_some() { Method::Zip } else { Method::Enumerate };
+        (Op::Method(method).of(&ty, Vec::from_iter(other.into_iter().chain([list]))), parts)
     }
 
     pub(super) fn item(&self, maker: &mut Generator) -> Expr {

@@ -33,9 +33,15 @@ pub struct Pairs {
 /// What is done with the results of a `map`.
 #[derive(Clone, Copy)]
 pub enum Sink {
-    Fill { buffer: Operand, count: LocalId },
+    Fill {
+        buffer: Operand,
+        count: LocalId,
+    },
     /// An overflow counts only once the function has been called for all, as it would have been.
-    Add { sum: LocalId, overflowed: LocalId },
+    Add {
+        sum: LocalId,
+        overflowed: LocalId,
+    },
 }
 
 impl Lowerer<'_, '_> {
@@ -75,7 +81,8 @@ impl Lowerer<'_, '_> {
         let program = self.emit.cx.program;
         let call = self.call_of(expr, Role::Main).filter(|_| self.emit.cx.request.optimizes_whole_program())?;
         let args = self.kind(expr).arguments()?;
-        let is_plain = self.call_of(expr, Role::Iterator).is_none() && !self.typed.conversions.contains_key(args.first()?);
+        let is_plain =
+            self.call_of(expr, Role::Iterator).is_none() && !self.typed.conversions.contains_key(args.first()?);
         (is_plain && program.names().def(program.signature(call.callee).item()?).lang == Some(method)).then_some(args)
     }
 

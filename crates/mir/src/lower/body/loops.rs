@@ -24,7 +24,11 @@ pub struct For<'f> {
 /// What is done with each item.
 #[derive(Clone, Copy)]
 pub enum Round<'f> {
-    Written { id: LoopId, pattern: PatId, body: ExprId },
+    Written {
+        id: LoopId,
+        pattern: PatId,
+        body: ExprId,
+    },
     /// It is passed to this function.
     Mapped(&'f Value, Sink),
 }

@@ -24,22 +24,25 @@ impl<'a> Ahead<'a> {
     pub fn of(ranges: &'a Ranges, around: &Loop) -> Self {
         let mut ahead = Self { ranges, head: around.head, loads: FxHashMap::default(), answers: RefCell::default() };
         let mut lengths = FxHashMap::default();
-        // After a test for nil or for a variant, a reference may be something else before the loop.
-        let mut is_narrowed = false;
+        // After a test for nil or for a variant, a reference may be something else before the loop: null, or an object
+        // of another type. So the search ends at the first.
         for &block in &around.blocks {
             for (index, Statement { inst, .. }) in ranges.body.blocks[block].statements.iter().enumerate() {
                 let Some(value) = ranges.values.of(Site { block, index }) else { continue };
                 match inst {
-                    _ if !ranges.is_fixed(value, around.head) => {}
-                    Inst::Guard { .. } => {
-                        is_narrowed |= !ahead.is_about_numbers(value, true);
-                        lengths.extend(ahead.checked_address(Site { block, index }, value));
+                    Inst::Guard { .. } if !ranges.is_fixed(value, around.head) && ahead.may_test_a_tag(value) => {
+                        return ahead;
                     }
-                    Inst::Assign(_, Rvalue::Load(_)) => ahead.note_load(value, &lengths, is_narrowed),
+                    _ if !ranges.is_fixed(value, around.head) => {}
+                    Inst::Guard { .. } if !ahead.is_about_numbers(value, true) => return ahead,
+                    Inst::Guard { .. } => lengths.extend(ahead.checked_address(Site { block, index }, value)),
+                    Inst::Assign(_, Rvalue::Load(_)) => ahead.note_load(value, &lengths),
                     _ => {}
                 }
             }
-            is_narrowed |= ranges.values.tested[block].is_some_and(|tested| ahead.may_test_a_tag(tested, MAX_DEPTH));
+            if ranges.values.tested[block].is_some_and(|tested| ahead.may_test_a_tag(tested)) {
+                break;
+            }
         }
         ahead
     }
@@ -125,7 +128,7 @@ impl<'a> Ahead<'a> {
         }
     }
 
-    fn note_load(&mut self, load: Value, lengths: &FxHashMap<Value, Value>, is_narrowed: bool) {
+    fn note_load(&mut self, load: Value, lengths: &FxHashMap<Value, Value>) {
         let values = &self.ranges.values;
         let Node::Load { base, alias, .. } = values[load].node else { return };
         let holds = |value: Value| match values[value].node {
@@ -133,9 +136,8 @@ impl<'a> Ahead<'a> {
             _ => Holds::Anything,
         };
         // The tag that goes with a reference in memory can change in the loop, and a test of that is not noticed.
-        let is_as_typed = |value: Value| {
-            !is_narrowed && !matches!(values[value].node, Node::Load { alias, .. } if alias != Alias::immutable())
-        };
+        let is_as_typed =
+            |value: Value| !matches!(values[value].node, Node::Load { alias, .. } if alias != Alias::immutable());
         let (buffer, index) = self.element(base);
         if let Some(&len) = lengths.get(&base) {
             let is_sized = self.ranges.polynomial(len).as_number().is_some() && holds(buffer) != Holds::Anything;
@@ -145,26 +147,34 @@ impl<'a> Ahead<'a> {
         } else if index.is_none() && !alias.is_element() {
             let is_static = matches!(values[base].node, Node::Constant(Constant::Address(_)));
             let is_object = matches!(holds(base), Holds::Object(_)) || is_as_typed(base);
-            if is_static && !is_narrowed || values[base].scalar == Scalar::Ref && is_object {
+            if is_static || values[base].scalar == Scalar::Ref && is_object {
                 self.loads.insert(load, None);
             }
         }
     }
 
-    /// Whether a branch on `tested` may tell what a fixed union holds. `==` does so by comparing two tags.
-    fn may_test_a_tag(&self, tested: Value, depth: usize) -> bool {
-        let definition = self.ranges.values[tested];
-        let is_part_of_test = |&part: &Value| {
-            let scalar = self.ranges.values[part].scalar;
-            scalar != Scalar::I64 && !scalar.is_float() && (depth == 0 || self.may_test_a_tag(part, depth - 1))
-        };
-        match definition.node {
-            Node::Constant(_) => false,
-            _ if self.ranges.is_fixed(tested, self.head) => !self.is_about_numbers(tested, false),
-            Node::Compare(Comparison::Eq | Comparison::Ne, ..)
-            | Node::Unary(..)
-            | Node::Binary(..)
-            | Node::Select(..) => definition.node.operands().iter().any(is_part_of_test),
+    /// Whether a branch on `tested` may tell what a reference is that the loop does not change.
+    fn may_test_a_tag(&self, tested: Value) -> bool {
+        match self.ranges.is_fixed(tested, self.head) {
+            true => !self.is_about_numbers(tested, false),
+            false => self.may_hold_a_tag(tested, MAX_DEPTH),
+        }
+    }
+
+    /// `==` compares a fixed tag with another. And where an object has become locals, its fields stay fixed while the
+    /// variable that held it is set to nil.
+    fn may_hold_a_tag(&self, value: Value, depth: usize) -> bool {
+        let (values, node) = (&self.ranges.values, self.ranges.values[value].node);
+        let is_number = values[value].scalar == Scalar::I64 || values[value].scalar.is_float();
+        let any_part = || depth == 0 || node.operands().iter().any(|&part| self.may_hold_a_tag(part, depth - 1));
+        match node {
+            Node::Constant(_) | Node::Overflowed { .. } | Node::Compare(Comparison::Lt | Comparison::Le, ..) => false,
+            Node::Convert(_, from) if values[from].scalar.is_pointer() => any_part(),
+            Node::Select(..) if is_number => depth > 0 && any_part(),
+            _ if is_number => false,
+            _ if self.ranges.is_fixed(value, self.head) => !self.is_about_numbers(value, false),
+            Node::Carried { .. } | Node::Join => true,
+            Node::Compare(..) | Node::Unary(..) | Node::Binary(..) | Node::Select(..) => any_part(),
             _ => false,
         }
     }
