@@ -176,10 +176,11 @@ lang_items! {
     IndexOrNil "index_or_nil" Exactly("fn<A, B>(Self, A) -> B | nil"),
 
     // Text.
-    BuilderNew "builder_new" Exactly("fn() -> builder"),
+    IntTextLen "int_text_len" Exactly("fn(int) -> int"),
+    StoreInt "store_int" Exactly("fn(int, buffer<u8>, int, int)"),
+    ShortFront "short_front" Exactly("fn(str) -> str"),
+    AfterLongFront "after_long_front" Exactly("fn(str, str) -> str"),
     BuilderText "builder_text" Exactly("fn(builder, str)"),
-    BuilderInt "builder_int" Exactly("fn(builder, int)"),
-    BuilderFinish "builder_finish" Exactly("fn(builder) -> str"),
     BuilderEnter "builder_enter" Exactly("fn(builder, address) -> bool"),
     BuilderLeave "builder_leave" Exactly("fn(builder)"),
     FormatPad "format_pad" Exactly("fn(str, int, int, char) -> str"),
@@ -192,7 +193,7 @@ lang_items! {
     FormatReal "format_real" Exactly("fn(real, int) -> str"),
     ToStrByWriting "to_str_by_writing" Exactly("fn<A>(A) -> str"),
     WriteByToStr "write_by_to_str" Exactly("fn<A>(A, builder)"),
-    Decode "decode" Exactly("fn(buffer<u8>, int) -> (char, int)"),
+    DecodeWide "decode_wide" Exactly("fn(buffer<u8>, int) -> (char, int)"),
     StrEq "str_eq" Exactly("fn(str, str) -> bool"),
     BstrEq "bstr_eq" Exactly("fn(bstr, bstr) -> bool"),
 

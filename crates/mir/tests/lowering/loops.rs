@@ -118,7 +118,7 @@ fn each_arm_of_an_interpreter_picks_the_next() {
 fn a_small_arm_is_computed_before_its_test() {
     let products = |arm: &str| {
         let body = format!("while n > 1 {{ if n & 1 == 0 {{ n >>= 1; }} else {{ {arm} }} }}");
-        count(&optimized("a: [int], n: int", &body), "overflowing signed mul")
+        count(&optimized("a: [int], n: int", &body), " mul ")
     };
     assert_eq!([products("n = 3 * n + 1;"), products("n = 3 * n + a[0];")], [2, 1]);
 }

@@ -7,7 +7,7 @@
 //! | `.map(f).sum()` of any of those, a list or a range | that walk, which adds up |
 
 use dino_hir::{Role, Ty, TyKind};
-use dino_nir::{ExprId, ExprKind, LangField, LangItem, Node};
+use dino_nir::{ExprId, ExprKind, LangItem, Node};
 use smallvec::SmallVec;
 
 use super::Lowerer;
@@ -124,14 +124,27 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn walk_characters(&mut self, each: For, text: &Value) -> Option<()> {
-        let [bytes, len] = [LangField::Bytes, LangField::Len].map(|name| self.emit.lang_field(text, name).scalar());
+        let ((bytes, byte), len) = (self.emit.items(text), self.emit.len(text));
         let (counter, head, at) = self.count_from(&self.emit.int(Operand::int(0)));
         let more = self.emit.code.compare(Comparison::Lt, at.scalar(), len);
         self.emit.code.require(more, each.exit)?;
-        let decoded = self.emit.call_lang(LangItem::Decode, &[], &[&[bytes], &at.parts])?;
-        let [character, next] = [0, 1].map(|index| self.emit.field(&decoded, index));
+        let first = self.emit.buffer_get(byte, bytes, at.scalar()).scalar();
+        let code = &mut self.emit.code;
+        let if_ascii = [
+            code.convert(Conversion::Unsigned, first, Scalar::I32),
+            code.binary(BinaryOp::AddExact, at.scalar(), Operand::int(1)),
+        ];
+        let [character, next] = if_ascii.map(|value| code.variable(value));
+        let (condition, wide, decoded) = (code.compare_bits(Comparison::Lt, first, 0), code.block(), code.block());
+        code.terminate(Terminator::Branch { condition, then: wide, otherwise: decoded, expected: Some(false) });
+        code.enter(wide)?;
+        let both = self.emit.call_lang(LangItem::DecodeWide, &[], &[&[bytes], &at.parts])?;
+        self.emit.assign(&[character, next], &both.parts);
+        self.emit.code.jump(decoded);
+        self.emit.code.enter(decoded)?;
+        let character = self.emit.snapshot(self.emit.cx.program.intern(TyKind::Char), &[character]);
         self.round(each, character)?;
-        self.repeat_with(counter, next.scalar(), head)
+        self.repeat_with(counter, next.into(), head)
     }
 }
 

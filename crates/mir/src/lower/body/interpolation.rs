@@ -5,8 +5,11 @@ use dino_nir::{ExprId, Format, LangItem, Notation, Number, Padding, Segment};
 
 use super::Lowerer;
 use crate::ir::*;
-use crate::lower::emit::Value;
+use crate::lower::emit::{Emitter, Value};
 use crate::lower::lang_constant;
+
+/// All that are joined in one step are live at once.
+const MAX_PIECES: usize = 16;
 
 impl Lowerer<'_, '_> {
     pub fn interpolation(&mut self, segments: &[Segment]) -> Option<Value> {
@@ -14,22 +17,21 @@ impl Lowerer<'_, '_> {
             let value = self.expr(expr)?;
             return self.formatted(expr, value, format);
         }
-        let out = self.emit.call_lang(LangItem::BuilderNew, &[], &[])?;
+        let mut pieces = Vec::new();
         for segment in segments {
-            match *segment {
-                Segment::Text(ref text) => self.emit.write_text(&out, text)?,
+            if pieces.len() == MAX_PIECES {
+                pieces = vec![join(&mut self.emit, pieces)?];
+            }
+            pieces.push(match *segment {
+                Segment::Text(ref text) => self.emit.str(text),
                 Segment::Value { value: expr, format } => {
                     let value = self.expr(expr)?;
-                    if value.ty == self.emit.cx.types.int && format == Format::default() {
-                        self.emit.call_lang(LangItem::BuilderInt, &[], &[&out.parts, &value.parts])?;
-                    } else {
-                        let text = self.formatted(expr, value, format)?;
-                        self.emit.call_lang(LangItem::BuilderText, &[], &[&out.parts, &text.parts])?;
-                    }
+                    let is_plain_int = value.ty == self.emit.cx.types.int && format == Format::default();
+                    if is_plain_int { value } else { self.formatted(expr, value, format)? }
                 }
-            }
+            });
         }
-        self.emit.call_lang(LangItem::BuilderFinish, &[], &[&out.parts])
+        join(&mut self.emit, pieces)
     }
 
     fn formatted(&mut self, expr: ExprId, value: Value, format: Format) -> Option<Value> {
@@ -109,5 +111,40 @@ impl Lowerer<'_, '_> {
         let magnitude = code.select(negative, negated, bits);
         let (size, has_capitals) = (Operand::int(bits_per_digit.into()), Operand::bool(has_capitals));
         self.emit.call_lang(LangItem::FormatBits, &[], &[&[magnitude], &[negative], &[size], &[has_capitals]])
+    }
+}
+
+/// Writes strings and `int`s into one buffer of just their size. A long first string grows instead, as by `+`.
+fn join(emit: &mut Emitter, mut pieces: Vec<Value>) -> Option<Value> {
+    let int = emit.cx.types.int;
+    let may_be_long = |piece: &&Value| piece.ty != int && piece.parts[1].as_bits().is_none();
+    let front = pieces.first().filter(may_be_long).cloned();
+    if let Some(front) = &front {
+        pieces[0] = emit.call_lang(LangItem::ShortFront, &[], &[&front.parts])?;
+    }
+    let mut places = Vec::new();
+    let mut len = Operand::int(0);
+    for piece in &pieces {
+        let size = match piece.ty == int {
+            true => emit.call_lang(LangItem::IntTextLen, &[], &[&piece.parts])?.scalar(),
+            false => emit.len(piece),
+        };
+        places.push((len, size));
+        len = emit.code.binary(BinaryOp::AddExact, len, size);
+    }
+    let byte = emit.cx.program.intern(TyKind::Number(Number::U8));
+    let buffer = emit.new_buffer(byte, len);
+    for (piece, (start, size)) in pieces.iter().zip(places) {
+        if piece.ty == int {
+            emit.call_lang(LangItem::StoreInt, &[], &[&piece.parts, &[buffer], &[start], &[size]])?;
+        } else {
+            let (bytes, _) = emit.items(piece);
+            emit.copy_items(byte, [buffer, start, bytes, Operand::int(0), size])?;
+        }
+    }
+    let text = Value { ty: emit.cx.types.str, parts: [buffer, len].into() };
+    match front {
+        Some(front) => emit.call_lang(LangItem::AfterLongFront, &[], &[&front.parts, &text.parts]),
+        None => Some(text),
     }
 }

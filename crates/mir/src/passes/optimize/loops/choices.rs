@@ -9,6 +9,7 @@ use crate::passes::optimize::nest::Nest;
 
 /// In both arms together. With more, the back end would keep the branch.
 const MAX_OPERATIONS: usize = 4;
+const SMALL_FACTOR_BITS: i64 = 4;
 
 /// Gives whether it changed anything.
 pub fn without_checks(body: &mut Body) -> bool {
@@ -96,9 +97,30 @@ fn move_ahead(body: &mut Body, arm: Vec<Statement>, last: &mut usize, on_overflo
             takers.push(Statement { inst: Inst::Assign(*result, Rvalue::Use(new.into())), position });
             computed.insert(std::mem::replace(result, new), Operand::from(new));
         });
-        body.blocks[*last].statements.push(Statement { inst, position });
+        let insts = with_rough_check(body, inst);
+        body.blocks[*last].statements.extend(insts.into_iter().map(|inst| Statement { inst, position }));
     }
     takers
+}
+
+/// A product by a small number is quicker with no flag from the processor. Here a false alarm does no harm, so the flag
+/// only says that the top bits of the other factor differ.
+fn with_rough_check(body: &mut Body, inst: Inst) -> Vec<Inst> {
+    let Inst::Overflowing { result, overflowed, op: BinaryOp::Mul, signed: true, left, right } = inst else {
+        return vec![inst];
+    };
+    let is_small = |factor: Operand| factor.as_bits().is_some_and(|bits| bits < 1 << SMALL_FACTOR_BITS);
+    if body.scalar(left) != Scalar::I64 || !is_small(left) && !is_small(right) {
+        return vec![inst];
+    }
+    let (other, [top, above]) =
+        (if is_small(left) { right } else { left }, [(); 2].map(|()| body.new_local(Scalar::I64)));
+    vec![
+        Inst::Assign(result, Rvalue::Binary(BinaryOp::Mul, left, right)),
+        Inst::Assign(top, Rvalue::Binary(BinaryOp::Shr, other, Operand::int(63 - SMALL_FACTOR_BITS))),
+        Inst::Assign(above, Rvalue::Binary(BinaryOp::Add, top.into(), Operand::int(1))),
+        Inst::Assign(overflowed, Rvalue::Compare(Comparison::UnsignedLt, Operand::int(1), above.into())),
+    ]
 }
 
 fn append(body: &mut Body, block: Block) -> BlockId {
