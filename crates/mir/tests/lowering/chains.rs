@@ -5,8 +5,8 @@ use crate::{OPTIMIZED, check, count};
 fn buffers(body: &str) -> usize {
     let source = format!(
         "#[cold] fn f(a: [int], b: [int], r: [real], s: str, g: fn(int) -> int) {{ {body} }}
-        fn twice(n) {{ n * 2 }}
-        fn main() {{ let n = std::env::args().len(); f([n; n], [n; n], [0.5; n], \"${{n}}\", |it| it + n); }}"
+        fn twice(n: int) {{ n * 2 }}
+        fn main() {{ for n in 0..std::env::args().len() {{ print(f([n; n], [n; n], [0.5; n], \"${{n}}\", [twice, |it| it + n][n])); }} }}"
     );
     count(&check(&source, OPTIMIZED), "allocate_bytes")
 }

@@ -30,11 +30,10 @@ impl<'a> Ahead<'a> {
             for (index, Statement { inst, .. }) in ranges.body.blocks[block].statements.iter().enumerate() {
                 let Some(value) = ranges.values.of(Site { block, index }) else { continue };
                 match inst {
-                    Inst::Guard { .. } if !ranges.is_fixed(value, around.head) && ahead.may_test_a_tag(value) => {
+                    Inst::Guard { .. } if !ahead.is_about_numbers(value, true) && ahead.may_test_a_tag(value) => {
                         return ahead;
                     }
                     _ if !ranges.is_fixed(value, around.head) => {}
-                    Inst::Guard { .. } if !ahead.is_about_numbers(value, true) => return ahead,
                     Inst::Guard { .. } => lengths.extend(ahead.checked_address(Site { block, index }, value)),
                     Inst::Assign(_, Rvalue::Load(_)) => ahead.note_load(value, &lengths),
                     _ => {}
@@ -147,7 +146,8 @@ impl<'a> Ahead<'a> {
         } else if index.is_none() && !alias.is_element() {
             let is_static = matches!(values[base].node, Node::Constant(Constant::Address(_)));
             let is_object = matches!(holds(base), Holds::Object(_)) || is_as_typed(base);
-            if is_static || values[base].scalar == Scalar::Ref && is_object {
+            let is_null = matches!(values[base].node, Node::Constant(Constant::Bits(..)));
+            if is_static || values[base].scalar == Scalar::Ref && is_object && !is_null {
                 self.loads.insert(load, None);
             }
         }
@@ -169,6 +169,8 @@ impl<'a> Ahead<'a> {
         let any_part = || depth == 0 || node.operands().iter().any(|&part| self.may_hold_a_tag(part, depth - 1));
         match node {
             Node::Constant(_) | Node::Overflowed { .. } | Node::Compare(Comparison::Lt | Comparison::Le, ..) => false,
+            // The type of what an interface holds.
+            Node::Compare(_, left, _) if values[left].scalar == Scalar::Ptr => true,
             Node::Convert(_, from) if values[from].scalar.is_pointer() => any_part(),
             Node::Select(..) if is_number => depth > 0 && any_part(),
             _ if is_number => false,

@@ -39,15 +39,12 @@ fn has_check(arm: &Block) -> bool {
     arm.statements.iter().any(|it| matches!(it.inst, Inst::Guard { .. }))
 }
 
-/// Absent unless all are quick, and do no harm when they were not meant to run.
+/// Absent unless all are quick, and do no harm when they were not meant to run. Each overflow must be a panic.
 fn operations(arm: &Block) -> Option<usize> {
-    let mut last_flag = None;
+    let mut unchecked = None;
     let count = |statement: &Statement| match statement.inst {
-        Inst::Overflowing { overflowed, .. } => {
-            last_flag = Some(overflowed.into());
-            Some(1)
-        }
-        Inst::Guard { failed, .. } => (last_flag == Some(failed)).then_some(0),
+        Inst::Overflowing { overflowed, .. } => unchecked.replace(overflowed.into()).is_none().then_some(1),
+        Inst::Guard { failed, .. } => (unchecked.take() == Some(failed)).then_some(0),
         Inst::Assign(_, Rvalue::Use(_) | Rvalue::Convert(Conversion::Signed | Conversion::Unsigned, _)) => Some(0),
         Inst::Assign(_, Rvalue::Binary(op, _, right)) => {
             use BinaryOp::*;
@@ -58,7 +55,7 @@ fn operations(arm: &Block) -> Option<usize> {
         }
         _ => None,
     };
-    arm.statements.iter().map(count).sum()
+    arm.statements.iter().map(count).sum::<Option<usize>>().filter(|_| unchecked.is_none())
 }
 
 fn compute_first(body: &mut Body, test: usize, arms: &[usize]) {
