@@ -245,6 +245,18 @@ backtrace:
 }
 
 #[test]
+fn a_backtrace_names_a_method_as_it_does_a_function() {
+    let program = "struct Box<T> { item: T }
+impl<T> Box<T> { fn open(self) { Key {}.turn(self.item) } }
+struct Key {}
+impl Key { fn turn(self, n) { 1 / n } }
+fn main() { Box {item: 0}.open(); }";
+    let names =
+        ["package::Key::turn(package::Key, int) -> int\n", "package::Box::open<int>(package::Box<int>) -> int\n"];
+    assert_in_order(&Sandbox::built(program).execute("a").exits(101).stderr, names);
+}
+
+#[test]
 fn gdb_and_a_panic_show_the_calls_of_a_thread() {
     let program = "fn divide(by: int) -> int {\n    7 / by\n}\nfn main() { std::parallel::run(1, |by| divide(by)); }";
     let sandbox = Sandbox::built(program);

@@ -88,6 +88,19 @@ fn an_inferred_type_reaches_the_callers_that_it_changes() {
 }
 
 #[test]
+fn a_caller_follows_the_union_that_its_callee_passes_itself() {
+    let files = [
+        "main: fn main() { walk::show(t::A {}); }",
+        "t: struct A {}\nstruct B {}\nfn next() -> A | B { B {} }",
+        "walk: fn show(x) { if x.to_str().is_empty() { show(x); } print(type_name(x)); }",
+    ];
+    let project = Project::built(&files, "A\n");
+    project.edit("walk", "{ show(x); }", "{ show(package::t::next()); }").prints("A | B\n");
+    project.edit("main", "fn main", "// A new line.\nfn main").prints("A | B\n");
+    project.edit("t", "-> A | B", "-> A | B | int").prints("A | B | int\n");
+}
+
+#[test]
 fn a_cycle_of_inference_may_form_and_break_across_files() {
     let files = [
         "main: fn main() { print((a::f(3), b::g(3))); }",

@@ -127,6 +127,9 @@ lang_items! {
     AddGlobalRoot "add_global_root" NoAlloc("fn(address)"),
     ExtendLarge "extend_large" NoAlloc("fn(address, int, int) -> bool"),
 
+    /// Marks the function whose first argument makes its items optional, if their uses allow that.
+    Successors "successors" Mark,
+
     // Parallel work.
     /// Marks each global of which every thread has its own.
     PerThread "per_thread" Mark,

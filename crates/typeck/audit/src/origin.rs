@@ -34,6 +34,7 @@ pub fn with_origin(
                     "handle the nil with `if let` or `??`, or write `!` after the index to panic on a miss instead",
                 )
             }
+            [End { span, kind: EndKind::Holder }, ..] => labelled(diagnostic, span, "the nil is inside this value"),
             [End { span, .. }, ..] => labelled(diagnostic, span, "the nil comes from here"),
             [] => diagnostic,
         },
@@ -140,6 +141,8 @@ enum EndKind {
     Question,
     /// An index whose elements are never nil themselves.
     KeptMiss,
+    /// A value that cannot be nil itself.
+    Holder,
     Other,
 }
 
@@ -222,6 +225,10 @@ impl<'a> Trail<'a> {
         (self.is_sought)(ty) || (is_result && (self.is_sought)(self.program.kind(ty).type_args()[1]))
     }
 
+    fn kind_of_end(&self, ty: Ty) -> EndKind {
+        if self.program.may_be_nil(ty) { EndKind::Other } else { EndKind::Holder }
+    }
+
     /// Tells whether any of them holds the type.
     fn follow_all(&mut self, level: Level, exprs: Vec<ExprId>) -> bool {
         exprs.into_iter().fold(false, |found, expr| deep(|| self.follow(level, expr)) | found)
@@ -266,7 +273,7 @@ impl<'a> Trail<'a> {
         };
         // A union that is written as such has no one place for a member.
         let is_end = !goes_on && (self.goal == Goal::Maker || self.is_alone(ty));
-        let kind = if level.body.keeps_miss.contains(&expr) { EndKind::KeptMiss } else { EndKind::Other };
+        let kind = if level.body.keeps_miss.contains(&expr) { EndKind::KeptMiss } else { self.kind_of_end(ty) };
         self.ends.extend(is_end.then_some(End { span: *span, kind }));
         true
     }
@@ -343,7 +350,7 @@ impl<'a> Trail<'a> {
             }
         }
         if !self.follow_all(level, values) && self.goal == Goal::Maker {
-            self.ends.push(End { span: declared, kind: EndKind::Other });
+            self.ends.push(End { span: declared, kind: self.kind_of_end(level.body.locals[local]) });
         }
         true
     }

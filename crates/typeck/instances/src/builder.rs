@@ -7,6 +7,7 @@ use dino_items::{Catalog, Inferred};
 use dino_nir::{Def, DefId, ExprKind};
 use dino_solver::{
     Edition, Operation, Origin, ParamValues, Purpose, SignatureTerms, Site, Solver, Target, apply_requirements, ending,
+    parameters,
 };
 use dino_types::{Head, Placement, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,10 +37,10 @@ impl Builder<'_> {
             Key::Item(def, terms, constants) => self.solve_item(def, terms, constants),
             Key::Virtual(method, terms) => interfaces::virtual_method(self, method, terms),
             Key::Implementation(from, to, item) => interfaces::implement(self, from, to, item),
-            Key::Derived(protocol, ty) if self.solver.store.is_interface(ty) => {
+            Key::Derived(protocol, ty, _) if self.solver.store.is_interface(ty) => {
                 interfaces::virtual_text(&self.solver, protocol, ty)
             }
-            Key::Derived(protocol, ty) => implicit::derive(self, protocol, ty),
+            Key::Derived(protocol, ty, met) => implicit::derive(self, protocol, ty, met),
             Key::Dispatch(operation, terms) => dispatch::solve(self, &operation, &terms),
             Key::Constructor(ty, index) => {
                 let params = ground::fields_of(&mut self.solver, ty).swap_remove(index as usize);
@@ -79,6 +80,11 @@ impl Builder<'_> {
             }
             // With an error in its result alone, it still tells at which types the function is used.
             Target::Item(def, constants) if errors.is_none_or(|first| first + 1 == terms.len()) => {
+                // Nothing has been asked about a call whose types were all known.
+                let may_widen = site.how.may_widen && errors.is_none();
+                let wider =
+                    may_widen.then(|| self.solver.aside(|it| parameters::widened(it, *def, &terms, site.at.span)));
+                let terms = wider.flatten().unwrap_or(terms);
                 Some(self.intern(Key::Item(*def, terms, constants.clone()))).filter(|_| errors.is_none())
             }
             _ if errors.is_some() => None,
@@ -87,6 +93,7 @@ impl Builder<'_> {
             Target::Unary(op) => implicit::method_of_numbers(self, op.method(), &terms),
             Target::Protocol(protocol) => implicit::protocol_method(self, *protocol, terms[0]).ok(),
             Target::Derived(protocol) => implicit::derived_method(self, *protocol, terms[0]),
+            Target::Compared => Some(implicit::comparison_in_union(self, terms[0], &terms[1..])),
             Target::Lang(item) => implicit::lang_function(self, *item, &terms),
             Target::Dispatch(dispatch) => Some(self.intern(Key::Dispatch(dispatch.clone(), terms))),
             Target::Implementation => Some(self.intern(Key::Implementation(terms[0], terms[1], site.at.item))),
@@ -103,7 +110,7 @@ impl Builder<'_> {
             Key::Item(def, terms, _) if self.catalog.is_generic(&mut self.solver, *def) => {
                 (inputs.edition_around(names, *def), terms.to_vec())
             }
-            Key::Derived(_, ty) => (Edition::default(), vec![*ty]),
+            Key::Derived(_, ty, _) => (Edition::default(), vec![*ty]),
             Key::Dispatch(..) | Key::Implementation(..) => return inputs.newest_edition(),
             Key::Item(..) | Key::Constructor(..) | Key::Virtual(..) => return Edition::default(),
         };
@@ -226,7 +233,7 @@ impl conversions::Ground for Builder<'_> {
             Key::Item(def, terms, _) | Key::Virtual(def, terms) => {
                 types(SignatureTerms { terms, generic_count: self.solver.written(def).generics }.params())
             }
-            Key::Derived(protocol, ty) => types(&implicit::protocol_signature(&self.solver, protocol, ty).0),
+            Key::Derived(protocol, ty, _) => types(&implicit::protocol_signature(&self.solver, protocol, ty).0),
             Key::Dispatch(dispatch, terms) => types(&terms[..dispatch.arity]),
             Key::Constructor(..) | Key::Implementation(..) => self.solved(callee).instance.params.clone(),
         }

@@ -99,16 +99,31 @@ pub fn derived_method(builder: &mut Builder, protocol: Protocol, ty: Term) -> Op
         {
             lang_function(builder, LangItem::AbsorbOwnHash, &[ty])
         }
-        _ => Some(builder.intern(Key::Derived(protocol, ty))),
+        _ => Some(builder.intern(Key::Derived(protocol, ty, ty))),
     }
 }
 
-pub fn derive(builder: &mut Builder, protocol: Protocol, ty: Term) -> Solved {
+/// Two values are compared only if they hold the same member, so a member that one side lacks needs no `eq`.
+pub fn comparison_in_union(builder: &mut Builder, union: Term, operands: &[Term]) -> InstanceId {
+    let store = &mut builder.solver.store;
+    let mut met = union;
+    for operand in operands {
+        // An operand that is no part of the union is converted to one first.
+        if store.split(*operand, union)[1] == Term::NEVER {
+            let with_nil = store.nilable(*operand);
+            met = store.split(met, with_nil)[0];
+        }
+    }
+    builder.intern(Key::Derived(Protocol::Eq, union, met))
+}
+
+pub fn derive(builder: &mut Builder, protocol: Protocol, ty: Term, met: Term) -> Solved {
     let solver = &mut builder.solver;
     let mut part_types: Vec<Term> = match solver.store.head(ty) {
         Some(Head::Named(_)) => {
             ground::fields_of(solver, ty).into_iter().flatten().map(|(_, it)| Term::from_ty(it)).collect()
         }
+        Some(Head::Union) => solver.store.members(met).iter().collect(),
         _ => solver.store.args(ty).to_vec(),
     };
     let mut seen = FxHashSet::from_iter([Term::NEVER]);

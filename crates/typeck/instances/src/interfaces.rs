@@ -71,7 +71,7 @@ pub fn take_implementations(builder: &mut Builder, sites: &mut Vec<Site>) -> Con
 pub fn implement(builder: &mut Builder, from: Term, to: Term, item: DefId) -> Solved {
     let (mut failures, mut nested, mut tables) = (Vec::new(), FxHashMap::default(), Vec::new());
     let mut entries = Vec::from(TEXT_SLOTS.map(|protocol| TableEntry {
-        method: builder.intern(Key::Derived(protocol, to)),
+        method: builder.intern(Key::Derived(protocol, to, to)),
         supplier: text_supplier(builder, protocol, from, &mut failures),
     }));
     for method in interfaces::methods(&builder.solver, to) {

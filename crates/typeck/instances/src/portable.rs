@@ -13,7 +13,7 @@ use crate::table::Key;
 #[derive(Serialize, Deserialize)]
 pub struct PortableInstance {
     of: Subject,
-    /// Those of a signature, or the one that a method is derived for.
+    /// Those of a signature, or the two of a derived method.
     pub types: Portable,
 }
 
@@ -31,7 +31,7 @@ impl PortableInstance {
             Key::Item(def, terms, constants) => {
                 (Subject::Item(Name::from(&names.unique_path(*def)), constants.clone()), store.shape(terms))
             }
-            Key::Derived(protocol, ty) => (Subject::Derived(*protocol), store.shape(&[*ty])),
+            Key::Derived(protocol, ty, met) => (Subject::Derived(*protocol), store.shape(&[*ty, *met])),
             _ => unreachable!("this instance is expanded at each call"),
         };
         Self { of, types: Portable::of(&shape, store, names) }
@@ -50,7 +50,7 @@ impl PortableInstance {
                 let fits = written.has_body && written.shape.roots.len() == terms.len();
                 fits.then(|| Key::Item(def, terms, constants.clone()))?
             }
-            Subject::Derived(protocol) => Key::Derived(*protocol, *terms.first()?),
+            Subject::Derived(protocol) => Key::Derived(*protocol, *terms.first()?, *terms.get(1)?),
         };
         Some(builder.intern(key))
     }

@@ -62,7 +62,7 @@ impl<'n> Instances<'n> {
         let builder = &mut *self.builder();
         match builder.table.key(id).0 {
             Key::Item(def, ..) => builder.solver.written(def).has_body,
-            Key::Derived(_, ty) => !builder.solver.store.is_interface(ty),
+            Key::Derived(_, ty, _) => !builder.solver.store.is_interface(ty),
             Key::Constructor(..) | Key::Dispatch(..) | Key::Virtual(..) | Key::Implementation(..) => false,
         }
     }

@@ -217,7 +217,7 @@ pub(crate) fn measure(builder: &Builder, id: InstanceId) -> Option<(DefId, usize
     let store = &builder.solver.store;
     match &builder.table.key(id).0 {
         Key::Item(def, terms, _) => Some((*def, terms.iter().map(|term| store.weight(*term)).sum())),
-        Key::Derived(_, ty) => Some((builder.solver.lang.def_of(store.head(*ty)?)?, store.weight(*ty))),
+        Key::Derived(_, ty, _) => Some((builder.solver.lang.def_of(store.head(*ty)?)?, store.weight(*ty))),
         Key::Implementation(from, to, _) => Some((store.as_interface(*to)?, store.weight(*from) + store.weight(*to))),
         Key::Constructor(..) | Key::Dispatch(..) | Key::Virtual(..) => None,
     }
@@ -242,8 +242,8 @@ fn shown_name(builder: &Builder, id: InstanceId) -> Name {
             }
             _ => builder.solver.name_of(*def),
         },
-        Key::Derived(Protocol::HashInto, _) => Protocol::Hash.method().into(),
-        Key::Derived(protocol, _) => protocol.method().into(),
+        Key::Derived(Protocol::HashInto, ..) => Protocol::Hash.method().into(),
+        Key::Derived(protocol, ..) => protocol.method().into(),
         Key::Dispatch(dispatch, _) => dispatch::name(&builder.solver, dispatch),
         Key::Implementation(..) => Protocol::ToStr.method().into(),
         Key::Constructor(..) => Name::default(),

@@ -22,8 +22,10 @@ fn spell(builder: &mut Builder, id: InstanceId) -> String {
     let symbol = match key {
         Key::Item(def, terms, constants) => of_item(builder, def, terms, &constants),
         // The type may have a method of this name too, for other arguments.
-        Key::Derived(protocol, ty) => {
-            format!("{}::{}#derived", builder.types.symbol(&builder.solver, ty), protocol.method())
+        Key::Derived(protocol, ty, met) => {
+            let mut symbol = |ty: Term| builder.types.symbol(&builder.solver, ty);
+            let members = if met == ty { String::new() } else { format!("<{}>", symbol(met)) };
+            format!("{}::{}{members}#derived", symbol(ty), protocol.method())
         }
         Key::Dispatch(dispatch, terms) => {
             let union = builder.types.symbol(&builder.solver, terms[dispatch.position]);
@@ -65,14 +67,18 @@ fn of_item(builder: &mut Builder, def: DefId, terms: Terms, constants: &ParamVal
         return path;
     }
     let signature = SignatureTerms { terms, generic_count: written.generics };
+    // The generics say what the owner is, unless its `impl` block leaves out the type's arguments.
+    let has_open_owner = builder.solver.store.scratch(|store| {
+        let general = written.instantiate(store);
+        store.variables([general.owner()]).iter().any(|var| !general.generics().contains(var))
+    });
     let mut list = |terms: &[Term]| {
         terms.iter().map(|term| builder.types.symbol(&builder.solver, *term)).collect::<Vec<_>>().join(", ")
     };
-    let mut types = format!("<{}>", list(signature.generics()));
+    let generics = list(&signature.terms[..written.generics + usize::from(has_open_owner)]);
+    let mut types = if generics.is_empty() && !written.complete { generics } else { format!("<{generics}>") };
     if !written.complete {
-        let (owner, params, result) =
-            (list(&[signature.owner()]), list(signature.params()), list(&[signature.result()]));
-        types = format!("{types}{owner}({params}) -> {result}").replace("<>()(", "(");
+        types += &format!("({}) -> {}", list(signature.params()), list(&[signature.result()]));
     }
     let constants = if constants.is_empty() { String::new() } else { format!("{constants:?}") };
     path + &Symbols::shorten(types + &constants)

@@ -20,7 +20,8 @@ pub enum Key {
     /// With the terms of its signature.
     Item(DefId, Terms, ParamValues),
     Constructor(Term, u32),
-    Derived(Protocol, Term),
+    /// For a type, and those of its members that the method can meet.
+    Derived(Protocol, Term, Term),
     /// With the terms of its site.
     Dispatch(Rc<Dispatch>, Terms),
     /// A method of an interface as its callers see it, with the terms of its signature. The `Item` is its default.

@@ -42,6 +42,7 @@ struct Interface {
     signature: Portable,
     sole_uses: Rc<[bool]>,
     has_requirements: bool,
+    may_widen: bool,
     index_params: Vec<u32>,
 }
 
@@ -135,6 +136,7 @@ impl Interface {
             signature: Portable::of(shape, &solver.store, solver.names),
             sole_uses: sole_uses.clone(),
             has_requirements: !scheme.group.constraints.is_empty(),
+            may_widen: inferred.may_widen,
             index_params: scheme.index_params.clone(),
         }
     }
@@ -163,6 +165,7 @@ pub(crate) fn callable(catalog: &Catalog, solver: &mut Solver, item: DefId) -> O
         signature: SignatureTerms { terms: solver.store.instantiate(&shape), generic_count },
         sole_uses: answers.interface.sole_uses.clone(),
         has_requirements: answers.interface.has_requirements,
+        may_widen: answers.interface.may_widen,
     })
 }
 

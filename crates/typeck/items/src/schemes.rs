@@ -9,6 +9,7 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_hir::TypedBody;
 use dino_nir::{Body, DefId, DefKind, slot_of};
 use dino_solver::Items as _;
+use dino_solver::parameters::UnionPlaces;
 use dino_solver::{
     Callable, Constants, Constraint, FrameId, Goal, Holder, Origin, Purpose, Requirements, Scheme, SignatureTerms,
     Site, Solver, ending,
@@ -36,6 +37,8 @@ pub struct Inferred {
     pub group: Rc<[DefId]>,
     /// The signature alone, and its [`SignatureTerms::sole_uses`].
     pub(crate) interface: (Shape, Rc<[bool]>),
+    /// As [`Callable::may_widen`].
+    pub(crate) may_widen: bool,
 }
 
 impl Schemes {
@@ -75,7 +78,7 @@ pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Ca
         let is_default = written.captured.is_empty() && dino_solver::interfaces::owner_of(catalog.names, def).is_some();
         let has_requirements = written.has_body && !is_default && !written.shape.is_ground();
         let signature = written.instantiate(&mut solver.store);
-        return Some(Callable { signature, sole_uses: written.sole_uses.clone(), has_requirements });
+        return Some(Callable { signature, sole_uses: written.sole_uses.clone(), has_requirements, may_widen: false });
     }
     if let Some(callable) = answers::callable(catalog, solver, def) {
         return Some(callable);
@@ -84,11 +87,16 @@ pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Ca
         let (shape, sole_uses) = &inferred.interface;
         let signature = SignatureTerms { terms: solver.store.instantiate(shape), generic_count: written.generics };
         let has_requirements = !inferred.scheme.group.constraints.is_empty();
-        return Some(Callable { signature, sole_uses: sole_uses.clone(), has_requirements });
+        return Some(Callable {
+            signature,
+            sole_uses: sole_uses.clone(),
+            has_requirements,
+            may_widen: inferred.may_widen,
+        });
     }
     let (frame, signature) = catalog.schemes.unfinished.borrow().get(&def)?.clone();
     solver.agenda.merge(&mut solver.store, frame);
-    Some(Callable { signature, sole_uses: Rc::default(), has_requirements: false })
+    Some(Callable { signature, sole_uses: Rc::default(), has_requirements: false, may_widen: false })
 }
 
 /// Infers the item's body if that has not begun. `None` while it is part of a group that is being solved.
@@ -115,14 +123,17 @@ fn define(catalog: &Catalog, solver: &mut Solver, def: DefId) {
 /// Copies a solved group out of its frame, and closes that.
 #[inline(never)]
 fn generalize(catalog: &Catalog, solver: &mut Solver, mut members: Vec<Member>) {
-    let mut interfaces = Vec::new();
-    for member in &members {
-        require_fixed_value(catalog, solver, member);
-        interfaces.push((solver.store.shape(&member.signature.terms), member.signature.sole_uses(&solver.store)));
-    }
+    members.iter().for_each(|member| require_fixed_value(catalog, solver, member));
     catalog.groups.show(solver, &members);
     let mut pending: Vec<Constraint> = solver.agenda.pending().map(|(_, constraint)| constraint.clone()).collect();
     pending.sort_by_key(|constraint| constraint.at.order);
+    let (places, mut interfaces) = (UnionPlaces::of(&solver.store, &pending), Vec::new());
+    for Member { signature, .. } in &mut members {
+        let store = &mut solver.store;
+        let may_widen = places.has_parameter_of(store, signature);
+        pending.extend(places.untie_result(store, signature));
+        interfaces.push(((store.shape(&signature.terms), signature.sole_uses(store)), may_widen));
+    }
     let index_params = if solver.agenda.top().recursive { Vec::new() } else { index_params(catalog, &pending) };
 
     let (mut snapshot, store) = (Snapshot::with_flags(), &mut solver.store);
@@ -141,11 +152,11 @@ fn generalize(catalog: &Catalog, solver: &mut Solver, mut members: Vec<Member>) 
 
     let requirements = Rc::new(Requirements { shape: snapshot.finish(Terms::new()), nodes_used, constraints });
     let group: Rc<[DefId]> = members.iter().map(|member| member.def).collect();
-    for (Member { def, signature, walked }, interface) in members.into_iter().zip(interfaces) {
+    for (Member { def, signature, walked }, (interface, may_widen)) in members.into_iter().zip(interfaces) {
         let scheme =
             Rc::new(Scheme { def, signature, index_params: index_params.clone(), group: requirements.clone() });
         let (Walked { body, tables, .. }, sites) = (walked, sites.remove(&def).unwrap_or_default());
-        let inferred = Inferred { scheme, body, tables, sites, group: group.clone(), interface };
+        let inferred = Inferred { scheme, body, tables, sites, group: group.clone(), interface, may_widen };
         catalog.schemes.unfinished.borrow_mut().remove(&def);
         catalog.schemes.finished.keep(def, Rc::new(inferred));
     }

@@ -50,8 +50,10 @@ pub struct Frame {
     pub(crate) subject: Option<(DefId, ParamValues)>,
     /// A tuple is indexed by a parameter whose constants `subject` lacks.
     pub(crate) needs_constants: bool,
-    /// The nearest frame, from this one down, that is no probe.
+    /// The nearest frame, from this one down, that is no probe or is asked on the side. No probe shares an older one.
     pub(crate) context: FrameId,
+    /// It tries a guess on a copy of constraints, or answers one that does.
+    pub(crate) is_foresight: bool,
     first_node: usize,
     first_constraint: usize,
     awake: Vec<ConstraintId>,
@@ -144,6 +146,7 @@ impl Agenda {
             subject: None,
             needs_constants: false,
             context: inherited.unwrap_or(id),
+            is_foresight: false,
             first_node: store.node_count(),
             first_constraint: self.slots.len(),
             awake: Vec::new(),

@@ -97,6 +97,8 @@ pub enum Goal {
     /// `value, what the taker says… → used`: a value that has been tested for nil loses it, if its taker would refuse
     /// it.
     Insist(Taker),
+    /// `other → unknown`: the unknown takes the nil of the other type, unless a use would refuse it.
+    SpareNil(SpareNil),
     /// `subject, tested → yes, no, guard of yes, guard of no`
     Test,
     /// `generics… → the last generic`, of a call of this intrinsic.
@@ -195,6 +197,15 @@ pub enum Refinement {
     Assigned,
     /// `declared, (narrowed, guard)…`: what it can be on any live path.
     Merged,
+}
+
+/// Each says what the other type and the unknown are.
+#[derive(Clone, Copy, Debug)]
+pub enum SpareNil {
+    /// The `T?` that a closure has to give, and the result of that closure.
+    Result,
+    /// The first argument of `Iter::successors`, and the items. The span is the parameter's.
+    FirstItem(Option<Span>),
 }
 
 /// What a value goes to. Each says what the inputs after the value are.

@@ -245,13 +245,18 @@ fn waits_only_for(solver: &Solver, var: Term, target: Term) -> bool {
         }
         has_other_start |= store.is_unknown(var) && is_input(store, var);
         if var != target {
-            let feeders: Vec<_> = solver.sleepers(var).filter(|(_, it)| mentions(store, ends(it).1, var)).collect();
+            let feeders: Vec<_> = feeders(solver, var).collect();
             has_other_start |= is_start(solver, var, &feeders);
             let upstream = feeders.iter().flat_map(|(_, it)| ends(it).0.iter().chain([&it.at.guard]));
             stack.extend(store.variables(upstream.copied()));
         }
     }
     seen.contains(&target) && !has_other_start
+}
+
+/// The constraints that compute the resolved variable, or a type that it is a part of.
+pub fn feeders<'a>(solver: &'a Solver, var: Term) -> impl Iterator<Item = (ConstraintId, &'a Constraint)> {
+    solver.sleepers(var).filter(move |(_, it)| mentions(&solver.store, ends(it).1, var))
 }
 
 /// Whether a guess may give `var` a type before what `feeders` are waiting for is known.

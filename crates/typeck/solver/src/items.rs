@@ -123,6 +123,8 @@ pub struct Callable {
     pub signature: SignatureTerms,
     pub sole_uses: Rc<[bool]>,
     pub has_requirements: bool,
+    /// As [`crate::How::may_widen`].
+    pub may_widen: bool,
 }
 
 /// An item's signature and requirements, for every use.

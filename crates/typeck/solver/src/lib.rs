@@ -17,6 +17,7 @@ mod joining;
 pub mod members;
 pub mod messages;
 pub mod overload;
+pub mod parameters;
 pub mod reflection;
 mod replies;
 mod rules;

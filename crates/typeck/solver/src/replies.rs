@@ -6,13 +6,14 @@ use dino_nir::DefId;
 use dino_types::Portable;
 use serde::{Deserialize, Serialize};
 
-use crate::rules::probe::{Answer, Outcome, ProbeKey, probe};
+use crate::rules::probe::{Answer, Asked, Outcome, ProbeKey, probe};
 use crate::{ParamValues, Solver, Tier};
 
 /// "With these types, as far as they are known, and guesses up to this tier, what do you give?"
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Question {
     pub types: Portable,
+    asked: Asked,
     constants: ParamValues,
     allowed: Tier,
 }
@@ -42,7 +43,8 @@ impl Solver<'_> {
     pub fn replies_alike(&mut self, function: DefId, question: &Question, expected: &Reply) -> bool {
         let Some(types) = question.types.to_shape(&mut self.store, self.names) else { return true };
         let (types, constants, edition) = (Rc::new(types), question.constants.clone(), self.items.edition());
-        let (key, span) = (ProbeKey { callee: function, types, constants, edition }, self.names.def(function).span);
+        let key = ProbeKey { callee: function, asked: question.asked, types, constants, edition };
+        let span = self.names.def(function).span;
         match self.aside(|solver| probe(solver, &key, question.allowed, span)) {
             Some(Outcome::Answer(answer)) => reply(self, &answer).as_ref() == Some(expected),
             Some(Outcome::Shared(_)) | None => false,
@@ -61,7 +63,8 @@ pub(crate) fn recall(solver: &mut Solver, key: &ProbeKey, allowed: Tier) -> Opti
 }
 
 fn question(solver: &Solver, key: &ProbeKey, allowed: Tier) -> Question {
-    Question { types: Portable::of(&key.types, &solver.store, solver.names), constants: key.constants.clone(), allowed }
+    let types = Portable::of(&key.types, &solver.store, solver.names);
+    Question { types, asked: key.asked, constants: key.constants.clone(), allowed }
 }
 
 fn reply(solver: &Solver, answer: &Answer) -> Option<Reply> {

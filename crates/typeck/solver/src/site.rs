@@ -23,6 +23,8 @@ pub struct How {
     pub role: Option<Role>,
     pub swapped: bool,
     pub negated: bool,
+    /// The callee may need wider [`crate::parameters`] than the arguments' types.
+    pub may_widen: bool,
 }
 
 /// Each says what the site's `terms` are.
@@ -38,6 +40,8 @@ pub enum Target {
     Protocol(Protocol),
     /// `type`: the method that its structure gives it.
     Derived(Protocol),
+    /// `union, left, right`: the derived `eq` of the union that holds both operands.
+    Compared,
     /// `enum`
     Constructor(u32),
     /// `generics…`
@@ -51,7 +55,7 @@ pub enum Target {
 }
 
 impl How {
-    pub const IMPLICIT: How = How { role: None, swapped: false, negated: false };
+    pub const IMPLICIT: How = How { role: None, swapped: false, negated: false, may_widen: false };
 
     pub fn plain(role: Role) -> How {
         How { role: Some(role), ..How::IMPLICIT }

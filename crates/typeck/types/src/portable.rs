@@ -18,7 +18,10 @@ pub struct Portable {
 /// A part names its arguments by their positions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Part {
-    Variable(Option<NumberSet>),
+    Variable {
+        literal: Option<NumberSet>,
+        refuses_nil: bool,
+    },
     /// The head, if its position among those of the constant terms says all.
     Plain(u8),
     Named(Name, Vec<u32>),
@@ -56,9 +59,7 @@ impl Portable {
 impl Part {
     fn to_node(&self, store: &mut Store, names: &dyn Names) -> Option<Node> {
         let (head, args) = match self {
-            &Self::Variable(literal) => {
-                return Some(Node::Var(Var { literal, firm: literal.is_some(), ..Var::default() }));
-            }
+            &Self::Variable { literal, refuses_nil } => return Some(Node::Var(Var::told(literal, refuses_nil))),
             &Self::Plain(position) => (plain_heads().nth(position.into())?, &[][..]),
             Self::Named(path, args) => {
                 let def = names.find(*path).filter(|def| names.def(*def).kind.is_type())?;
@@ -97,10 +98,10 @@ impl Writer<'_> {
         }
         let position = self.parts.len();
         self.positions.insert(term, position as u32);
-        self.parts.push(Part::Variable(None));
+        self.parts.push(Part::Plain(0));
         self.parts[position] = match self.shape.node(term) {
             Some(Node::Con(head, args)) => self.constructed(*head, args.to_vec()),
-            Some(Node::Var(var)) => Part::Variable(var.literal),
+            Some(Node::Var(var)) => Part::Variable { literal: var.literal, refuses_nil: var.refuses_nil },
             Some(Node::Same(_) | Node::Bound(..)) => unreachable!("a shape has only resolved nodes"),
             None => {
                 let interned = &self.store.interned[term.index()];

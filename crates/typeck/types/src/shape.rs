@@ -81,7 +81,7 @@ impl Snapshot {
         let var = store.as_var(term).unwrap_or_default();
         self.nodes.push(Node::Var(match self.keeps_flags {
             true => Var { rank: 0, foreign: crate::Foreign::No, ..var },
-            false => Var { literal: var.literal, firm: var.literal.is_some(), ..Var::default() },
+            false => Var::told(var.literal, var.refuses_nil),
         }));
         if let Some(head) = store.head(term) {
             let args = store.children(term).iter().map(|child| deep(|| self.copy_grounded(store, *child))).collect();

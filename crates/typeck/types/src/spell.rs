@@ -110,8 +110,9 @@ impl Symbols {
         let args = args.collect();
         enclosing.pop();
         let text = compose(store, interned.head, args, |id| match names.def(id).lang {
+            // Several types have this mark.
+            Some(LangItem::Unsendable) | None => Some(names.unique_path(id)),
             Some(lang) => (lang != LangItem::List).then(|| lang.name().to_owned()),
-            None => Some(names.unique_path(id)),
         });
         Self::shorten(if matches!(interned.head, Head::Union | Head::Function) { format!("({text})") } else { text })
     }

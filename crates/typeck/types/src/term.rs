@@ -65,6 +65,10 @@ pub struct Var {
     pub patient: bool,
     /// It is the type of a closure's parameter that the body assigns to, which its callers have yet to supply.
     pub assigned_parameter: bool,
+    /// It is the result of a closure that is called by the name of its `let`.
+    pub called_result: bool,
+    /// It is the type of a closure's parameter that the body cannot use if it is nil. A callee is told of that.
+    pub refuses_nil: bool,
     /// It is the type of a field of a record that is written out, with these fields.
     pub field_of: Option<FieldsId>,
     pub foreign: Foreign,
@@ -72,6 +76,13 @@ pub struct Var {
     pub joined: Option<JoinedPart>,
     /// How many variables were merged into it, as a power of two; keeps chains of links short.
     pub rank: u8,
+}
+
+impl Var {
+    /// With only what a question about it tells.
+    pub(crate) fn told(literal: Option<NumberSet>, refuses_nil: bool) -> Var {
+        Var { literal, firm: literal.is_some(), refuses_nil, ..Var::default() }
+    }
 }
 
 /// What a join brings together, which decides the unions that it may form.

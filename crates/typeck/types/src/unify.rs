@@ -137,6 +137,8 @@ impl Unifier<'_> {
             firm: lower.firm || higher.firm,
             patient: lower.patient || higher.patient,
             assigned_parameter: lower.assigned_parameter || higher.assigned_parameter,
+            called_result: lower.called_result || higher.called_result,
+            refuses_nil: lower.refuses_nil || higher.refuses_nil,
             field_of: higher.field_of.or(lower.field_of),
             foreign: lower.foreign.max(higher.foreign),
             joined: lower.joined.max(higher.joined),

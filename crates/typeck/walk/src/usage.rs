@@ -15,6 +15,8 @@ pub struct Usage {
     pub keeps_miss: FxHashSet<ExprId>,
     /// The variables that are tested for nil and for nothing else that a type could be.
     pub nil_tested: FxHashSet<LocalId>,
+    /// The variables that are called.
+    pub called: FxHashSet<LocalId>,
     /// The variables that stand where an index would keep its miss.
     sought: FxHashSet<LocalId>,
     /// Each `let name = a[i]` with no written type.
@@ -145,6 +147,7 @@ impl Scan<'_> {
                 }
             }
             ExprKind::Call { callee, args } => {
+                self.usage.called.extend(as_local(code, *callee));
                 if let (ExprKind::Functions { set, .. }, [operand]) = (&code.exprs[*callee].kind, &args[..])
                     && matches!(code.exprs[last_step(code, *operand)].kind, ExprKind::Index { .. } | ExprKind::Local(_))
                     && self.names.def(set[0]).lang == Some(LangItem::TypeName)

@@ -155,6 +155,12 @@ fn define(walker: &mut Walker, pattern: PatId, ty: Option<TypeId>, value: ExprId
         }
         None => {
             let mut found = expr::infer_expr(walker, value);
+            if matches!(walker.code.exprs[value].kind, ExprKind::Closure(_))
+                && name.is_some_and(|local| walker.usage.called.contains(&local))
+                && let Some(&result) = walker.solver.store.args(found).last()
+            {
+                walker.solver.store.mark(result, |var| var.called_result = true);
+            }
             if matches!(walker.code.pats[pattern].kind, PatKind::Tuple(_) | PatKind::Fields { .. }) {
                 found = insist::always(walker, value, found);
             }

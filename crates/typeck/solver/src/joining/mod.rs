@@ -1,6 +1,7 @@
 //! The type of values that cannot be made equal: `Result`s and tuples join by their parts, and others form a union.
 
 mod agreement;
+pub mod cycles;
 pub mod results;
 
 use dino_arena::deep;
@@ -10,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use self::agreement::Agreement;
-use crate::{Origin, Solver, flows, unions, widening};
+use crate::{Origin, Purpose, Solver, flows, unions, widening};
 
 /// The known operands of one join.
 pub struct Operands {
@@ -52,16 +53,47 @@ impl Operands {
     /// Whether they agree only because the `T` of a `T?` is still unknown, as that of `[cat].first()` is beside a dog.
     /// It looks into `Result`s and tuples too.
     pub fn will_unite(&self, solver: &mut Solver) -> bool {
-        !self.differ() && self.hides_union(solver, &mut FxHashSet::default())
+        !self.differ() && self.holds_of_a_part(solver, &mut FxHashSet::default(), Self::hides_union)
     }
 
-    fn hides_union(&self, solver: &mut Solver, seen: &mut FxHashSet<Terms>) -> bool {
+    /// Whether they may form a union with a `T` that only the caller knows, as that of `list.first()` is in a function
+    /// that is passed `[cat]`.
+    pub fn awaits_caller(&self, solver: &mut Solver) -> bool {
+        solver.agenda.top().purpose == Purpose::Probe
+            && self.holds_of_a_part(solver, &mut FxHashSet::default(), Self::has_callers_member)
+    }
+
+    fn hides_union(&self, solver: &mut Solver) -> Option<bool> {
+        let coming = flows::known_upstream(solver, Term::NEVER, self.as_sources(&self.members.open), true);
+        (!coming.is_empty()).then(|| {
+            let sources = [self.as_sources(&self.members.known), coming].concat();
+            Operands::new(solver, &sources, self.part, false).can_unite(solver)
+        })
+    }
+
+    fn has_callers_member(&self, solver: &mut Solver) -> Option<bool> {
+        let is_given = |var: &Term| solver.store.as_var(*var).is_some_and(|var| var.foreign == Foreign::Input);
         let Members { known, open, .. } = &self.members;
-        let Some(&(_, span)) = self.sources.first().filter(|_| known.len() + open.len() > 1) else { return false };
-        let as_sources = |terms: &[Term]| terms.iter().map(|term| (*term, span)).collect::<Vec<_>>();
-        let coming = flows::known_upstream(solver, Term::NEVER, as_sources(open), true);
-        if !coming.is_empty() {
-            return Operands::new(solver, &[as_sources(known), coming].concat(), self.part, false).can_unite(solver);
+        open.iter().any(is_given).then(|| known.iter().all(|member| is_users_data(solver, *member)))
+    }
+
+    fn as_sources(&self, terms: &[Term]) -> Vec<unions::Source> {
+        terms.iter().map(|term| (*term, self.sources[0].1)).collect()
+    }
+
+    /// What `test` says of operands with several members, or if it says nothing, of one of the parts that they join by.
+    fn holds_of_a_part(
+        &self,
+        solver: &mut Solver,
+        seen: &mut FxHashSet<Terms>,
+        test: fn(&Self, &mut Solver) -> Option<bool>,
+    ) -> bool {
+        let Members { known, open, .. } = &self.members;
+        if known.len() + open.len() < 2 {
+            return false;
+        }
+        if let Some(holds) = test(self, solver) {
+            return holds;
         }
         if known.iter().all(|it| it.is_ground()) || !self.join_by_parts(solver) || !seen.insert(known.clone()) {
             return false;
@@ -69,9 +101,9 @@ impl Operands {
         let head = solver.store.head(known[0]).unwrap_or(Head::Error);
         (0..solver.store.args(known[0]).len()).any(|position| {
             let parts: Terms = known.iter().map(|whole| solver.store.args(*whole)[position]).collect();
-            let parts = flows::known_upstream(solver, Term::NEVER, as_sources(&parts), true);
+            let parts = flows::known_upstream(solver, Term::NEVER, self.as_sources(&parts), true);
             let parts = Operands::new(solver, &parts, part_of(solver, self.part, head, position), false);
-            deep(|| parts.hides_union(solver, seen))
+            deep(|| parts.holds_of_a_part(solver, seen, test))
         })
     }
 

@@ -75,6 +75,10 @@ pub(crate) fn choose(solver: &mut Solver, candidates: &[DefId], request: Request
     }
     let all: Vec<DefId> = live.iter().map(|attempt| attempt.def).collect();
     let result_may_decide = solver.store.is_unknown(request.result) && results_differ(solver, &all);
+    // A guess that is only being tried expects no result, where the real one would.
+    if result_may_decide && solver.agenda.top().is_foresight {
+        return Choice::Wait(None);
+    }
     let surest = narrowest(solver, &all).filter(|def| live.iter().any(|it| it.def == *def && it.fit == Fit::Yes));
     let least = live.iter().map(|attempt| attempt.fit).min().unwrap_or(Fit::Yes);
     let tier = match least {

@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use dino_arena::Name;
 use dino_diagnostics::{Code, Diagnostic};
-use dino_nir::{BinaryOp, DefId, PkgId};
+use dino_nir::{BinaryOp, DefId, LangItem, PkgId};
 use dino_types::Term;
 
 use crate::messages::{candidates, missing};
 use crate::overload::{Choice, Request, count};
 use crate::rules::{dispatch, method, protocol, reflection};
 use crate::{
-    Call, Callee, Candidates, Constraint, Goal, How, Origin, Solver, Step, Target, Tier, Use, members, messages,
-    overload,
+    Call, Callee, Candidates, Constraint, Goal, How, Origin, Solver, SpareNil, Step, Target, Tier, Use, members,
+    messages, overload,
 };
 
 pub fn solve_call(solver: &mut Solver, constraint: &Constraint, call: &Call, allowed: Tier) -> Step {
@@ -41,7 +41,7 @@ pub fn commit(solver: &mut Solver, constraint: &Constraint, call: &Call, callee:
     let Some(callable) = solver.items.clone().callable(solver, callee) else {
         return solver.fill_outputs(constraint, Term::ERROR);
     };
-    let signature = &callable.signature;
+    let (signature, how) = (&callable.signature, How { may_widen: callable.may_widen, ..how });
     let written = solver.written(callee);
     for (slot, generic) in written.captured_in(signature) {
         let handed = members::field_type(solver, solver.store.resolve(constraint.at.captured), slot);
@@ -57,10 +57,13 @@ pub fn commit(solver: &mut Solver, constraint: &Constraint, call: &Call, callee:
     }
     for (position, (arg, param)) in request.args.iter().zip(signature.params()).enumerate() {
         let at = at.with_span(call.arguments[position].span);
+        let because = written.param_spans.get(position).copied();
         if callable.sole_uses.get(position) == Some(&true) {
             pass_generic(solver, *arg, *param, at);
+        } else if position == 0 && solver.names.def(callee).lang == Some(LangItem::Successors) {
+            solver.require(Goal::SpareNil(SpareNil::FirstItem(because)), &[*arg], generics, at);
         } else {
-            solver.convert(*arg, *param, at, written.param_spans.get(position).copied());
+            solver.convert(*arg, *param, at, because);
         }
     }
     // `prim` declares a shift once, for any type of count.

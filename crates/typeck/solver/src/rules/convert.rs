@@ -4,8 +4,8 @@ use dino_diagnostics::{Code, Diagnostic};
 use dino_types::{Clash, Head, Members, NumberSet, Term, Terms};
 
 use crate::messages::{mismatch, missing};
-use crate::rules::{insist, interface, join, link, nil_taking, parts, raise};
-use crate::{Constraint, Goal, Solver, Step, Tier, flows, unions, widening};
+use crate::rules::{insist, interface, join, link, nil_taking, parts, raise, spare_nil};
+use crate::{Constraint, Goal, Solver, Step, Tier, flows, joining, unions, widening};
 
 pub fn solve_equal(solver: &mut Solver, constraint: &Constraint, allowed: Tier) -> Step {
     let (a, b) = (solver.store.resolve(constraint.inputs[0]), solver.store.resolve(constraint.inputs[1]));
@@ -72,6 +72,9 @@ pub fn solve_conversion(solver: &mut Solver, constraint: &Constraint, allowed: T
         if link::tie_links(solver, from, record, constraint.at) {
             return Step::BLOCKED;
         }
+    }
+    if !is_pattern && let Some(step) = spare_nil::pass_closure(solver, constraint, from, to) {
+        return step;
     }
     if let Some(step) = parts::convert(solver, constraint, from, to) {
         return step;
@@ -183,8 +186,16 @@ fn fail_conversion(solver: &mut Solver, constraint: &Constraint, clash: Clash) -
         .unwrap_or_else(|| mismatch::clash(solver, clash, from, to, span, because)),
         _ => {
             let (pattern, subject) = (solver.spell(from), solver.spell(to));
-            let help =
-                solver.store.interfaces_in(to).first().map(|_| format!("test for the type first: `it: {pattern}`"));
+            let is_data = |ty: &Term| joining::is_users_data(solver, solver.store.resolve(*ty));
+            let help = match () {
+                () if !solver.store.interfaces_in(to).is_empty() => {
+                    Some(format!("test for the type first: `it: {pattern}`"))
+                }
+                () if is_data(&from) && is_data(&to) => Some(format!(
+                    "where both are meant, write the union `{subject} | {pattern}` as the type of what is matched"
+                )),
+                () => None,
+            };
             let diagnostic =
                 Diagnostic::error(Code::TypeMismatch, format!("a pattern of `{pattern}` cannot match `{subject}`"));
             Diagnostic { help, ..diagnostic.label(span, format!("this matches `{pattern}`")) }

@@ -3,7 +3,7 @@
 use dino_diagnostics::Span;
 use dino_types::{Head, Joining, Term, Terms};
 
-use crate::joining::{Operands, ending_at, results};
+use crate::joining::{Operands, cycles, ending_at, results};
 use crate::{Constraint, Goal, Origin, Purpose, Solver, Step, Tier, flows, joining, unions};
 
 pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> Step {
@@ -31,7 +31,8 @@ pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tie
         return Step::Wait(Some(tier));
     }
     let sources = flows::live_sources(solver, constraint);
-    let known = flows::known_upstream(solver, target, sources.clone(), true);
+    let mut known = flows::known_upstream(solver, target, sources.clone(), true);
+    cycles::add_coming_members(solver, target, &sources, &mut known);
     let (joined, because) = match (unions::join(&mut solver.store, target, &known), sources.first()) {
         (Some(joined), _) => joined,
         // Each source is the target itself, which the caller is yet to give.
@@ -46,6 +47,9 @@ pub fn solve_join(solver: &mut Solver, constraint: &mut Constraint, allowed: Tie
     let operands = Operands::new(solver, &known, ending_at(joining, constraint.at), !all_known);
     if allowed < Tier::Backward && operands.will_unite(solver) {
         return Step::Wait(Some(Tier::Backward));
+    }
+    if allowed < Tier::Likely && operands.awaits_caller(solver) {
+        return Step::Wait(Some(Tier::Likely));
     }
     let (looks_alike, can_unite) = (unions::absorbs(&solver.store, joined, &known), operands.can_unite(solver));
     let joined = if looks_alike && (!can_unite || operands.join_by_parts(solver)) {

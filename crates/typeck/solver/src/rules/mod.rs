@@ -9,6 +9,7 @@ mod first;
 mod function_value;
 mod index;
 mod insist;
+mod instance;
 mod interface;
 mod join;
 mod link;
@@ -22,6 +23,7 @@ mod protocol;
 mod raise;
 mod refine;
 mod reflection;
+mod spare_nil;
 
 use dino_diagnostics::Diagnostic;
 use dino_types::Term;
@@ -52,7 +54,7 @@ pub fn run(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> S
         Goal::Call(call) => call::solve_call(solver, constraint, &call, allowed),
         Goal::Value(call) => function_value::solve_value(solver, constraint, &call, allowed),
         Goal::Apply(arguments) => function_value::solve_apply(solver, constraint, &arguments),
-        Goal::Instance(usage) => probe::solve_instance(solver, constraint, &usage, allowed),
+        Goal::Instance(usage) => instance::solve_instance(solver, constraint, &usage, allowed),
         Goal::Binary(op, role) => operator::solve_binary(solver, constraint, op, role, allowed),
         Goal::Unary(op) => operator::solve_unary(solver, constraint, op),
         Goal::Gives(protocol, method) => protocol::solve_gives(solver, constraint, protocol, method, allowed),
@@ -70,6 +72,7 @@ pub fn run(solver: &mut Solver, constraint: &mut Constraint, allowed: Tier) -> S
         Goal::Unwrap | Goal::Try => access::solve_unwrap(solver, constraint),
         Goal::Refine(refinement) => refine::solve_refine(solver, constraint, refinement, allowed),
         Goal::Insist(taker) => insist::solve_insist(solver, constraint, &taker, allowed),
+        Goal::SpareNil(kind) => spare_nil::solve_spare_nil(solver, constraint, kind, allowed),
         Goal::Test => refine::solve_test(solver, constraint, allowed),
         Goal::Reflect(intrinsic) => reflection::solve_reflect(solver, constraint, intrinsic),
         Goal::AnyLive => refine::solve_any_live(solver, constraint),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::rules::probe;
 use crate::{Callee, Constraint, Goal, Solver, members};
 
-/// How many functions a value is followed through.
+/// How many functions, or variables, a value is followed through.
 const MAX_FOLLOWED: usize = 32;
 
 /// Whether the body of `function` uses the parameter in a way that `value`, which may be nil, does not allow, itself or
@@ -50,6 +50,35 @@ pub fn is_refused_by_a_use(solver: &mut Solver, var: Term, value: Term) -> bool 
         let args = &constraint.inputs[constraint.inputs.len() - usage.constants.len()..];
         (0..args.len()).any(|at| is_var(solver, &args[at]) && refuses(solver, usage.callee, at, value))
     })
+}
+
+/// The same, also of the variables and branches that its value goes to.
+pub fn is_refused_onward(solver: &mut Solver, var: Term) -> bool {
+    let (mut pending, mut seen) = (vec![var], FxHashSet::from_iter([var]));
+    while let Some(var) = pending.pop().filter(|_| seen.len() < MAX_FOLLOWED) {
+        let value = solver.store.nilable(var);
+        if solver.store.as_var(var).is_some_and(|var| var.refuses_nil) || is_refused_by_a_use(solver, var, value) {
+            return true;
+        }
+        let store = &solver.store;
+        let is_var = |term: &Term| store.resolve(*term) == var;
+        let takes_it = |pair: &[Term]| is_var(&pair[0]) && store.resolve(pair[1]) == Term::LIVE;
+        for (_, it) in solver.sleepers(var).filter(|(_, it)| store.resolve(it.at.guard) == Term::LIVE) {
+            let next = match it.goal {
+                Goal::Binary(BinaryOp::Eq | BinaryOp::Ne, _) => continue,
+                Goal::Binary(..) if is_var(&it.inputs[1]) && store.numbers(store.resolve(it.inputs[0])).is_some() => {
+                    return true;
+                }
+                Goal::Convert(_) if is_var(&it.inputs[0]) && !admits_nil(solver, it.inputs[1]) => return true,
+                Goal::Convert(_) if is_var(&it.inputs[0]) => it.inputs[1],
+                Goal::First { adds_nil: false } if is_var(&it.inputs[0]) => it.output(),
+                Goal::Join(_) if it.inputs.chunks(2).any(takes_it) => it.output(),
+                _ => continue,
+            };
+            pending.extend(Some(store.resolve(next)).filter(|next| store.is_unknown(*next) && seen.insert(*next)));
+        }
+    }
+    false
 }
 
 /// Whether the two functions are inferred together. One whose body is still being read is in a cycle with all that is.

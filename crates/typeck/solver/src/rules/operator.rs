@@ -142,7 +142,7 @@ fn compare_unions(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, ho
         return solver.fail(constraint, operands_do_not_fit(solver, constraint, op));
     }
     sources.iter().for_each(|(term, _)| solver.convert(*term, joined, at, None));
-    solver.record(at, Target::Derived(Protocol::Eq), &[joined], how);
+    solver.record(at, Target::Compared, &[joined, sources[0].0, sources[1].0], how);
     solver.produce(constraint, Term::BOOL)
 }
 

@@ -5,7 +5,7 @@ use dino_diagnostics::Span;
 use dino_types::{Foreign, Joining, Term, Terms};
 use rustc_hash::FxHashSet;
 
-use crate::joining::{Operands, ending_at, results};
+use crate::joining::{Operands, cycles, ending_at, results};
 use crate::rules::link;
 use crate::unions::Source;
 use crate::{Constraint, Goal, Origin, Solver, Step, Tier, flows, joining, schedule, unions};
@@ -61,7 +61,10 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
         }
     }
     let has_nil_already = solver.store.members(constraint.inputs[1]).nil;
-    let known = flows::known_upstream(solver, var, sources.clone(), !has_nil_already);
+    let mut known = flows::known_upstream(solver, var, sources.clone(), !has_nil_already);
+    if joining::joined_part(solver, var).is_some() {
+        cycles::add_coming_members(solver, var, &sources, &mut known);
+    }
     // The join that they go through first is about to say what they have in common.
     let is_early = allowed < Tier::Backward && sources.iter().any(|(term, _)| solver.store.is_unknown(*term)) && {
         let part = joining::joined_part(solver, var);
@@ -70,6 +73,8 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
     };
     if is_early || allowed < Tier::Backward && will_unite(solver, var, &known) {
         return Step::Wait(Some(Tier::Backward));
+    } else if allowed < Tier::Likely && awaits_caller(solver, var, &known) {
+        return Step::Wait(Some(Tier::Likely));
     } else if !known.is_empty() {
         bind_to_join(solver, var, &known, Some(constraint), constraint.at);
     } else if allowed < Tier::Loose {
@@ -82,6 +87,11 @@ pub fn raise(solver: &mut Solver, var: Term, constraint: &Constraint, allowed: T
 
 fn will_unite(solver: &mut Solver, var: Term, sources: &[Source]) -> bool {
     joining::joined_part(solver, var).is_some_and(|part| Operands::new(solver, sources, part, false).will_unite(solver))
+}
+
+fn awaits_caller(solver: &mut Solver, var: Term, sources: &[Source]) -> bool {
+    joining::joined_part(solver, var)
+        .is_some_and(|part| Operands::new(solver, sources, part, false).awaits_caller(solver))
 }
 
 /// The earliest tier at which `var` may be joined from `sources`.
