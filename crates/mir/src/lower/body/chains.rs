@@ -76,7 +76,7 @@ impl Lowerer<'_, '_> {
         matches!(self.emit.kind(self.ty(expr)), TyKind::Number(_)).then(|| self.mapped_sum(expr, args[0], args[1]))
     }
 
-    /// The receiver and the arguments, if `expr` calls that method of `prim` and none of them is converted.
+    /// The receiver and the arguments, if `expr` calls that method of `prim` on the receiver as it is.
     fn link(&self, expr: ExprId, method: LangItem) -> Option<SmallVec<[ExprId; 4]>> {
         let program = self.emit.cx.program;
         let call = self.call_of(expr, Role::Main).filter(|_| self.emit.cx.request.optimizes_whole_program())?;
