@@ -15,26 +15,19 @@ pub fn join(body: &mut Body) {
         }
     }
     // Each new block follows that last one, which keeps them in order.
-    let mut joined = Vec::from_iter((0..).zip(ways_back).filter(|it| it.1.0 > 1).map(|(head, (_, last))| (last, head)));
-    if joined.is_empty() {
+    let count = body.blocks.len();
+    let (mut follows, mut latches) = (Vec::from_iter(0..count), vec![None; count]);
+    for (head, (_, last)) in ways_back.into_iter().enumerate().filter(|(_, (edges, _))| *edges > 1) {
+        latches[head] = Some(BlockId(body.blocks.len() as u32));
+        let (terminator, position) = (Terminator::Jump(BlockId(head as u32)), body.blocks[last].position);
+        body.blocks.push(Block { statements: Vec::new(), terminator, position });
+        follows.push(last);
+    }
+    if follows.len() == count {
         return;
     }
-    joined.sort_unstable();
-    let moved = |index: usize| BlockId((index + joined.partition_point(|&(last, _)| last < index)) as u32);
-    let mut latches = vec![None; body.blocks.len()];
-    for (earlier, &(last, head)) in joined.iter().enumerate() {
-        latches[head] = Some(BlockId((last + earlier + 1) as u32));
+    for (index, block) in (0..).zip(&mut body.blocks[..count]) {
+        block.terminator.successors_mut(|to| *to = latches[to.0 as usize].filter(|_| to.0 <= index).unwrap_or(*to));
     }
-    let mut pending = joined.iter().peekable();
-    for (index, mut block) in std::mem::take(&mut body.blocks).into_iter().enumerate() {
-        block.terminator.successors_mut(|to| {
-            let target = to.0 as usize;
-            *to = latches[target].filter(|_| target <= index).unwrap_or_else(|| moved(target));
-        });
-        let position = block.position;
-        body.blocks.push(block);
-        while let Some(&(_, head)) = pending.next_if(|it| it.0 == index) {
-            body.blocks.push(Block { statements: Vec::new(), terminator: Terminator::Jump(moved(head)), position });
-        }
-    }
+    body.sort_blocks_by(&follows);
 }

@@ -212,7 +212,7 @@ impl Emitter<'_, '_> {
         Some(self.unit())
     }
 
-    pub fn write_text(&mut self, out: &Value, text: &str) -> Option<()> {
+    fn write_text(&mut self, out: &Value, text: &str) -> Option<()> {
         if !text.is_empty() {
             let text = self.str(text);
             self.call_lang(LangItem::BuilderText, &[], &[&out.parts, &text.parts])?;

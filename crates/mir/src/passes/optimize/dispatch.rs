@@ -13,9 +13,10 @@ const MAX_COPIED_STATEMENTS: usize = 32;
 /// The number of copies times the number of arms.
 const MAX_NEW_EDGES: usize = 2_000;
 
-/// It gives the loop many entrances, so no pass may follow it.
+/// It gives the loop many entrances, so no pass that needs a [`Nest`] may follow it.
 pub fn copy_into_arms(body: &mut Body) {
-    let Some(nest) = Nest::of(body) else { return };
+    let has_many_arms = body.blocks.iter().any(|block| block.targets().count() >= MIN_ARMS);
+    let Some(nest) = has_many_arms.then(|| Nest::of(body)).flatten() else { return };
     let mut follows = Vec::from_iter(0..body.blocks.len());
     for around in nest.loops.iter().filter(|around| !nest.is_cold(around.head)) {
         let Some(path) = way_to_switch(body, &nest, around) else { continue };
@@ -33,9 +34,7 @@ pub fn copy_into_arms(body: &mut Body) {
             follows.resize(body.blocks.len(), end);
         }
     }
-    if follows.last() != Some(&(follows.len() - 1)) {
-        body.sort_blocks_by(&follows);
-    }
+    body.sort_blocks_by(&follows);
 }
 
 /// The blocks that each round runs between one arm and the next, of which the last has the switch.
