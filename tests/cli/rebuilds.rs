@@ -236,6 +236,54 @@ fn an_application_checks_none_of_a_librarys_compiled_functions() {
         .says("app v0.1.0 (app): read 1 of 1 files, resolved 1 of their 1 items; checked 1 items");
 }
 
+const GENERIC_LIBRARY: &str = "pub struct Cat { lives: int }
+pub struct Dog {}
+pub interface Named { fn name(self) -> str; }
+impl Cat { fn name(self) -> str { \"cat\" } }
+pub fn total(items) { let sum = 0; for item in items { sum += weight(item); } sum }
+fn weight(item) { if item is int { item } else { item.size * 2 } }
+pub fn even(n) { if n == 0 { true } else { odd(n - 1) } }
+fn odd(n) { if n == 0 { false } else { even(n - 1) } }
+pub fn pick(pair, at) { pair[at] }
+pub fn pet(x) { if x > 0 { Cat {lives: 9} } else { Dog {} } }
+pub fn lives(tame: bool, x) { let it = if tame { Cat {lives: 9} } else { Dog {} }; if x is int { it.lives } else { 0 } }
+pub fn shown<T>(x: T) -> str { let it: Named = Cat {lives: 1}; \"${it.name()} ${{wrapped: [x]}}\" }
+pub fn apply(f, x) { f(x) }
+pub fn twice(f) -> int { let first: int = f(true); first * 2 }";
+
+fn on_generic_library(main: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.package("large", "", "lib", GENERIC_LIBRARY);
+    sandbox.package("app", &by_path(&["large"]), "main", &format!("use large::*;\nfn main() {{ {main} }}"));
+    sandbox
+}
+
+#[test]
+fn an_application_infers_none_of_a_librarys_generic_functions() {
+    let sandbox = on_generic_library(
+        "print(total([1, 2]), total([{size: 4}]), even(3), pick((1, 'x'), 1), pet(1), shown(2), apply(|x| x + 1, 1));",
+    );
+    // The four are `main` and the library's three types.
+    sandbox
+        .dinoc("run app --timings")
+        .prints("3 8 false x Cat {lives: 9} cat {wrapped: [2]} 2\n")
+        .says("app v0.1.0 (app): read 1 of 1 files, resolved 1 of their 1 items; checked 4 items");
+
+    sandbox.dinoc("build large -o plain.dpk").succeeds();
+    sandbox.dinoc("build large -o shuffled.dpk --shuffle-seed 7").succeeds();
+    assert!(sandbox.read("plain.dpk") == sandbox.read("shuffled.dpk"));
+}
+
+#[test]
+fn a_stored_scheme_gives_the_errors_of_its_body() {
+    let sandbox =
+        on_generic_library("total([1.5]); pick((1, 2), 2); lives(true, 1); apply(1, 2); twice(1); [1].map(2);");
+    // A release build takes no schemes.
+    let [stored, inferred] = ["", "--release"].map(|profile| sandbox.dinoc(&format!("build app --quiet {profile}")));
+    assert_eq!(stored.stderr, inferred.stderr);
+    stored.fails_with("no-field").says("`Dog` comes from here").says("it is called here");
+}
+
 #[test]
 fn an_object_that_has_left_the_cache_is_made_again() {
     let project = Project::built(&LAYERS, "23\n");

@@ -1,14 +1,16 @@
 //! Files, places in them, and the lines and columns of those places.
 
 use dino_arena::{Arena, id};
+use serde::{Deserialize, Serialize};
 
 id! {
     /// A file of the [`SourceMap`].
+    #[derive(Serialize, Deserialize)]
     pub FileId
 }
 
 /// A range of bytes in a file's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,

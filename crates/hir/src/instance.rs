@@ -132,7 +132,7 @@ pub struct TypedBody {
 }
 
 /// Which of an expression's calls is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// - `Call`: present if the callee is `Functions`, `Variant` or a `Member` function, which is then not evaluated;
     ///   else the callee is a function value.

@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use dino_arena::{Arena, Name, id};
 use dino_diagnostics::Span;
+use serde::{Deserialize, Serialize};
 
 use crate::{BinaryOp, Constant, DefId, Literal, LogicalOp, ScId, Segment, Shared, UnaryOp};
 
-id!(pub ExprId);
-id!(pub PatId);
-id!(pub TypeId);
-id!(pub LocalId);
+id!(#[derive(Serialize, Deserialize)] pub ExprId);
+id!(#[derive(Serialize, Deserialize)] pub PatId);
+id!(#[derive(Serialize, Deserialize)] pub TypeId);
+id!(#[derive(Serialize, Deserialize)] pub LocalId);
 id! {
     /// A loop, numbered within its body.
     pub LoopId

@@ -2,16 +2,19 @@
 
 use dino_arena::{Name, id};
 use dino_diagnostics::Span;
+use serde::{Deserialize, Serialize};
 
 use crate::LangItem;
 
 id! {
     /// A package of this build.
+    #[derive(Serialize, Deserialize)]
     pub PkgId
 }
 
 id! {
     /// A definition within its package. The numbers follow the order of demand, so no output may depend on them.
+    #[derive(Serialize, Deserialize)]
     pub DefIndex
 }
 
@@ -29,7 +32,7 @@ impl PkgId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DefId {
     pub package: PkgId,
     pub index: DefIndex,

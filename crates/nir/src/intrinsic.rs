@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Header, HeaderKind, LangItem, Link, Number, Signature};
 
@@ -135,6 +136,7 @@ intrinsics! {
 
 intrinsics! {
     /// What `std::reflect` is made of. The declarations say what each does.
+    #[derive(Serialize, Deserialize)]
     Reflection {
         Declares "declares" "fn<A, B, C>() -> C",
         Describe "reflect__describe" "fn<A, B>() -> B",

@@ -1,13 +1,14 @@
 //! Lang items: the definitions of `prim` and `std` that the compiler relies on, each marked `#[lang(name = "…")]`.
 
 use dino_arena::Name;
+use serde::{Deserialize, Serialize};
 
 use crate::Number;
 use crate::contract::Contract::{self, *};
 
 macro_rules! lang_items {
     ($($(#[$doc:meta])* $item:ident $name:literal $contract:expr,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub enum LangItem {
             $($(#[$doc])* $item,)*
         }

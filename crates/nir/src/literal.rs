@@ -1,5 +1,7 @@
 //! Literals, the number types, and the parts of an interpolated string.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ExprId;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +18,7 @@ pub enum Literal {
 }
 
 /// The number types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Number {
     Int,
     Uint,

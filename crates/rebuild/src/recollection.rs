@@ -6,7 +6,7 @@ use std::rc::Rc;
 use dino_arena::{Memo, Name};
 use dino_diagnostics::FileId;
 use dino_nir::{DefId, Names, PkgId};
-use dino_typeck::{Answers, Earlier};
+use dino_typeck::{Answers, Earlier, StoredSchemes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Summary;
@@ -55,6 +55,14 @@ impl Earlier for Recollection {
         }
         let path = Fingerprint::of_text(&names.unique_path(item));
         self.libraries.iter().find_map(|library| library.answers(path))
+    }
+
+    fn schemes(&self, names: &dyn Names, item: DefId) -> Option<StoredSchemes> {
+        if self.watched.contains(&item.package) || self.libraries.is_empty() {
+            return None;
+        }
+        let path = Fingerprint::of_text(&names.unique_path(item));
+        self.libraries.iter().find_map(|library| library.schemes(path))
     }
 
     fn is_unchanged(&self, names: &dyn Names, ty: Name) -> bool {

@@ -1,21 +1,26 @@
 //! What a library keeps beside its object code, so that its dependents need not check it again.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 
 use dino_nir::{Names, PkgId};
-use dino_typeck::{Answers, Checker};
+use dino_typeck::{Answers, Checker, StoredSchemes};
 use serde::{Deserialize, Serialize};
 
 use crate::Revision;
-use crate::encoding::{Fingerprint, Packed};
+use crate::encoding::{Fingerprint, Table};
 use crate::graph::Check;
 
-/// It is sorted, so that a library has the same bytes each time.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Summary {
-    checks: Vec<(Fingerprint, Check)>,
+    /// By the instances' symbols.
+    checks: Table<Check>,
     /// By the items' unique paths.
-    answers: BTreeMap<Fingerprint, Packed<Answers>>,
+    answers: Table<Answers>,
+    /// Likewise, of the items whose answers would not be enough.
+    schemes: Table<StoredSchemes>,
+    /// The checks that have been asked for, by their positions.
+    #[serde(skip)]
+    decoded: OnceCell<Vec<OnceCell<Box<Check>>>>,
 }
 
 impl Summary {
@@ -24,19 +29,34 @@ impl Summary {
         let (names, instances) = (revision.files.workspace.resolver, checker.instances());
         let given =
             Answers::given(&instances.catalog, &mut instances.solver(), &|item| packages.contains(&item.package));
-        let answers = given.into_iter().filter_map(|(item, answers)| {
-            Some((Fingerprint::of_text(&names.unique_path(item)), Packed::of(&answers.if_complete()?)))
-        });
-        let mut checks = Vec::from_iter(revision.graph.nodes.into_iter().filter_map(|(id, it)| Some((id, it.check?))));
-        checks.sort_by_key(|(id, _)| *id);
-        Self { checks, answers: answers.collect() }
+        let id_of = |item| Fingerprint::of_text(&names.unique_path(item));
+        let (mut complete, mut others) = (Vec::new(), Vec::new());
+        for (item, answers) in given {
+            match answers.if_complete() {
+                Some(answers) => complete.push((vec![id_of(item)], answers)),
+                None => others.push(item),
+            }
+        }
+        let groups = StoredSchemes::of(names, revision.earlier(), others).into_iter();
+        Self {
+            checks: Table::of(revision.graph.nodes.into_iter().filter_map(|(id, node)| Some((vec![id], node.check?)))),
+            answers: Table::of(complete),
+            schemes: Table::of(groups.map(|(members, schemes)| (members.into_iter().map(id_of).collect(), schemes))),
+            decoded: OnceCell::new(),
+        }
     }
 
     pub(crate) fn check(&self, instance: Fingerprint) -> Option<&Check> {
-        Some(&self.checks[self.checks.binary_search_by_key(&instance, |(id, _)| *id).ok()?].1)
+        let position = self.checks.position(instance)?;
+        let decoded = self.decoded.get_or_init(|| (0..self.checks.key_count()).map(|_| OnceCell::new()).collect());
+        Some(decoded[position].get_or_init(|| Box::new(self.checks.at(position))))
     }
 
     pub(crate) fn answers(&self, item: Fingerprint) -> Option<Answers> {
-        Some(self.answers.get(&item)?.unpack())
+        self.answers.get(item)
+    }
+
+    pub(crate) fn schemes(&self, item: Fingerprint) -> Option<StoredSchemes> {
+        self.schemes.get(item)
     }
 }

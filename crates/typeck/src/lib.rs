@@ -27,7 +27,7 @@ pub use dino_instances::{
     Extent, Instances, MAX_INSTANCES_PER_CALL, PortableInstance, Search, Warned, check_items, check_value,
     distinct_warnings, misused_script_variables, uses_script_variables, warnings_of,
 };
-pub use dino_items::{Answers, Earlier, GlobalType, Inputs};
+pub use dino_items::{Answers, Earlier, GlobalType, Inputs, StoredSchemes};
 pub use dino_solver::{DEFAULT_MAX_PASSES, MAX_GROWTH};
 
 pub use crate::explain::Spelled;

@@ -167,7 +167,7 @@ impl Builder<'_> {
         found: Vec<Site>,
         runs: bool,
     ) -> Solved {
-        let mut body = inferred.tables.typed(inferred.body.clone(), |term| {
+        let mut body = inferred.tables.typed(self.catalog.names.body(inferred.scheme.def), |term| {
             let ty = self.solver.store.grounded(placement.of(term));
             self.types.validate(&self.catalog, &mut self.solver, ty);
             ty

@@ -85,9 +85,9 @@ fn before_assignment(instances: &Instances, graph: &Graph, main: DefId, solved: 
     for (callee, (expr, span)) in solved.instance.callees.iter().zip(&solved.sites) {
         callees.entry(*expr).or_default().push((*callee, *span));
     }
-    let (mut by_variable, mut errors) = (FxHashMap::default(), Vec::new());
+    let (body, mut by_variable, mut errors) = (instances.catalog.names.body(main), FxHashMap::default(), Vec::new());
     for (expr, local) in &inferred.tables.before_assignment {
-        let variable = inferred.body.code.locals[*local].span;
+        let variable = body.code.locals[*local].span;
         let needs = by_variable.entry(variable).or_insert_with(|| graph.needs(|need| need.variable.span == variable));
         let early =
             callees.get(expr).into_iter().flatten().filter_map(|(callee, span)| Some((needs.get(callee)?, *span)));

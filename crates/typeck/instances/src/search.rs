@@ -113,7 +113,9 @@ impl<'n> Search<'n> {
     pub(crate) fn audit_for_every_use(&mut self, def: DefId) -> Vec<Span> {
         self.audited.insert(def);
         let inferred = self.instances.catalog.inferred(&mut self.instances.solver(), def);
-        let found = inferred.map(|inferred| check_body(&*self.instances, &inferred.general_body())).unwrap_or_default();
+        let found = inferred
+            .map(|inferred| check_body(&*self.instances, &inferred.general_body(self.instances.names())))
+            .unwrap_or_default();
         let places = found.iter().map(|diagnostic| diagnostic.labels[0].span).collect();
         self.report(found);
         places

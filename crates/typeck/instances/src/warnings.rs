@@ -38,7 +38,10 @@ pub fn warnings_of(instances: &Instances, code: Warned) -> Vec<Diagnostic> {
         },
         Warned::Item(item) => {
             let inferred = instances.catalog.inferred(&mut instances.solver(), item);
-            inferred.iter().flat_map(|it| dino_audit::warnings(instances, item, &it.general_body())).collect()
+            inferred
+                .iter()
+                .flat_map(|it| dino_audit::warnings(instances, item, &it.general_body(instances.catalog.names)))
+                .collect()
         }
     }
 }

@@ -10,12 +10,15 @@ use dino_types::{Portable, Shape};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, Inferred};
+use crate::{Catalog, Inferred, StoredSchemes};
 
 /// What earlier builds have found, of this package and of the compiled ones.
 pub trait Earlier {
     /// `None` if anything that they depend on may have changed.
     fn answers(&self, names: &dyn Names, item: DefId) -> Option<Answers>;
+
+    /// Those of the item's group, if a compiled package has them.
+    fn schemes(&self, names: &dyn Names, item: DefId) -> Option<StoredSchemes>;
 
     /// Whether the type with this unique path is sure to be as it was, with its methods.
     fn is_unchanged(&self, names: &dyn Names, ty: Name) -> bool;
@@ -103,9 +106,11 @@ impl Answers {
         self.replies.retain(|question, _| !question.types.named_types().any(&is_about));
     }
 
-    /// The answers of an item that no call needs to ask anything. They do not depend on who has called it.
+    /// The answers of an item that has one instance, and whose callers need nothing else of its body. One that takes a
+    /// function is left out, since the error about a wrong argument shows where the body calls it.
     pub fn if_complete(self) -> Option<Self> {
-        let is_complete = !self.interface.has_requirements && !self.is_in_group;
+        let is_complete =
+            self.interface.signature.is_plain_data() && !self.interface.has_requirements && !self.is_in_group;
         is_complete.then(|| Self { replies: FxHashMap::default(), is_partial: false, is_audited: false, ..self })
     }
 
@@ -131,12 +136,12 @@ impl Answers {
 
 impl Interface {
     fn of(solver: &Solver, inferred: &Inferred) -> Self {
-        let ((shape, sole_uses), scheme) = (&inferred.interface, &inferred.scheme);
+        let (interface, scheme) = (&inferred.interface, &inferred.scheme);
         Self {
-            signature: Portable::of(shape, &solver.store, solver.names),
-            sole_uses: sole_uses.clone(),
+            signature: Portable::of(&interface.shape, &solver.store, solver.names),
+            sole_uses: interface.sole_uses.clone(),
             has_requirements: !scheme.group.constraints.is_empty(),
-            may_widen: inferred.may_widen,
+            may_widen: interface.may_widen,
             index_params: scheme.index_params.clone(),
         }
     }
@@ -145,7 +150,8 @@ impl Interface {
 impl Catalog<'_> {
     /// Of an item whose inference has not begun, if they can stand in for that.
     pub fn recalled(&self, item: DefId) -> Option<Rc<Answers>> {
-        let earlier = self.recalled.earlier.as_ref().filter(|_| !self.schemes.has_begun(item))?;
+        let earlier =
+            self.recalled.earlier.as_ref().filter(|_| !self.schemes.has_begun(item) && !self.discoveries.is_round())?;
         let usable = |answers: &Answers| !answers.is_partial && !answers.is_in_group;
         self.recalled.answers.get_or(item, || earlier.answers(self.names, item).filter(usable).map(Rc::new))
     }

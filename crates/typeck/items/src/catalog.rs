@@ -77,14 +77,14 @@ impl<'n> Catalog<'n> {
         !self.written(solver, def).is_fixed() && self.known_scheme(def).is_none_or(|scheme| scheme.is_generic())
     }
 
-    /// Those whose bodies have been inferred, in no particular order.
+    /// Those whose bodies this checker has inferred, in no particular order.
     pub fn inferred_items(&self) -> Vec<DefId> {
-        self.schemes.finished()
+        self.schemes.read()
     }
 
     /// How many functions, constants, globals and types have been checked, outside the standard library.
     pub fn checked(&self) -> usize {
-        let items = [self.schemes.finished(), self.data.keys(), self.aliases.expanded()].concat();
+        let items = [self.schemes.read(), self.data.keys(), self.aliases.expanded()].concat();
         items.iter().filter(|item| !item.package.is_builtin()).count()
     }
 

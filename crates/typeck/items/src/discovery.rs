@@ -59,6 +59,11 @@ impl Discoveries {
         self.finished.keys()
     }
 
+    /// Whether the catalog is one of a round, in which functions have other signatures than in a build.
+    pub fn is_round(&self) -> bool {
+        self.round.is_some()
+    }
+
     pub fn has_script(&self) -> bool {
         self.has_script.get()
     }
@@ -95,7 +100,7 @@ fn discover(outer: &Catalog, solver: &mut Solver, module: DefId, variables: &Rc<
         let round =
             Some(Round { module, variables: variables.clone(), earlier, has_asked_for_earlier, fixed, captured });
         let open = own.open.iter().copied().chain([module]).collect();
-        let mut catalog = Catalog::new(solver.names, None);
+        let mut catalog = Catalog::new(solver.names, None).building_on(outer.recalled.earlier.clone());
         catalog.discoveries = Discoveries { finished: finished.clone(), open, round, ..Discoveries::default() };
         let catalog = Rc::new(catalog);
         let Some(round) = &catalog.discoveries.round else { break };

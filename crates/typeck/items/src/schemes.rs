@@ -6,39 +6,28 @@ use std::rc::Rc;
 use dino_arena::{Memo, deep};
 use dino_audit::cyclic_globals;
 use dino_diagnostics::{Code, Diagnostic};
-use dino_hir::TypedBody;
-use dino_nir::{Body, DefId, DefKind, slot_of};
+use dino_nir::{DefId, DefKind, slot_of};
 use dino_solver::Items as _;
 use dino_solver::parameters::UnionPlaces;
 use dino_solver::{
-    Callable, Constants, Constraint, FrameId, Goal, Holder, Origin, Purpose, Requirements, Scheme, SignatureTerms,
-    Site, Solver, ending,
+    Callable, Constants, Constraint, FrameId, Goal, Holder, Origin, Purpose, Requirements, SignatureTerms, Site,
+    Solver, ending,
 };
-use dino_types::{Placement, Shape, Snapshot, Store, Term, Terms};
-use dino_walk::{Rows, Tables, Walked, walk_body};
+use dino_types::{Snapshot, Term, Terms};
+use dino_walk::{Rows, walk_body};
 use rustc_hash::FxHashMap;
 
-use crate::{Catalog, GlobalType, Member, answers, discovery, headers, validate};
+use crate::inferred::{Finished, Generalized, Interface};
+use crate::{Catalog, GlobalType, Inferred, Member, answers, discovery, headers, validate};
 
 #[derive(Default)]
 pub struct Schemes {
     finished: Memo<DefId, Rc<Inferred>>,
     unfinished: RefCell<FxHashMap<DefId, (FrameId, SignatureTerms)>>,
-}
-
-/// All that is known of a body before any use. Its terms are those of the shape of its scheme's group.
-pub struct Inferred {
-    pub scheme: Rc<Scheme>,
-    pub body: Rc<Body>,
-    pub tables: Tables,
-    /// The callees that are the same for every use.
-    pub sites: Vec<Site>,
-    /// The items that were inferred together with it, and it too.
-    pub group: Rc<[DefId]>,
-    /// The signature alone, and its [`SignatureTerms::sole_uses`].
-    pub(crate) interface: (Shape, Rc<[bool]>),
-    /// As [`Callable::may_widen`].
-    pub(crate) may_widen: bool,
+    /// The items whose bodies this checker has read. It has taken the other schemes from compiled packages.
+    read: RefCell<Vec<DefId>>,
+    /// If present, it gets a copy of each group that is inferred.
+    pub copies: Option<RefCell<Vec<Generalized>>>,
 }
 
 impl Schemes {
@@ -50,20 +39,15 @@ impl Schemes {
         self.known(def).is_some() || self.unfinished.borrow().contains_key(&def)
     }
 
-    pub fn finished(&self) -> Vec<DefId> {
-        self.finished.keys()
-    }
-}
-
-impl Inferred {
-    /// Copies all the nodes that its terms refer to.
-    pub fn place(&self, store: &mut Store) -> Placement {
-        store.place(&self.scheme.group.shape, self.scheme.group.shape.node_count())
+    pub fn read(&self) -> Vec<DefId> {
+        self.read.borrow().clone()
     }
 
-    /// The body as it is for every use: what depends on the use has the error type, or is dead.
-    pub fn general_body(&self) -> TypedBody {
-        self.tables.typed(self.body.clone(), |term| if term.is_ground() { term } else { Term::ERROR })
+    fn keep(&self, group: Generalized) {
+        for inferred in group.into_members() {
+            self.unfinished.borrow_mut().remove(&inferred.scheme.def);
+            self.finished.keep(inferred.scheme.def, Rc::new(inferred));
+        }
     }
 }
 
@@ -84,15 +68,10 @@ pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Ca
         return Some(callable);
     }
     if let Some(inferred) = inferred(catalog, solver, def) {
-        let (shape, sole_uses) = &inferred.interface;
+        let Interface { shape, sole_uses, may_widen } = &inferred.interface;
         let signature = SignatureTerms { terms: solver.store.instantiate(shape), generic_count: written.generics };
         let has_requirements = !inferred.scheme.group.constraints.is_empty();
-        return Some(Callable {
-            signature,
-            sole_uses: sole_uses.clone(),
-            has_requirements,
-            may_widen: inferred.may_widen,
-        });
+        return Some(Callable { signature, sole_uses: sole_uses.clone(), has_requirements, may_widen: *may_widen });
     }
     let (frame, signature) = catalog.schemes.unfinished.borrow().get(&def)?.clone();
     solver.agenda.merge(&mut solver.store, frame);
@@ -102,11 +81,18 @@ pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Ca
 /// Infers the item's body if that has not begun. `None` while it is part of a group that is being solved.
 pub fn inferred(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Rc<Inferred>> {
     catalog.schemes.known(def).or_else(|| {
-        if !catalog.schemes.unfinished.borrow().contains_key(&def) {
+        if !catalog.schemes.unfinished.borrow().contains_key(&def) && !take_stored(catalog, solver, def) {
             deep(|| define(catalog, solver, def));
         }
         catalog.schemes.known(def)
     })
+}
+
+/// Tells whether a compiled package has the item's scheme.
+#[inline(never)]
+fn take_stored(catalog: &Catalog, solver: &mut Solver, def: DefId) -> bool {
+    let stored = catalog.earlier().and_then(|earlier| earlier.schemes(catalog.names, def));
+    stored.and_then(|stored| stored.load(solver)).map(|group| catalog.schemes.keep(group)).is_some()
 }
 
 fn define(catalog: &Catalog, solver: &mut Solver, def: DefId) {
@@ -132,7 +118,11 @@ fn generalize(catalog: &Catalog, solver: &mut Solver, mut members: Vec<Member>) 
         let store = &mut solver.store;
         let may_widen = places.has_parameter_of(store, signature);
         pending.extend(places.untie_result(store, signature));
-        interfaces.push(((store.shape(&signature.terms), signature.sole_uses(store)), may_widen));
+        interfaces.push(Interface {
+            shape: store.shape(&signature.terms),
+            sole_uses: signature.sole_uses(store),
+            may_widen,
+        });
     }
     let index_params = if solver.agenda.top().recursive { Vec::new() } else { index_params(catalog, &pending) };
 
@@ -148,18 +138,21 @@ fn generalize(catalog: &Catalog, solver: &mut Solver, mut members: Vec<Member>) 
     }
     members.iter_mut().for_each(|member| member.walked.tables.map_terms(|term| snapshot.copy(store, term)));
     solver.check_type_size(Origin::at_item(members[0].def, catalog.names.def(members[0].def).span));
+    let clues = std::mem::take(&mut solver.agenda.top_mut().clues);
     catalog.close_frame(solver);
 
-    let requirements = Rc::new(Requirements { shape: snapshot.finish(Terms::new()), nodes_used, constraints });
-    let group: Rc<[DefId]> = members.iter().map(|member| member.def).collect();
-    for (Member { def, signature, walked }, (interface, may_widen)) in members.into_iter().zip(interfaces) {
-        let scheme =
-            Rc::new(Scheme { def, signature, index_params: index_params.clone(), group: requirements.clone() });
-        let (Walked { body, tables, .. }, sites) = (walked, sites.remove(&def).unwrap_or_default());
-        let inferred = Inferred { scheme, body, tables, sites, group: group.clone(), interface, may_widen };
-        catalog.schemes.unfinished.borrow_mut().remove(&def);
-        catalog.schemes.finished.keep(def, Rc::new(inferred));
-    }
+    catalog.schemes.read.borrow_mut().extend(members.iter().map(|member| member.def));
+    let requirements = Requirements { shape: snapshot.finish(Terms::new()), nodes_used, constraints };
+    let members = members.into_iter().zip(interfaces).map(|(Member { def, signature, walked }, interface)| Finished {
+        def,
+        signature,
+        interface,
+        tables: walked.tables,
+        sites: sites.remove(&def).unwrap_or_default(),
+    });
+    let group = Generalized { members: members.collect(), requirements, index_params, clues };
+    catalog.schemes.copies.iter().for_each(|copies| copies.borrow_mut().push(group.clone()));
+    catalog.schemes.keep(group);
 }
 
 /// A constant or a global has one type, which no use may decide unless the client says so. A program's global takes

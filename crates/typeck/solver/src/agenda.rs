@@ -10,6 +10,7 @@ use dino_arena::id;
 use dino_nir::DefId;
 use dino_types::{Store, Term};
 
+use crate::messages::Clue;
 use crate::{Constraint, ConstraintId, Failure, Order, ParamValues, Site, Tier};
 
 id! {
@@ -46,6 +47,7 @@ pub struct Frame {
     pub passes: u32,
     pub sites: Vec<Site>,
     pub failures: Vec<Failure>,
+    pub clues: Vec<Clue>,
     /// The function that is instantiated, with the constants passed to it.
     pub(crate) subject: Option<(DefId, ParamValues)>,
     /// A tuple is indexed by a parameter whose constants `subject` lacks.
@@ -120,6 +122,7 @@ impl Agenda {
             let outer = self.top_mut();
             absorb(&mut outer.awake, inner.awake);
             absorb(&mut outer.sites, inner.sites);
+            absorb(&mut outer.clues, inner.clues);
             outer.failures.append(&mut inner.failures);
             outer.guesses.append(&mut inner.guesses);
         }
@@ -143,6 +146,7 @@ impl Agenda {
             passes: 0,
             sites: Vec::new(),
             failures: Vec::new(),
+            clues: Vec::new(),
             subject: None,
             needs_constants: false,
             context: inherited.unwrap_or(id),

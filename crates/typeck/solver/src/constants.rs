@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use dino_nir::{BinaryOp, Number};
+use serde::{Deserialize, Serialize};
 
 /// More possible values than this count as any integer.
 const MAX_VALUES: usize = 64;
@@ -15,7 +16,7 @@ pub type Values = Option<Rc<[i128]>>;
 /// What each parameter of an instance can be. It is empty for the instance that is not keyed by constants.
 pub type ParamValues = Rc<[Values]>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Constants {
     Any,
     One(i64),
@@ -25,7 +26,7 @@ pub enum Constants {
 }
 
 /// All its parts have one type, but for the count of a shift. That type is known only where the formula is used.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Formula {
     operation: Operation,
     left: Constants,
@@ -33,7 +34,7 @@ pub struct Formula {
     parts: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Operation {
     /// The values of both.
     Either,

@@ -7,13 +7,14 @@ use dino_diagnostics::{Diagnostic, Span};
 use dino_hir::{Protocol, Role};
 use dino_nir::{BinaryOp, DefId, ExprId, Reflection, UnaryOp};
 use dino_types::{Joining, Term, Terms};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{Constants, How, Target};
 pub use dino_types::Sleeper as ConstraintId;
 
 /// Its types stand apart from its goal, so that copying, waking and giving up treat all goals alike.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Constraint {
     pub goal: Goal,
     pub inputs: Terms,
@@ -22,7 +23,7 @@ pub struct Constraint {
     pub at: Origin,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Origin {
     pub span: Span,
     /// The item whose code it is, which decides the methods and private names that it sees.
@@ -40,7 +41,7 @@ pub struct Origin {
 pub type Order = (u32, u32);
 
 /// Each says what its `inputs → outputs` are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Goal {
     /// `a, b`
     Equal,
@@ -108,10 +109,11 @@ pub enum Goal {
     /// `terms…`: a callee that the walk knows, in code that may yet prove dead.
     Record(Target, How),
     /// An error in code that may yet prove dead.
+    #[serde(skip)]
     Fail(Rc<Diagnostic>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Join {
     pub spans: Rc<[Span]>,
     pub joining: Joining,
@@ -123,21 +125,21 @@ pub struct Join {
     pub(crate) has_result: Option<bool>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Argument>,
     pub type_args: usize,
     pub role: Role,
     /// The operator that stands for the call.
-    pub operator: Option<&'static str>,
+    pub operator: Option<Name>,
     /// The language makes the call, and needs the protocol's result.
     pub protocol: Option<Protocol>,
     /// If the method turns out to be a field, that has been tested for nil, and counts as `field!`.
     pub is_field_tested: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Callee {
     /// An overload set, a constant or a global.
     Items(Rc<[DefId]>),
@@ -147,21 +149,21 @@ pub enum Callee {
     Member(Name),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Argument {
     pub span: Span,
     pub constants: Constants,
 }
 
 /// A call of a generic function, once the function is known.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Use {
     pub callee: DefId,
     pub constants: Vec<Constants>,
     pub how: How,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     /// The field, or else the method bound to the base.
     Read,
@@ -170,7 +172,7 @@ pub enum Access {
 }
 
 /// Where a tuple or value struct is kept.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Holder {
     Variable,
     /// A variable that the assignment's own operands narrow or assign. One more input is its type after them.
@@ -184,7 +186,7 @@ pub enum Holder {
     Element(Option<ExprId>, Constants),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Refinement {
     /// `wider`
     WithoutNil,
@@ -200,7 +202,7 @@ pub enum Refinement {
 }
 
 /// Each says what the other type and the unknown are.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum SpareNil {
     /// The `T?` that a closure has to give, and the result of that closure.
     Result,
@@ -209,7 +211,7 @@ pub enum SpareNil {
 }
 
 /// What a value goes to. Each says what the inputs after the value are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Taker {
     /// The value's own field, method or operator of this name.
     Member(Name),
@@ -256,6 +258,11 @@ impl Call {
     /// A call that the language makes for the user.
     pub fn method(name: &str, arity: usize, span: Span, role: Role) -> Call {
         Call::of(Callee::Method(name.into()), arity, span, role)
+    }
+
+    /// Of the method that an operator stands for.
+    pub(crate) fn for_operator(symbol: &str, method: &str, arity: usize, span: Span, role: Role) -> Call {
+        Call { operator: Some(symbol.into()), ..Call::method(method, arity, span, role) }
     }
 
     pub fn of(callee: Callee, arity: usize, span: Span, role: Role) -> Call {

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use dino_hir::Role;
 use dino_nir::{BinaryOp, DefId};
+use serde::{Deserialize, Serialize};
 
 use crate::{Call, Callee, Constants, Goal, Origin};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dispatch {
     pub operation: Operation,
     /// Which input is the union.
@@ -19,7 +20,7 @@ pub struct Dispatch {
     pub item: DefId,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operation {
     Call {
         callee: Callee,

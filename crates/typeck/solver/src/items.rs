@@ -9,6 +9,7 @@ use dino_nir::{DefId, Reflection, Release, Slot, VariantShape};
 use dino_types::{Head, Shape, Store, Term, Terms};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{Constraint, Question, Reply, Solver};
@@ -112,7 +113,7 @@ pub struct Written {
 }
 
 /// `generics…, owner, parameters…, result`, where the owner is the `Self` of a member and otherwise `()`.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SignatureTerms {
     pub terms: Terms,
     pub generic_count: usize,
@@ -138,6 +139,7 @@ pub struct Scheme {
 }
 
 /// The constraints that still wait in a group of items that need each other's types.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Requirements {
     pub shape: Shape,
     /// The first so many nodes are all that the signatures and the constraints use.

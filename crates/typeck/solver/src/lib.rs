@@ -11,6 +11,7 @@ pub mod ending;
 mod failure;
 mod flows;
 mod growth;
+mod ids;
 pub mod interfaces;
 mod items;
 mod joining;

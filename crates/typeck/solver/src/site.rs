@@ -5,11 +5,12 @@ use std::rc::Rc;
 use dino_hir::{Protocol, Role};
 use dino_nir::{BinaryOp, DefId, LangItem, UnaryOp};
 use dino_types::{Term, Terms};
+use serde::{Deserialize, Serialize};
 
 use crate::{Dispatch, Origin, ParamValues};
 
 /// A callee that the solver has found.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Site {
     pub at: Origin,
     pub target: Target,
@@ -17,7 +18,7 @@ pub struct Site {
     pub how: How,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct How {
     /// Absent for a call that the next stage makes of its own accord.
     pub role: Option<Role>,
@@ -28,7 +29,7 @@ pub struct How {
 }
 
 /// Each says what the site's `terms` are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Target {
     /// `generics…, owner, parameters…, result`
     Item(DefId, ParamValues),

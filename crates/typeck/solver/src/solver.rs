@@ -8,7 +8,7 @@ use dino_nir::{DefId, Names, Slot};
 use dino_types::{Clash, LangTypes, Spelling, Store, Term, Terms};
 
 use crate::interfaces::OpenConversions;
-use crate::messages::clues::Clues;
+use crate::messages::clues::{Clue, Clues};
 use crate::messages::mismatch;
 use crate::overload::index::Indexes;
 use crate::rules::Probes;
@@ -113,6 +113,11 @@ impl<'n> Solver<'n> {
         if let Err(clash) = self.unify(found, expected, at) {
             self.fail_on(&[found, expected], at, mismatch::clash(self, clash, found, expected, at.span, None));
         }
+    }
+
+    pub fn note(&mut self, clue: Clue) {
+        self.clues.add(clue);
+        self.agenda.top_mut().clues.push(clue);
     }
 
     pub fn fail_at(&mut self, at: Origin, diagnostic: Diagnostic) {

@@ -1,7 +1,7 @@
 //! Signatures and their requirements.
 
 use dino_items::Inferred;
-use dino_nir::{DefId, DefKind, HeaderKind, PatKind};
+use dino_nir::{Body, DefId, DefKind, HeaderKind, PatKind};
 use dino_solver::{Constraint, Goal, Refinement, SignatureTerms, Solver, messages};
 use dino_types::{Placement, Spelling, Term};
 use indexmap::IndexSet;
@@ -41,8 +41,8 @@ pub fn with_scheme<R>(instances: &Instances, def: DefId, read: impl FnOnce(&mut 
         let requirements: Vec<Constraint> = own.map(|it| it.map_terms(|term| placement.of(term))).collect();
         requirements.iter().for_each(|requirement| elide_plumbing(solver, requirement, &signature));
         join_repeated(solver, &requirements);
-        let code = &inferred.body.code;
-        let params = inferred.body.params.iter().map(|pattern| match code.pats[*pattern].kind {
+        let Body { code, params, .. } = &*solver.names.body(def);
+        let params = params.iter().map(|pattern| match code.pats[*pattern].kind {
             PatKind::Bind(local) if !code.locals[local].name.is_empty() => code.locals[local].name.as_str(),
             _ => "_",
         });

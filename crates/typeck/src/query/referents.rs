@@ -23,7 +23,8 @@ type Found = IndexSet<(Span, Referent)>;
 
 pub fn referents(queries: &Queries, item: DefId) -> Vec<(Span, Referent)> {
     let Some(inferred) = queries.inferred(item) else { return Vec::new() };
-    let (instances, code, mut found) = (&queries.instances, &inferred.body.code, Found::new());
+    let (instances, mut found) = (&queries.instances, Found::new());
+    let code = &instances.catalog.names.body(item).code;
     let sites = inferred.sites.iter().filter(|site| site.how.role == Some(Role::Main));
     let callees =
         sites.filter_map(

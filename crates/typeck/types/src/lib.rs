@@ -1,11 +1,13 @@
 //! Types with variables in them, and what can be done with them without knowing the program.
 
 mod ground;
+mod ids;
 mod lang;
 mod literal;
 mod members;
 mod portable;
 mod recursive;
+mod relocatable;
 mod shape;
 mod spell;
 mod store;
@@ -16,10 +18,12 @@ mod tests;
 mod trial;
 mod unify;
 
+pub use ids::{HasIds, Id};
 pub use lang::LangTypes;
 pub use literal::NumberSet;
 pub use members::Members;
 pub use portable::Portable;
+pub use relocatable::Relocatable;
 pub use shape::{Placement, Shape, Snapshot};
 pub use spell::{Spelling, Symbols};
 pub use store::Store;

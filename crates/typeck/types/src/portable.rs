@@ -50,6 +50,11 @@ impl Portable {
         }))
     }
 
+    /// Whether it has neither a variable nor a function in it.
+    pub fn is_plain_data(&self) -> bool {
+        !self.parts.iter().any(|part| matches!(part, Part::Variable { .. } | Part::Function(_)))
+    }
+
     /// The unique paths of the structs, enums and interfaces in it.
     pub fn named_types(&self) -> impl Iterator<Item = Name> {
         self.parts.iter().filter_map(|part| if let Part::Named(path, _) = part { Some(*path) } else { None })

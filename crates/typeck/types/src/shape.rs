@@ -1,14 +1,15 @@
 //! Copies of terms that outlive the nodes they were made of.
 
 use dino_arena::deep;
+use serde::{Deserialize, Serialize};
 
 use crate::ground::Grounding;
 use crate::term::Node;
 use crate::term_map::TermMap;
-use crate::{Store, Term, Terms, Var};
+use crate::{HasIds, Id, Store, Term, Terms, Var, has_ids};
 
 /// Terms with their nodes numbered by first occurrence, so that it can serve as a key.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Shape {
     nodes: Vec<Node>,
     pub roots: Terms,
@@ -43,6 +44,21 @@ impl Shape {
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+}
+
+has_ids!(Shape { nodes, roots });
+
+impl HasIds for Node {
+    fn each_id(&mut self, visit: &mut dyn FnMut(Id)) {
+        match self {
+            Node::Var(var) => var.field_of.iter_mut().for_each(|fields| visit(Id::Fields(fields))),
+            Node::Con(head, args) => {
+                visit(Id::Head(head));
+                args.each_id(visit);
+            }
+            Node::Same(_) | Node::Bound(..) => unreachable!("a shape has only resolved nodes"),
+        }
     }
 }
 

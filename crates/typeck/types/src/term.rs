@@ -5,6 +5,7 @@ use std::rc::Rc;
 use dino_arena::id;
 use dino_diagnostics::Span;
 use dino_nir::{DefId, Number};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
 use crate::NumberSet;
@@ -18,6 +19,7 @@ pub type Args = Rc<[Term]>;
 
 id! {
     /// The sorted field names of a record.
+    #[derive(Serialize, Deserialize)]
     pub FieldsId
 }
 
@@ -26,7 +28,7 @@ id! {
     pub Sleeper
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Head {
     Never,
     Nil,
@@ -45,7 +47,7 @@ pub enum Head {
     Function,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Node {
     Var(Var),
     Same(Term),
@@ -54,7 +56,7 @@ pub enum Node {
     Con(Head, Args),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Var {
     /// For a number literal, the types that it can still take.
     pub literal: Option<NumberSet>,
@@ -86,7 +88,7 @@ impl Var {
 }
 
 /// What a join brings together, which decides the unions that it may form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Joining {
     /// Only structs, enums and records form a union.
     Branches,
@@ -99,7 +101,7 @@ pub enum Joining {
     Errors,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct JoinedPart {
     pub joining: Joining,
     /// Where the join ends, in the order of its item's code. What is stored later has to fit the union.
@@ -107,7 +109,7 @@ pub struct JoinedPart {
 }
 
 /// Whether a variable belongs to the caller of the instance that is being solved.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Foreign {
     #[default]
     No,
@@ -134,6 +136,9 @@ impl Term {
     /// Whether code runs is inferred as a type is: a guard is a variable that becomes one of these two.
     pub const LIVE: Term = Term::BOOL;
     pub const DEAD: Term = Term::NEVER;
+
+    /// How many terms are the same in every store: those above, and the numbers.
+    pub(crate) const CONSTANTS: usize = Self::FIRST_HEADS.len() + Number::ALL.len();
 
     const NODE: u32 = 1 << 31;
 
@@ -173,5 +178,18 @@ impl Term {
 
     fn index_among(self, first: usize) -> Option<usize> {
         (self.0 as usize).checked_sub(first)
+    }
+}
+
+// The bit of a node goes last, since small numbers take fewer bytes.
+impl Serialize for Term {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.rotate_left(1).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Term {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(u32::deserialize(deserializer)?.rotate_right(1)))
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use dino_hir::Role;
 use dino_nir::{DefId, ExprId, ExprKind, Ident, TypeId};
+use dino_solver::messages::Clue;
 use dino_solver::overload::count;
 use dino_solver::{Argument, Call, Callee, Goal, Origin, Taker};
 use dino_types::{Term, Terms};
@@ -26,15 +27,15 @@ pub fn call(walker: &mut Walker, expr: ExprId, callee: ExprId, args: &[ExprId]) 
         let at = walker.site(expr);
         let param = forms::as_local(walker.code, callee).filter(|local| walker.variables.is_param(*local));
         if let Some(param) = param.filter(|_| walker.solver.store.is_unknown(function)) {
-            walker.solver.clues.note_called_param(walker.code.locals[param].span, at.span);
+            walker.solver.note(Clue::CalledParam { param: walker.code.locals[param].span, call: at.span });
         }
         if let Some(local) = forms::as_local(walker.code, callee)
-            && let Some(first) = walker.variables.note_call(local, at.span)
+            && let Some(first_call) = walker.variables.note_call(local, at.span)
         {
             let variable = walker.code.locals[local].span;
-            args.iter().for_each(|arg| {
-                walker.solver.clues.note_later_closure_arg(walker.code.exprs[*arg].span, first, variable)
-            });
+            for arg in args.iter().map(|arg| walker.code.exprs[*arg].span) {
+                walker.solver.note(Clue::LaterClosureArg { arg, first_call, variable });
+            }
         }
         let result = walker.derive(Goal::Apply(arguments.into()), &inputs, at);
         return after_call(walker, result);

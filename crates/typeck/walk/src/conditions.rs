@@ -4,6 +4,7 @@ use dino_arena::deep;
 use dino_diagnostics::Span;
 use dino_nir::{BinaryOp, Code, ExprId, ExprKind, LogicalOp, TypeKind, UnaryOp};
 use dino_solver::Goal;
+use dino_solver::messages::Clue;
 use dino_types::Term;
 
 use crate::flow::{FactKind, Flow};
@@ -90,7 +91,7 @@ fn bound_value(walker: &mut Walker, value: ExprId, span: Span) -> Term {
         return expr::infer_expr(walker, value);
     }
     let first_span = walker.span(first);
-    walker.solver.clues.note_bound_before_and(first_span, gap);
+    walker.solver.note(Clue::BoundBeforeAnd { value: first_span, and: gap });
     let (ty, store) = (expr::infer_expr(walker, value), &walker.solver.store);
     let found = store.resolve(walker.tables.exprs[first]);
     let is_bool = matches!(found, Term::BOOL | Term::NEVER) || !store.members(found).open.is_empty();

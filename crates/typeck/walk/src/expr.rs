@@ -5,6 +5,7 @@ use std::rc::Rc;
 use dino_arena::deep;
 use dino_hir::Role;
 use dino_nir::{BinaryOp, ExprId, ExprKind, Literal, Number, Segment, TypeId};
+use dino_solver::messages::Clue;
 use dino_solver::{Access, Call, Goal};
 use dino_types::{NumberSet, Term};
 
@@ -104,7 +105,7 @@ fn infer_plain(walker: &mut Walker, expr: ExprId, expected: Option<Term>) -> Ter
             let (operand, at) = (infer_expr(walker, *operand), walker.site(expr));
             let (value, exit) = (walker.solver.store.patient(), walker.solver.store.patient());
             walker.require(Goal::Try, &[operand], &[value, exit], at);
-            walker.solver.clues.note_question(span, walker.sinks.leaves());
+            walker.solver.note(Clue::Question(span, walker.sinks.leaves()));
             match script::is_at_top(walker) {
                 true => script::fail_with(walker, expr, exit, span),
                 false => sinks::feed(walker, exit, span, walker.sinks.result()),

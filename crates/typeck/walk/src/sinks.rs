@@ -3,7 +3,7 @@
 use dino_arena::deep;
 use dino_diagnostics::Span;
 use dino_nir::{ExprId, ExprKind};
-use dino_solver::messages::{Leaves, UnitSource};
+use dino_solver::messages::{Clue, Leaves, UnitSource};
 use dino_solver::{Goal, Join, Origin, Taker, schedule};
 use dino_types::{Joining, Term, Terms};
 
@@ -120,7 +120,7 @@ pub fn send_or_unit(walker: &mut Walker, value: Option<ExprId>, span: Span, sink
 
 pub fn note_unit(walker: &mut Walker, span: Span, source: UnitSource, sink: Sink) {
     if !matches!(sink, Sink::Discard) {
-        walker.solver.clues.note_unit(span, source);
+        walker.solver.note(Clue::Unit(span, source));
     }
 }
 

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use dino_arena::Arena;
 use dino_hir::{Ty, TypedBody};
 use dino_nir::{Body, Code, ExprId, LocalId, PatId, TypeId};
-use dino_types::Term;
+use dino_types::{HasIds, Id, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 /// What the walk did not reach has the type `never`.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Tables {
     pub exprs: Arena<ExprId, Term>,
     pub pats: Arena<PatId, Term>,
@@ -46,13 +48,17 @@ impl Tables {
     }
 
     pub fn map_terms(&mut self, mut map: impl FnMut(Term) -> Term) {
+        self.terms().filter(|term| !term.is_ground()).for_each(|term| *term = map(*term));
+    }
+
+    fn terms(&mut self) -> impl Iterator<Item = &mut Term> {
         let arenas = self.exprs.values_mut().chain(self.pats.values_mut()).chain(self.locals.values_mut());
         let written = self.tested.iter_mut().chain(&mut self.declared);
         let pairs = written.map(|(_, term)| term).chain(self.guards.iter_mut().map(|(_, term)| term));
         let pairs = pairs.chain(self.insisted.iter_mut().map(|(_, term)| term));
         let of_patterns = self.must_match.iter_mut().flat_map(|(_, terms)| terms);
         let of_patterns = of_patterns.chain(self.alternative_guards.iter_mut().map(|(_, guard)| guard));
-        arenas.chain(pairs).chain(of_patterns).filter(|term| !term.is_ground()).for_each(|term| *term = map(*term));
+        arenas.chain(pairs).chain(of_patterns)
     }
 
     /// The body with the ground type that `ground` gives for each term, and as yet no calls.
@@ -82,5 +88,11 @@ impl Tables {
             conversions: FxHashMap::default(),
             implementations: Rc::default(),
         }
+    }
+}
+
+impl HasIds for Tables {
+    fn each_id(&mut self, visit: &mut dyn FnMut(Id)) {
+        self.terms().for_each(|term| term.each_id(visit));
     }
 }

@@ -11,6 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use self::agreement::Agreement;
+use crate::messages::Clue;
 use crate::{Origin, Purpose, Solver, flows, unions, widening};
 
 /// The known operands of one join.
@@ -145,7 +146,7 @@ impl Operands {
         for (source, span) in self.sources.iter().filter(|_| !at.item.package.is_builtin()) {
             let members = solver.store.members(*source).known;
             for member in solver.store.approximate(&members) {
-                solver.clues.note_member(at.item, member, *span);
+                solver.note(Clue::Member { item: at.item, member, joined_at: *span });
             }
         }
         for group in alike.values() {

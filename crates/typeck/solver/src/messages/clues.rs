@@ -4,33 +4,60 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::{DefId, Names};
 use dino_types::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
+/// What reading a body shows. It is kept with the body's scheme, for a build that does not read the body.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Clue {
+    /// A parameter with no written type is called.
+    CalledParam {
+        param: Span,
+        call: Span,
+    },
+    /// An `e?`.
+    Question(Span, Leaves),
+    Unit(Span, UnitSource),
+    /// A value of this type becomes a member of an inferred union.
+    Member {
+        item: DefId,
+        member: Term,
+        joined_at: Span,
+    },
+    /// An argument of a closure that has been called before.
+    LaterClosureArg {
+        arg: Span,
+        first_call: Span,
+        variable: Span,
+    },
+    /// The `a` of a condition `let x = a && b`, with the text that a comma would replace.
+    BoundBeforeAnd {
+        value: Span,
+        and: Option<Span>,
+    },
+}
+
+/// Each kind of [`Clue`] by what it is about. Of several about one thing, the first counts.
 #[derive(Default)]
 pub struct Clues {
     /// The index expressions that may give nil for a miss, to blame when that nil is not handled.
     pub(crate) kept_misses: FxHashSet<Span>,
-    /// Where each parameter with no written type is first called, by the parameter's place.
     pub(crate) called_params: FxHashMap<Span, Span>,
-    /// Each `e?`.
     pub(crate) questions: FxHashMap<Span, Leaves>,
     pub(crate) units: FxHashMap<Span, UnitSource>,
-    /// The first place in an item where a value of a type has become a member of an inferred union.
     members: FxHashMap<(DefId, Term), Span>,
-    /// The arguments of a closure that has been called before, each with that first call and the closure's variable.
     later_closure_args: FxHashMap<Span, (Span, Span)>,
-    /// The `a` of each condition `let x = a && b`, with the text that a comma would replace.
     bound_before_and: FxHashMap<Span, Option<Span>>,
 }
 
 /// What a `?` returns from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Leaves {
     Function,
     Closure,
 }
 
 /// Why something that was meant to have a value gives `()`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum UnitSource {
     Loop,
     IfWithNoElse,
@@ -38,33 +65,24 @@ pub enum UnitSource {
 }
 
 impl Clues {
-    pub fn note_called_param(&mut self, param: Span, call: Span) {
-        self.called_params.entry(param).or_insert(call);
-    }
-
-    pub fn note_question(&mut self, expr: Span, leaves: Leaves) {
-        self.questions.insert(expr, leaves);
-    }
-
-    pub(crate) fn note_member(&mut self, item: DefId, member: Term, span: Span) {
-        let first = self.members.entry((item, member)).or_insert(span);
-        *first = span.min(*first);
+    pub fn add(&mut self, clue: Clue) {
+        match clue {
+            Clue::CalledParam { param, call } => _ = self.called_params.entry(param).or_insert(call),
+            Clue::Question(expr, leaves) => _ = self.questions.insert(expr, leaves),
+            Clue::Unit(span, source) => _ = self.units.entry(span).or_insert(source),
+            Clue::Member { item, member, joined_at } => {
+                let first = self.members.entry((item, member)).or_insert(joined_at);
+                *first = joined_at.min(*first);
+            }
+            Clue::LaterClosureArg { arg, first_call, variable } => {
+                self.later_closure_args.insert(arg, (first_call, variable));
+            }
+            Clue::BoundBeforeAnd { value, and } => _ = self.bound_before_and.insert(value, and),
+        }
     }
 
     pub(crate) fn member_origin(&self, item: DefId, member: Term) -> Option<Span> {
         self.members.get(&(item, member)).copied()
-    }
-
-    pub fn note_unit(&mut self, span: Span, source: UnitSource) {
-        self.units.entry(span).or_insert(source);
-    }
-
-    pub fn note_later_closure_arg(&mut self, arg: Span, first_call: Span, variable: Span) {
-        self.later_closure_args.insert(arg, (first_call, variable));
-    }
-
-    pub fn note_bound_before_and(&mut self, value: Span, and: Option<Span>) {
-        self.bound_before_and.insert(value, and);
     }
 
     /// A `?` that was meant to leave the function around its closure is a mistake whatever the caller passes.

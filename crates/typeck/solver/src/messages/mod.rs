@@ -13,7 +13,7 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_types::MAX_TYPE_PARTS;
 
 pub use candidates::written_signature;
-pub use clues::{Leaves, UnitSource};
+pub use clues::{Clue, Leaves, UnitSource};
 pub use requirement::requirement;
 
 /// `1 argument`, `2 arguments`

@@ -216,7 +216,7 @@ fn index_by_method(
                 if keeps_miss { members::methods_of(solver, base, "get".into(), at.item) } else { Default::default() };
             let is_map = getters.iter().any(|it| solver.names.def(*it).lang == Some(LangItem::IndexOrNil));
             let method = if is_map { "get" } else { "index" };
-            let call = Call { operator: Some("[]"), ..Call::method(method, 2, at.span, Role::Main) };
+            let call = Call::for_operator("[]", method, 2, at.span, Role::Main);
             if readers.iter().any(|reader| solver.names.header(*reader).kind.can_miss()) {
                 return miss::index(solver, constraint, call, &readers, keeps_miss, allowed);
             }

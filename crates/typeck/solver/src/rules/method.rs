@@ -170,7 +170,7 @@ fn call_field(solver: &mut Solver, constraint: &Constraint, call: &Call, receive
     let at = constraint.at;
     let Some(field) = members::field_type(solver, receiver, name).filter(|_| call.role == Role::Main) else {
         let diagnostic =
-            missing::no_method(solver, constraint.inputs[0], name, call.arguments.len(), call.operator, at);
+            missing::no_method(solver, constraint.inputs[0], name, call.arguments.len(), call.operator.as_deref(), at);
         return solver.fail(constraint, diagnostic);
     };
     if let Some(diagnostic) = members::private_field(solver, receiver, name, at) {

@@ -71,7 +71,7 @@ pub fn solve_unary(solver: &mut Solver, constraint: &Constraint, op: UnaryOp) ->
         solver.record(at, Target::Unary(op), &[operand], How::plain(Role::Main));
         return solver.produce(constraint, operand);
     }
-    let call = Call { operator: Some(op.symbol()), ..Call::method(op.method(), 1, at.span, Role::Main) };
+    let call = Call::for_operator(op.symbol(), op.method(), 1, at.span, Role::Main);
     solver.require(Goal::Call(Rc::new(call)), &constraint.inputs, &constraint.outputs, at);
     Step::Done
 }
@@ -148,7 +148,7 @@ fn compare_unions(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, ho
 
 fn operator_method(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, how: How, allowed: Tier) -> Step {
     let (at, role) = (constraint.at, how.role.unwrap_or(Role::Main));
-    let call = Call { operator: Some(op.symbol()), ..Call::method(op.method(), 2, at.span, role) };
+    let call = Call::for_operator(op.symbol(), op.method(), 2, at.span, role);
     let (swapped, negated) = (matches!(op, BinaryOp::Gt | BinaryOp::Lte), matches!(op, BinaryOp::Gte | BinaryOp::Lte));
     let by_lt = (swapped || negated).then_some(("lt", How { swapped, negated, ..how }));
     // Called by its name in the user's code, a method may give what it likes.
