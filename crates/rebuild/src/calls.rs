@@ -6,8 +6,8 @@ use dino_diagnostics::Diagnostic;
 use dino_hir::{InstanceId, Program};
 use dino_nir::{DefId, Names, PkgId};
 use dino_typeck::{
-    Checker, Instances, MAX_INSTANCES_PER_CALL, Warned, distinct_warnings, in_order_of_initialization, place_of_global,
-    uses_script_variables, warnings_of,
+    Checker, Instances, MAX_INSTANCES_PER_CALL, called_item, distinct_warnings, in_order_of_initialization,
+    instance_warnings, place_of_global, uncalled_warnings, uses_script_variables,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -104,16 +104,15 @@ impl Walk<'_, '_, '_> {
             let (package, path) = (names.def(def.package.root()).name, Name::from(&names.unique_path(def)));
             Box::new(Global { package, place: place_of_global(names, def), path })
         });
-        let called = item.filter(|_| !instances.is_never_called(instance));
         let is_warned = item.is_some_and(|item| Some(item.package) == self.warned);
         let check = Check {
             calls: with_own_code(&mut self.revision.graph, instances, &solved.callees).into(),
-            item: called.map(|item| Fingerprint::of_text(&names.unique_path(item))),
+            item: called_item(instances, instance).map(|item| Fingerprint::of_text(&names.unique_path(item))),
             traits: item.filter(|_| solved.type_args.is_empty()).map_or(0, self.traits_of),
             global,
             is_generic: instances.is_generic(instance),
             uses_script_variables: uses_script_variables(names, &solved),
-            has_warnings: is_warned && !warnings_of(instances, Warned::Instance(instance)).is_empty(),
+            has_warnings: is_warned && !instance_warnings(instances, instance).is_empty(),
         };
         self.revision.graph.renew(&mut self.revision.files, instances, instance).check = Some(check);
         Ok(())
@@ -165,12 +164,11 @@ fn warnings(revision: &mut Revision, instances: &Instances, package: PkgId) -> R
     let (names, mut found) = (instances.names(), Vec::new());
     let nodes = revision.graph.nodes.iter().filter(|(_, node)| node.check.as_ref().is_some_and(|it| it.has_warnings));
     for id in Vec::from_iter(nodes.map(|(id, _)| *id)) {
-        found.extend(warnings_of(instances, Warned::Instance(revision.graph.instance_of(instances, id)?)));
+        found.extend(instance_warnings(instances, revision.graph.instance_of(instances, id)?));
     }
     let mut of_items = FxHashMap::default();
     for item in instances.catalog.inferred_items().into_iter().filter(|item| item.package == package) {
-        let is_fixed = instances.solver().written(item).is_fixed();
-        let own = if is_fixed { Vec::new() } else { warnings_of(instances, Warned::Item(item)) };
+        let own = uncalled_warnings(instances, item);
         if !own.is_empty() {
             let path = Name::from(&names.unique_path(item));
             let file = revision.files.source_of(item).place().map(|place| &mut revision.files.list[place.file]);

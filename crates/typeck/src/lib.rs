@@ -24,8 +24,8 @@ use crate::explain::trace::Trace;
 use crate::explain::{dump, short, signature};
 pub use dino_audit::{in_order_of_initialization, place_of_global};
 pub use dino_instances::{
-    Extent, Instances, MAX_INSTANCES_PER_CALL, PortableInstance, Search, Warned, check_items, check_value,
-    distinct_warnings, misused_script_variables, uses_script_variables, warnings_of,
+    Extent, Instances, MAX_INSTANCES_PER_CALL, PortableInstance, Search, called_item, check_items, check_value,
+    distinct_warnings, instance_warnings, misused_script_variables, uncalled_warnings, uses_script_variables,
 };
 pub use dino_items::{Answers, Earlier, GlobalType, Inputs, StoredSchemes};
 pub use dino_solver::{DEFAULT_MAX_PASSES, MAX_GROWTH};

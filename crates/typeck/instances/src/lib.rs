@@ -29,4 +29,4 @@ pub use program::Instances;
 pub use roots::{Roots, check_items, check_value};
 pub use script::{misused_script_variables, uses_script_variables};
 pub use search::{Extent, MAX_INSTANCES_PER_CALL, Search};
-pub use warnings::{Warned, distinct_warnings, warnings, warnings_of};
+pub use warnings::{called_item, distinct_warnings, instance_warnings, uncalled_warnings, warnings};

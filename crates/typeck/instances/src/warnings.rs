@@ -1,49 +1,46 @@
 //! The warnings of the items that have been checked, each once however many instances its item has.
 
 use dino_diagnostics::Diagnostic;
-use dino_hir::{InstanceId, InstanceKind};
+use dino_hir::{InstanceId, InstanceKind, Program as _};
 use dino_nir::{DefId, Names};
 use rustc_hash::FxHashSet;
 
 use crate::Instances;
 
-/// Code that may have warnings.
-#[derive(Clone, Copy)]
-pub enum Warned {
-    Instance(InstanceId),
-    /// The body as it is for every use, which counts only if the item has no instance.
-    Item(DefId),
-}
-
 /// Of the `wanted` items. It looks only at what has been inferred and solved already.
 pub fn warnings(instances: &Instances, wanted: &dyn Fn(DefId) -> bool) -> Vec<Diagnostic> {
-    let (mut warned, mut has_instance) = (Vec::new(), FxHashSet::default());
-    for id in instances.ids_from(0).filter(|id| !instances.is_never_called(*id)) {
-        if let Some(item) = instances.known(id).and_then(|instance| instance.item()).filter(|item| wanted(*item)) {
-            has_instance.insert(item);
-            warned.push(Warned::Instance(id));
+    let (mut found, mut called) = (Vec::new(), FxHashSet::default());
+    for id in Vec::from_iter(instances.ids_from(0).filter(|id| instances.known(*id).is_some())) {
+        if let Some(item) = called_item(instances, id).filter(|item| wanted(*item)) {
+            called.insert(item);
+            found.extend(instance_warnings(instances, id));
         }
     }
-    let unused = instances.catalog.inferred_items().into_iter().filter(|it| wanted(*it) && !has_instance.contains(it));
-    let found = warned.into_iter().chain(unused.map(Warned::Item)).flat_map(|code| warnings_of(instances, code));
-    distinct_warnings(instances.catalog.names, found.collect())
+    let uncalled = instances.catalog.inferred_items().into_iter().filter(|it| wanted(*it) && !called.contains(it));
+    found.extend(uncalled.flat_map(|item| uncalled_warnings(instances, item)));
+    distinct_warnings(instances.catalog.names, found)
 }
 
-pub fn warnings_of(instances: &Instances, code: Warned) -> Vec<Diagnostic> {
-    match code {
-        Warned::Instance(id) if instances.is_never_called(id) => Vec::new(),
-        Warned::Instance(id) => match &dino_hir::Program::instance(instances, id).kind {
-            InstanceKind::Body(item, body) => dino_audit::warnings(instances, *item, body),
-            _ => Vec::new(),
-        },
-        Warned::Item(item) => {
-            let inferred = instances.catalog.inferred(&mut instances.solver(), item);
-            inferred
-                .iter()
-                .flat_map(|it| dino_audit::warnings(instances, item, &it.general_body(instances.catalog.names)))
-                .collect()
-        }
+/// The item of an instance, unless an argument leaves before the call is made.
+pub fn called_item(instances: &Instances, id: InstanceId) -> Option<DefId> {
+    instances.instance(id).item().filter(|_| !instances.is_never_called(id))
+}
+
+pub fn instance_warnings(instances: &Instances, id: InstanceId) -> Vec<Diagnostic> {
+    match (&instances.instance(id).kind, called_item(instances, id)) {
+        (InstanceKind::Body(_, body), Some(item)) => dino_audit::warnings(instances, item, body),
+        _ => Vec::new(),
     }
+}
+
+/// What an inferred item has if it is no instance's [`called_item`]: the warnings of its body as that is for every
+/// use. One whose types are all written is looked at only as an instance.
+pub fn uncalled_warnings(instances: &Instances, item: DefId) -> Vec<Diagnostic> {
+    if instances.solver().written(item).is_fixed() {
+        return Vec::new();
+    }
+    let inferred = instances.catalog.inferred(&mut instances.solver(), item);
+    inferred.map(|it| dino_audit::warnings(instances, item, &it.general_body(instances.names()))).unwrap_or_default()
 }
 
 /// One for each place. Which one that is does not depend on the order of `found`.
