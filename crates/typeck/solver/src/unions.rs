@@ -49,7 +49,7 @@ pub fn agree(store: &mut Store, target: Term, sources: &[Source]) -> bool {
 /// Whether each source is, at a glance, `joined` or a part of it.
 pub fn absorbs(store: &Store, joined: Term, sources: &[Source]) -> bool {
     let joined = store.members(joined);
-    let is_number = |term: Term| term.as_number().is_some() || store.as_literal(term).is_some();
+    let is_number = |term: Term| store.numbers(term).is_some();
     let alike = |a: Term, b: Term| match (store.parts(a), store.parts(b)) {
         _ if b == Term::ERROR => true,
         _ if a.is_ground() && b.is_ground() => a == b,

@@ -49,7 +49,7 @@ pub fn referents(queries: &Queries, item: DefId) -> Vec<(Span, Referent)> {
 pub fn receiver_type(solver: &mut Solver, ty: Term) -> Term {
     let members = solver.store.members(ty);
     let ty = if let ([only], true) = (&members.known[..], members.open.is_empty()) { *only } else { ty };
-    solver.store.as_literal(ty).map_or(solver.store.resolve(ty), |types| Term::number(types.preferred()))
+    solver.store.or_preferred(solver.store.resolve(ty))
 }
 
 fn find_referents(solver: &mut Solver, typed: &Typed, found: &mut Found) {

@@ -1,11 +1,10 @@
-//! Interning the types that have no variables left.
+//! Finding the types that have no variables left, and replacing them by their interned forms.
 
 use dino_arena::deep;
 
-use crate::store::Interned;
 use crate::term::Node;
 use crate::term_map::TermMap;
-use crate::{Args, Head, MAX_TYPE_PARTS, Store, Term, Terms};
+use crate::{Head, Store, Term, Terms};
 
 impl Store {
     /// The interned form of the term, if it has no variables.
@@ -24,34 +23,12 @@ impl Store {
 
     /// Whether it is a ground term with the error type in it.
     pub fn has_error(&self, term: Term) -> bool {
-        term.is_ground() && self.interned[term.index()].has_error
+        term.is_ground() && self.interned[term].has_error
     }
 
     /// Of a ground term: a measure that grows with it.
     pub fn weight(&self, term: Term) -> usize {
-        self.interned[term.index()].parts
-    }
-
-    pub(crate) fn intern(&mut self, head: Head, args: Args) -> Term {
-        let structure = (head, args);
-        if let Some(term) = self.by_structure.get(&structure) {
-            return *term;
-        }
-        let args = structure.1.clone();
-        let distinct = args.iter().enumerate().filter(|(index, arg)| *index == 0 || args[index - 1] != **arg);
-        let mut parts = 1 + distinct.map(|(_, arg)| self.weight(*arg)).sum::<usize>();
-        if parts > MAX_TYPE_PARTS {
-            parts = 1 + self.count_parts(&args);
-        }
-        if parts > MAX_TYPE_PARTS {
-            self.overflowed = true;
-            return Term::ERROR;
-        }
-        let has_error = head == Head::Error || args.iter().any(|arg| self.has_error(*arg));
-        let term = Term::interned(self.interned.len());
-        self.interned.push(Interned { head, args, parts, has_error, cycle: None });
-        self.by_structure.insert(structure, term);
-        term
+        self.interned[term].parts
     }
 
     /// The arguments of a resolved term, with a union's made flat.
@@ -61,18 +38,6 @@ impl Store {
             Some((_, args)) => args.iter().map(|arg| self.resolve(*arg)).collect(),
             None => Terms::new(),
         }
-    }
-
-    fn count_parts(&self, roots: &[Term]) -> usize {
-        let mut seen = vec![false; self.interned.len()];
-        let (mut stack, mut count) = (roots.to_vec(), 0);
-        while let Some(term) = stack.pop() {
-            if !std::mem::replace(&mut seen[term.index()], true) {
-                stack.extend(self.interned[term.index()].args.iter());
-                count += 1;
-            }
-        }
-        count
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod ground;
 mod ids;
+mod interner;
 mod lang;
 mod literal;
 mod members;

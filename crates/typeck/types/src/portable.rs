@@ -109,7 +109,7 @@ impl Writer<'_> {
             Some(Node::Var(var)) => Part::Variable { literal: var.literal, refuses_nil: var.refuses_nil },
             Some(Node::Same(_) | Node::Bound(..)) => unreachable!("a shape has only resolved nodes"),
             None => {
-                let interned = &self.store.interned[term.index()];
+                let interned = &self.store.interned[term];
                 self.constructed(interned.head, interned.args.to_vec())
             }
         };

@@ -1,13 +1,13 @@
 //! Interning recursive types, so that equal ones have one id however they were unrolled.
 
-use crate::store::Interned;
+use crate::interner::Interned;
 use crate::term::Node;
-use crate::{Args, Fit, Head, Store, Term, Trial};
+use crate::{Fit, Head, Store, Term, Trial};
 
 impl Store {
     /// Links each node of a strongly connected component that has no variables to an interned type.
     pub(crate) fn intern_cycle(&mut self, component: &[Term]) {
-        let first = Term::interned(self.interned.len());
+        let first = self.interned.next_term();
         let mut classes: Vec<Term> = Vec::new();
         // A union of equal members equals that member, which must then be the one to stand for both.
         let (unions, others): (Vec<Term>, Vec<Term>) =
@@ -15,7 +15,7 @@ impl Store {
         let mut links = Vec::new();
         for node in others.into_iter().chain(unions) {
             let equal = |other: &Term| Trial::exact().equal(self, node, *other) == Fit::Yes;
-            let interned = self.recursive.iter().copied().find(equal).unwrap_or_else(|| {
+            let interned = self.interned.recursive().iter().copied().find(equal).unwrap_or_else(|| {
                 let class = classes.iter().position(equal).unwrap_or(classes.len());
                 if class == classes.len() {
                     classes.push(node);
@@ -38,10 +38,7 @@ impl Store {
                 args.sort_unstable();
                 args.dedup();
             }
-            let (args, term) = (Args::from(args), Term::interned(self.interned.len()));
-            self.by_structure.insert((*head, args.clone()), term);
-            self.interned.push(Interned { head: *head, args, parts, has_error, cycle: Some(first) });
-            self.recursive.push(term);
+            self.interned.add(Interned { head: *head, args: args.into(), parts, has_error, cycle: Some(first) });
         }
     }
 }

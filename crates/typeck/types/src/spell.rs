@@ -94,11 +94,11 @@ impl Symbols {
         if let Some(distance) = enclosing.iter().rev().position(|outer| *outer == term) {
             return format!("^{distance}");
         }
-        let interned = &store.interned[term.index()];
+        let interned = &store.interned[term];
         enclosing.push(term);
         let args =
             interned.args.iter().map(|arg| {
-                let in_same_cycle = interned.cycle.is_some() && store.interned[arg.index()].cycle == interned.cycle;
+                let in_same_cycle = interned.cycle.is_some() && store.interned[*arg].cycle == interned.cycle;
                 deep(|| {
                     if in_same_cycle {
                         self.unrolled(store, names, *arg, enclosing)

@@ -4,62 +4,28 @@ use std::rc::Rc;
 
 use dino_arena::{Name, deep};
 use dino_diagnostics::Span;
-use dino_nir::{DefId, Number};
+use dino_nir::DefId;
 use indexmap::IndexSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::interner::Interner;
 use crate::term::{FieldsId, Node};
 use crate::term_map::TermMap;
 use crate::{Args, Head, Members, NumberSet, Sleeper, Term, Terms, Var};
 
+#[derive(Default)]
 pub struct Store {
     pub(crate) nodes: Vec<Node>,
     /// For each node that is a variable, what sleeps on it.
     pub(crate) sleepers: Vec<Vec<Sleeper>>,
     /// Sleepers whose variable has changed.
     pub(crate) woken: Vec<Sleeper>,
-    pub(crate) interned: Vec<Interned>,
-    pub(crate) by_structure: FxHashMap<(Head, Args), Term>,
-    /// The interned types that lie on a cycle.
-    pub(crate) recursive: Vec<Term>,
+    pub(crate) interned: Interner,
     field_lists: IndexSet<Rc<[Name]>>,
     /// A type may not contain itself through these.
     pub(crate) value_structs: FxHashSet<DefId>,
     pub(crate) interfaces: FxHashSet<DefId>,
-    /// Set when a type of too many parts was asked for, and `ERROR` given instead.
-    pub(crate) overflowed: bool,
-}
-
-pub(crate) struct Interned {
-    pub head: Head,
-    pub args: Args,
-    /// At least its number of distinct parts.
-    pub parts: usize,
-    pub has_error: bool,
-    /// The first type of the cycle that it lies on.
-    pub cycle: Option<Term>,
-}
-
-impl Default for Store {
-    fn default() -> Self {
-        let mut store = Self {
-            nodes: Vec::new(),
-            sleepers: Vec::new(),
-            woken: Vec::new(),
-            interned: Vec::new(),
-            by_structure: FxHashMap::default(),
-            recursive: Vec::new(),
-            field_lists: IndexSet::new(),
-            value_structs: FxHashSet::default(),
-            interfaces: FxHashSet::default(),
-            overflowed: false,
-        };
-        for head in Term::FIRST_HEADS.into_iter().chain(Number::ALL.map(Head::Number)) {
-            store.intern(head, Rc::new([]));
-        }
-        store
-    }
 }
 
 impl Store {
@@ -79,7 +45,7 @@ impl Store {
         let args: Args = args.into_iter().collect();
         if args.iter().all(|arg| self.find(*arg).is_ground()) {
             let args = args.iter().map(|arg| self.find(*arg)).collect();
-            return self.intern(head, args);
+            return self.interned.intern(head, args);
         }
         self.push(Node::Con(head, args))
     }
@@ -167,7 +133,7 @@ impl Store {
                 _ => return None,
             }
         }
-        let interned = &self.interned[term.index()];
+        let interned = &self.interned[term];
         Some((interned.head, &interned.args))
     }
 
@@ -182,6 +148,11 @@ impl Store {
     /// Of a resolved term.
     pub fn as_literal(&self, term: Term) -> Option<NumberSet> {
         self.as_var(term)?.literal
+    }
+
+    /// A resolved term, or for a literal the type that it prefers.
+    pub fn or_preferred(&self, term: Term) -> Term {
+        self.as_literal(term).map_or(term, |types| Term::number(types.preferred()))
     }
 
     /// Whether nothing at all is known of the term, not even that it is a number.
@@ -225,7 +196,7 @@ impl Store {
 
     /// Whether a type of too many parts has been asked for since the last call.
     pub fn take_overflow(&mut self) -> bool {
-        std::mem::take(&mut self.overflowed)
+        self.interned.take_overflow()
     }
 
     pub fn members(&self, term: Term) -> Members {
@@ -236,17 +207,7 @@ impl Store {
 
     /// Of ground terms: the members of `whole` that `tested` has too, and the others.
     pub fn split(&mut self, whole: Term, tested: Term) -> [Term; 2] {
-        let sorted_members = |term: Term| match self.parts(term) {
-            Some((Head::Union, members)) => members.clone(),
-            _ => Some(term).filter(|term| *term != Term::NEVER).into_iter().collect(),
-        };
-        let (whole, tested) = (sorted_members(whole), sorted_members(tested));
-        let parts: (Vec<Term>, Vec<Term>) = whole.iter().partition(|member| tested.binary_search(member).is_ok());
-        <[_; 2]>::from(parts).map(|members| match members[..] {
-            [] => Term::NEVER,
-            [only] => only,
-            _ => self.intern(Head::Union, members.into()),
-        })
+        self.interned.split(whole, tested)
     }
 
     /// Changes a variable's flags, in a way that no sleeper waits for.

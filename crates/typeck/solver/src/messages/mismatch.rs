@@ -48,7 +48,7 @@ pub fn clash(
 fn conversion_advice(solver: &Solver, found: Term, written: Term, span: Span) -> Option<String> {
     let (found, expected) = (solver.store.resolve(found), solver.store.resolve(written));
     let (found_name, expected_name) = (solver.spell(found), solver.spell(expected));
-    let is_number = |term: Term| term.as_number().is_some() || solver.store.as_literal(term).is_some();
+    let is_number = |term: Term| solver.store.numbers(term).is_some();
     let is_result = |term: Term| solver.store.head(term) == Some(solver.lang.result);
     Some(match () {
         () if found == Term::UNIT && is_result(expected) => {

@@ -212,6 +212,6 @@ impl Question<'_, '_> {
     fn known(&self, ty: Term) -> Option<Term> {
         let store = &self.solver.store;
         let ty = store.resolve(ty);
-        (!store.is_unknown(ty)).then(|| store.as_literal(ty).map_or(ty, |types| Term::number(types.preferred())))
+        (!store.is_unknown(ty)).then(|| store.or_preferred(ty))
     }
 }

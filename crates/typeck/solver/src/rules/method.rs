@@ -22,7 +22,7 @@ pub fn call_method(solver: &mut Solver, constraint: &Constraint, call: &Call, na
     if call.type_args > 0 {
         return call_with_type_args(solver, constraint, call, name, allowed);
     }
-    let is_number = receiver.as_number().is_some() || solver.store.as_literal(receiver).is_some();
+    let is_number = solver.store.numbers(receiver).is_some();
     let operator = BinaryOp::ALL.into_iter().find(|op| request.args.len() == 2 && name == op.method());
     if let Some(op) = operator.filter(|op| is_number || op.is_comparison()) {
         return operator::solve_binary(solver, constraint, op, call.role, allowed);

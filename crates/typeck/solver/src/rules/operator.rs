@@ -164,7 +164,7 @@ fn operator_method(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, h
         }
         let receiver = solver.store.resolve(ordered.inputs[0]);
         if solver.store.as_literal(receiver).is_some() && !literal_has_operator(solver, &ordered, &call, name) {
-            tried.extend(members::methods_of(solver, default_type(solver, receiver), name.into(), at.item));
+            tried.extend(members::methods_of(solver, solver.store.or_preferred(receiver), name.into(), at.item));
             continue;
         }
         if let Some(step) =
@@ -190,10 +190,6 @@ fn operator_method(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, h
         let diagnostic = no_operator(solver, constraint, op, &call, &tried);
         solver.fail(constraint, diagnostic)
     })
-}
-
-fn default_type(solver: &Solver, literal: Term) -> Term {
-    solver.store.as_literal(literal).map_or(literal, |types| Term::number(types.preferred()))
 }
 
 fn literal_has_operator(solver: &mut Solver, constraint: &Constraint, call: &Call, name: &str) -> bool {
@@ -224,8 +220,8 @@ fn no_operator(solver: &mut Solver, constraint: &Constraint, op: BinaryOp, call:
         BinaryOp::Eq | BinaryOp::Ne => members::has_structure(solver, receiver),
         _ => op.is_comparison() && solver.store.head(receiver) == Some(Head::Tuple),
     };
-    let has_operator =
-        is_structural || tried.iter().any(|method| members::extends(solver, *method, default_type(solver, receiver)));
+    let has_operator = is_structural
+        || tried.iter().any(|method| members::extends(solver, *method, solver.store.or_preferred(receiver)));
     let used = format!("an operand of `{}`", op.symbol());
     match () {
         () if !has_operator => {

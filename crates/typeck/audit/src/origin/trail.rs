@@ -1,143 +1,27 @@
-//! Following a value back to where it got its type, to explain an error about it.
+//! Following a value back to where it got its type.
 //!
 //! The search goes from an expression to those that it is made from, as long as their types still hold the one that is
 //! sought. It does not see what is stored in a value after it is made.
 
 use dino_arena::{Name, deep};
-use dino_diagnostics::{Code, Diagnostic, Span};
+use dino_diagnostics::Span;
 use dino_hir::{Definition, InstanceId, InstanceKind, Role, Ty, TyKind, TypedBody};
 use dino_nir::{Expr, ExprId, ExprKind, LocalId, Node, PatId, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Draft;
-use crate::coverage::Coverage;
 
 /// Bounds the work for one error.
 const MAX_STEPS: usize = 2_000;
 
-/// Adds a label for the cause of an error about `ty`, if that is a nil, a `?` or a block that was meant as a record.
-/// `span` is the error's place in `instance`.
-pub fn with_origin(
-    program: &dyn Draft,
-    diagnostic: Diagnostic,
-    instance: InstanceId,
-    span: Span,
-    ty: Ty,
-) -> Diagnostic {
-    let trail = |is_sought| Trail::from(program, instance, span, is_sought, Goal::Maker);
-    let is_result = |ty: Ty| program.is_result(ty);
-    let is_it = |other: Ty| other == ty;
-    match diagnostic.code {
-        Code::MaybeNil if program.may_be_nil(ty) => match trail(&is_it).ends[..] {
-            [End { span, kind: EndKind::KeptMiss }] if diagnostic.fix.is_none() => {
-                labelled(diagnostic, span, "a miss here is kept as nil").help(
-                    "handle the nil with `if let` or `??`, or write `!` after the index to panic on a miss instead",
-                )
-            }
-            [End { span, kind: EndKind::Holder }, ..] => labelled(diagnostic, span, "the nil is inside this value"),
-            [End { span, .. }, ..] => labelled(diagnostic, span, "the nil comes from here"),
-            [] => diagnostic,
-        },
-        Code::NoField | Code::NoMethod | Code::TypeMismatch if is_result(ty) => {
-            let Some(question) = trail(&is_result).ends.into_iter().find(|end| end.kind == EndKind::Question) else {
-                return diagnostic;
-            };
-            labelled(
-                diagnostic,
-                question.span,
-                "this `?` returns nil beside the `Result`, so a caller has both to take off",
-            )
-            .help("turn the nil into an error: `value ?? return Err(why)`")
-        }
-        Code::NoField => match trail(&is_it)
-            .lone_names
-            .into_iter()
-            .find(|(name, _)| Some(*name) == field_at(program, instance, span))
-        {
-            Some((name, block)) => labelled(diagnostic, block, "this is a block, not a record")
-                .help(format!("a record with one such field is written `{{{name},}}`"))
-                .fix(block, format!("{{{name},}}")),
-            None => diagnostic,
-        },
-        _ => diagnostic,
-    }
-}
-
-/// Adds a label for the place where `member` became one of the union that an error is about. It is sought from `start`,
-/// the error's place in an instance. A generic function that fails has no instance, and then `fallback` is used.
-pub fn with_member_origin(
-    program: &dyn Draft,
-    diagnostic: Diagnostic,
-    member: Ty,
-    start: Option<(InstanceId, Span)>,
-    fallback: Option<Span>,
-) -> Diagnostic {
-    let is_it = |other: Ty| other == member;
-    let trail = start.map(|(instance, span)| Trail::from(program, instance, span, &is_it, Goal::Member));
-    match trail.and_then(|trail| Some(trail.ends.first()?.span)).or(fallback) {
-        Some(span) => labelled(diagnostic, span, &format!("`{}` comes from here", program.type_name(member))),
-        None => diagnostic,
-    }
-}
-
-/// For a `match` in `instance` that does not cover every case: adds the origin of a member that it has no arm for.
-pub fn with_missed_member(program: &dyn Draft, diagnostic: Diagnostic, instance: InstanceId) -> Diagnostic {
-    let (InstanceKind::Body(_, body), Code::NonExhaustive) = (&program.instance(instance).kind, diagnostic.code) else {
-        return diagnostic;
-    };
-    let code = &body.body.code;
-    let missed = code.exprs.values().find_map(|expr| match &expr.kind {
-        ExprKind::Match { subject, arms } if expr.span.start == diagnostic.labels[0].span.start => {
-            let member = Coverage::new(program, body).missed_member(arms, body.exprs[*subject])?;
-            Some((code.exprs[*subject].span, member))
-        }
-        _ => None,
-    });
-    missed
-        .into_iter()
-        .fold(diagnostic, |it, (span, member)| with_member_origin(program, it, member, Some((instance, span)), None))
-}
-
-/// For an instance whose result is refused: adds the `?` that makes it give nil, if there is one.
-pub fn with_returned_nil(program: &dyn Draft, diagnostic: Diagnostic, id: InstanceId) -> Diagnostic {
-    let instance = program.instance(id);
-    let InstanceKind::Body(_, body) = &instance.kind else { return diagnostic };
-    let is_nil = |ty: Ty| program.kind(ty) == TyKind::Nil;
-    let mut trail = Trail::new(program, &is_nil, Goal::Maker);
-    trail.follow_results(Level { id, body, call: None }, body.body.value, instance.result);
-    match trail.ends.iter().find(|end| end.kind == EndKind::Question) {
-        Some(question) => labelled(diagnostic, question.span, "this `?` returns nil")
-            .help("write `!` to insist on a value, `??` to give a fallback, or `&.` for `?.` to go on with nil"),
-        None => diagnostic,
-    }
-}
-
-fn labelled(diagnostic: Diagnostic, span: Span, message: &str) -> Diagnostic {
-    let is_shown = diagnostic.labels.iter().any(|label| label.span.file == span.file && label.span.end == span.end);
-    if is_shown { diagnostic } else { diagnostic.label(span, message) }
-}
-
-fn field_at(program: &dyn Draft, instance: InstanceId, span: Span) -> Option<Name> {
-    let InstanceKind::Body(_, body) = &program.instance(instance).kind else { return None };
-    if let ExprKind::Field { name, .. } = body.body.code.exprs[innermost(&body.body.code, span)?].kind {
-        Some(name.name)
-    } else {
-        None
-    }
-}
-
-fn innermost(code: &dino_nir::Code, span: Span) -> Option<ExprId> {
-    code.exprs.iter().find(|(_, it)| it.span.start <= span.start && span.end <= it.span.end).map(|(id, _)| id)
-}
-
 /// An expression whose value has the type from nowhere else.
-struct End {
-    span: Span,
-    kind: EndKind,
+pub struct End {
+    pub span: Span,
+    pub kind: EndKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum EndKind {
+pub enum EndKind {
     Question,
     /// An index whose elements are never nil themselves.
     KeptMiss,
@@ -147,22 +31,22 @@ enum EndKind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
+pub enum Goal {
     /// What makes a value of the type.
     Maker,
     /// What has the type by itself, before it joins others in a union.
     Member,
 }
 
-struct Trail<'a> {
+pub struct Trail<'a> {
     goal: Goal,
     program: &'a dyn Draft,
     is_sought: &'a dyn Fn(Ty) -> bool,
     holds: FxHashMap<Ty, bool>,
     seen: FxHashSet<(InstanceId, ExprId)>,
-    ends: Vec<End>,
+    pub ends: Vec<End>,
     /// The blocks on the way that are only a variable, as in `{title}`.
-    lone_names: Vec<(Name, Span)>,
+    pub lone_names: Vec<(Name, Span)>,
 }
 
 /// The instance that is being searched, and the calls by which the search has entered it.
@@ -179,7 +63,13 @@ impl<'a> Trail<'a> {
         Self { goal, program, is_sought, holds, seen, ends, lone_names }
     }
 
-    fn from(program: &'a dyn Draft, id: InstanceId, span: Span, is_sought: &'a dyn Fn(Ty) -> bool, goal: Goal) -> Self {
+    pub fn from(
+        program: &'a dyn Draft,
+        id: InstanceId,
+        span: Span,
+        is_sought: &'a dyn Fn(Ty) -> bool,
+        goal: Goal,
+    ) -> Self {
         let mut trail = Self::new(program, is_sought, goal);
         if let InstanceKind::Body(_, body) = &program.instance(id).kind
             && let Some(start) = innermost(&body.body.code, span)
@@ -190,6 +80,15 @@ impl<'a> Trail<'a> {
             if is_made_here || !trail.follow(level, start) {
                 trail.follow_all(level, operands(&body.body.code, start));
             }
+        }
+        trail
+    }
+
+    /// Back from all that an instance gives.
+    pub fn from_result(program: &'a dyn Draft, id: InstanceId, is_sought: &'a dyn Fn(Ty) -> bool) -> Self {
+        let (mut trail, instance) = (Self::new(program, is_sought, Goal::Maker), program.instance(id));
+        if let InstanceKind::Body(_, body) = &instance.kind {
+            trail.follow_results(Level { id, body, call: None }, body.body.value, instance.result);
         }
         trail
     }
@@ -354,6 +253,10 @@ impl<'a> Trail<'a> {
         }
         true
     }
+}
+
+pub fn innermost(code: &dino_nir::Code, span: Span) -> Option<ExprId> {
+    code.exprs.iter().find(|(_, it)| it.span.start <= span.start && span.end <= it.span.end).map(|(id, _)| id)
 }
 
 /// The expressions that the value of `expr` may be made from.
