@@ -28,7 +28,7 @@ pub use dino_instances::{
     distinct_warnings, instance_warnings, misused_script_variables, uncalled_warnings, uses_script_variables,
 };
 pub use dino_items::{Answers, Earlier, GlobalType, Inputs, StoredSchemes};
-pub use dino_solver::{DEFAULT_MAX_PASSES, MAX_GROWTH};
+pub use dino_solver::MAX_GROWTH;
 
 pub use crate::explain::Spelled;
 pub use crate::query::{Queries, Referent, Selection, Subject, UsedTypes};

@@ -73,7 +73,7 @@ impl<'n> Instances<'n> {
     }
 
     /// Whether an earlier build has found no error in it, so that a search stops there.
-    pub fn is_checked_earlier(&self, id: InstanceId) -> bool {
+    pub(crate) fn is_checked_earlier(&self, id: InstanceId) -> bool {
         let earlier = self.catalog.earlier();
         earlier.is_some_and(|earlier| self.has_own_code(id) && earlier.has_checked(&self.interned_symbol(id)))
     }

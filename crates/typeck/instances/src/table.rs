@@ -91,7 +91,7 @@ impl Table {
 }
 
 impl Solved {
-    /// One whose code makes no calls.
+    /// One with no failures, whose calls have no places in the text.
     pub fn plain(instance: Instance, is_generic: bool) -> Self {
         let (sites, broken_callees, failures) = Default::default();
         Self { instance: Rc::new(instance), sites, broken_callees, failures, is_generic, runs: true }

@@ -67,7 +67,7 @@ impl<'n> Catalog<'n> {
         self.recalled.earlier.as_deref()
     }
 
-    /// Infers the item's body if that has not begun. `None` if it has none, or is in a group that is being solved.
+    /// `None` if the item has no body, or is in a group that is being solved.
     pub fn inferred(&self, solver: &mut Solver, def: DefId) -> Option<Rc<Inferred>> {
         self.written(solver, def).has_body.then(|| schemes::inferred(self, solver, def)).flatten()
     }

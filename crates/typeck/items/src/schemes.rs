@@ -78,7 +78,7 @@ pub fn callable(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Ca
     Some(Callable { signature, sole_uses: Rc::default(), has_requirements: false, may_widen: false })
 }
 
-/// Infers the item's body if that has not begun. `None` while it is part of a group that is being solved.
+/// Infers the item's body, unless that has begun or is stored. `None` while it is part of a group that is being solved.
 pub fn inferred(catalog: &Catalog, solver: &mut Solver, def: DefId) -> Option<Rc<Inferred>> {
     catalog.schemes.known(def).or_else(|| {
         if !catalog.schemes.unfinished.borrow().contains_key(&def) && !take_stored(catalog, solver, def) {

@@ -55,7 +55,7 @@ pub enum Goal {
     Destructure { refutable: bool },
     /// `(source, guard)… → target`
     Join(Join),
-    /// `value → variable`: a variable's first value. A walker's type also has nil.
+    /// `value → variable`: a variable's first value. One that is reassigned and tested for nil also gets nil.
     First { adds_nil: bool },
     /// `arguments…, type arguments…, owner of a member → result`
     Call(Rc<Call>),

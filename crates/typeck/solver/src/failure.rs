@@ -13,7 +13,7 @@ pub struct Failure {
     pub diagnostic: Diagnostic,
     /// The item in whose code the requirement is.
     pub item: DefId,
-    /// The types that did not meet it, as [`Store::approximate`] gives them. A check of an instance names none.
+    /// The types that did not meet it, as [`dino_types::Store::approximate`] gives them. A check of an instance names none.
     pub types: Terms,
     /// The member of a union that it is about, likewise.
     pub member: Option<Term>,

@@ -36,10 +36,10 @@ pub trait Items {
     /// The signature for one call, in the top frame. `None` if it could not be read.
     fn callable(&self, solver: &mut Solver, def: DefId) -> Option<Callable>;
 
-    /// Infers the item's body if that has not begun. `None` while it is part of a group that is being solved.
+    /// Infers the item's body, unless that has begun or is stored. `None` while it is part of a group that is being solved.
     fn scheme(&self, solver: &mut Solver, def: DefId) -> Option<Rc<Scheme>>;
 
-    /// As [`Items::scheme`], but it infers nothing.
+    /// As [`Items::scheme`], but only of one that has been asked for.
     fn known_scheme(&self, def: DefId) -> Option<Rc<Scheme>>;
 
     /// The [`Scheme::index_params`] of an item whose scheme is known, or was to an earlier build.
@@ -56,7 +56,7 @@ pub trait Items {
 
     fn members(&self, solver: &mut Solver, wanted: MemberKey) -> Rc<[DefId]>;
 
-    /// As [`Names::extension_modules`].
+    /// As [`dino_nir::Names::extension_modules`].
     fn extension_modules(&self, item: DefId) -> Rc<[DefId]>;
 
     /// Whether the overload `a` is chosen before `b` where both fit.
@@ -100,7 +100,7 @@ pub struct Written {
     pub has_result: bool,
     pub has_body: bool,
     pub reflection: Option<Reflection>,
-    /// It leaves nothing to infer, so a caller needs no body.
+    /// It leaves no type to infer. A caller then needs the body only for the requirements of its generics.
     pub complete: bool,
     /// It could not be read, so calls are not checked against it.
     pub broken: bool,

@@ -45,4 +45,4 @@ pub use solver::{Options, Solver};
 pub use step::{Step, Tier};
 
 /// How many passes the solver may take over one group of functions, unless [`Options`] says otherwise.
-pub const DEFAULT_MAX_PASSES: u32 = 10_000_000;
+const DEFAULT_MAX_PASSES: u32 = 10_000_000;

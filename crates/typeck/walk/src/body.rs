@@ -47,7 +47,7 @@ pub fn walk_body(solver: &mut Solver, aliases: &Aliases, item: DefId, signature:
                 walker.constants.note(local, Constants::Param(position as u32));
             }
             if !is_self && params[position].ty.is_none() {
-                nil_tested.extend(prepare_walker_param(&mut walker, local, *ty));
+                nil_tested.extend(prepare_tested_param(&mut walker, local, *ty));
             }
         }
         pattern::irrefutable(&mut walker, *pattern, *ty, Binding::Exact);
@@ -62,7 +62,7 @@ pub fn walk_body(solver: &mut Solver, aliases: &Aliases, item: DefId, signature:
 }
 
 /// Makes a parameter that is tested for nil and reassigned nilable; gives one that is only tested.
-fn prepare_walker_param(walker: &mut Walker, local: LocalId, ty: Term) -> Option<Term> {
+fn prepare_tested_param(walker: &mut Walker, local: LocalId, ty: Term) -> Option<Term> {
     if !walker.usage.nil_tested.contains(&local) {
         return None;
     }

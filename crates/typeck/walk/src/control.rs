@@ -9,7 +9,7 @@ use dino_types::{Term, Terms};
 use crate::flow::Flow;
 use crate::pattern::Binding;
 use crate::sinks::Sink;
-use crate::tuple_arms::NilArms;
+use crate::tuple_arms::TupleArms;
 use crate::walker::Walker;
 use crate::{conditions, expr, flow, forms, insist, literals, paths, pattern, script, sinks, variables, written};
 
@@ -76,7 +76,7 @@ pub fn closure(walker: &mut Walker, closure: &Closure, span: Span, drops_value: 
     (walker.is_never_made, walker.flow.reachable) = (is_never_made || !outer.reachable, true);
     // Its variable is still unknown unless a type is written there.
     let itself = closure.itself.filter(|local| walker.solver.store.is_unknown(walker.tables.locals[*local]));
-    let itself = itself.filter(|local| !variables::is_walker(walker, *local));
+    let itself = itself.filter(|local| !variables::is_cursor(walker, *local));
     let mut params = Terms::new();
     for (pattern, written) in &closure.params {
         let (ty, binding) = match written {
@@ -192,11 +192,11 @@ fn match_arms(walker: &mut Walker, subject: ExprId, arms: &[Arm], sink: Sink, sp
     let whole = expr::infer_expr(walker, subject);
     let mut cases = pattern::begin_cases(walker, subject, whole, arms);
     let mut after = Flow { reachable: false, ..walker.flow.clone() };
-    let mut nil_arms = NilArms::default();
+    let mut tuple_arms = TupleArms::default();
     for arm in arms {
         let mut unmatched = walker.flow.clone();
         unmatched.guard = pattern::arm_pattern(walker, arm, &mut cases);
-        nil_arms.note(walker, subject, arm);
+        tuple_arms.note(walker, subject, arm);
         if let Some(guard) = arm.guard {
             if forms::may_match_twice(walker.code, arm.pattern) {
                 flow::forget_assigned_within(walker, walker.span(guard));

@@ -12,9 +12,9 @@ use crate::{forms, paths};
 
 /// The elements of the earlier arms' patterns that have a `nil` among them, and no guard.
 #[derive(Default)]
-pub struct NilArms<'a>(Vec<&'a [PatId]>);
+pub struct TupleArms<'a>(Vec<&'a [PatId]>);
 
-impl<'a> NilArms<'a> {
+impl<'a> TupleArms<'a> {
     /// Follows the walk of the arm's pattern.
     pub fn note(&mut self, walker: &mut Walker<'a, '_>, subject: ExprId, arm: &Arm) {
         let code = walker.code;

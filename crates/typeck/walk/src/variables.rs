@@ -82,7 +82,8 @@ pub fn first_value(walker: &mut Walker, value: Term, adds_nil: bool, span: Span)
     variable
 }
 
-pub fn is_walker(walker: &Walker, local: LocalId) -> bool {
+/// A cursor is reassigned and tested for nil, as `node` is in a loop over a linked list. Its type has nil.
+pub fn is_cursor(walker: &Walker, local: LocalId) -> bool {
     walker.code.locals[local].reassigned && walker.usage.nil_tested.contains(&local)
 }
 
@@ -116,10 +117,10 @@ pub fn assign_local(
     let new = place::new_value(walker, expr, place, old, value, Some(declared));
     if walker.variables.untyped.contains(&local) && !walker.is_surely_live() {
         // Which assignment is the first depends on the branches that a use leaves alive.
-        let first = first_value(walker, new, is_walker(walker, local), span);
+        let first = first_value(walker, new, is_cursor(walker, local), span);
         walker.convert(first, declared, span, None);
     } else if walker.variables.untyped.remove(&local) {
-        give_first_value(walker, new, declared, is_walker(walker, local), span);
+        give_first_value(walker, new, declared, is_cursor(walker, local), span);
     } else {
         place::store_in(walker, declared, new, span, Some(walker.code.locals[local].span));
     }
@@ -164,7 +165,7 @@ fn define(walker: &mut Walker, pattern: PatId, ty: Option<TypeId>, value: ExprId
             if matches!(walker.code.pats[pattern].kind, PatKind::Tuple(_) | PatKind::Fields { .. }) {
                 found = insist::always(walker, value, found);
             }
-            let is_settled_by_binding = name.is_some_and(|local| is_walker(walker, local));
+            let is_settled_by_binding = name.is_some_and(|local| is_cursor(walker, local));
             (
                 if is_settled_by_binding { found } else { first_value(walker, found, false, walker.span(value)) },
                 Binding::Inferred,

@@ -74,9 +74,11 @@ pub fn solve_mutate(solver: &mut Solver, constraint: &mut Constraint, holders: &
         Some(Head::Named(def)) => solver.store.is_value_struct(def) && constraint.inputs[1] == Term::UNIT,
         _ => false,
     });
+    if !is_inline {
+        return Step::Done;
+    }
     let name = solver.spell(container);
     let diagnostic = match &holders[0] {
-        _ if !is_inline => return Step::Done,
         Holder::Variable => return Step::Done,
         Holder::Narrowed(_) if solver.store.interfaces_in(constraint.inputs[2]).is_empty() => return Step::Done,
         Holder::Narrowed(span) => invalid_assignment(format!("this changes a copy of a `{name}`"), at.span)

@@ -17,7 +17,7 @@ use crate::nil_arms::{NeverNil, PathStep};
 use crate::walker::Walker;
 use crate::{expr, flow, forms, sinks, variables, written};
 
-/// Whether a variable's type is written, or may gain nil by being a walker.
+/// Whether a variable's type is written, or may gain nil by being a [cursor](variables::is_cursor).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Binding {
     Exact,
@@ -195,7 +195,7 @@ fn bind(walker: &mut Walker, bound: Bound, context: &mut Context) {
     let Bound { local, ty, binding, span } = bound;
     walker.solver.store.mark(ty, |literal| literal.firm |= literal.literal.is_some());
     walker.tables.locals[local] = ty;
-    if binding == Binding::Inferred && variables::is_walker(walker, local) {
+    if binding == Binding::Inferred && variables::is_cursor(walker, local) {
         walker.tables.locals[local] = variables::first_value(walker, ty, true, span);
         flow::note_assignment(walker, local, ty, span);
     }
