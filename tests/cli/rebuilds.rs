@@ -1,8 +1,8 @@
-//! A debug build after an edit: it does little, and gives what a clean build gives.
+//! A build after an edit: it does little, and gives what a clean build gives.
+
+mod release;
 
 use crate::sandbox::{Ran, Sandbox, by_path};
-
-const PROGRAM: &str = "app/target/debug/app";
 
 struct Project(Sandbox);
 
@@ -36,7 +36,8 @@ impl Project {
     fn again(&self, command: &str) -> Ran {
         let outcome = |ran: &Ran| {
             let diagnostics = ran.stderr.lines().take_while(|line| !line.ends_with(" ms")).map(str::to_owned);
-            let program = (command == "run" && ran.status == Some(0)).then(|| self.0.read(PROGRAM));
+            let path = if command.ends_with("--release") { "app/target/release/app" } else { "app/target/debug/app" };
+            let program = (command.starts_with("run") && ran.status == Some(0)).then(|| self.0.read(path));
             (ran.status, ran.stdout.clone(), Vec::from_iter(diagnostics), program)
         };
         let run = || self.0.dinoc(&format!("{command} app --quiet --timings"));

@@ -2,16 +2,18 @@
 //! memory.
 
 use dino_arena::id;
+use serde::{Deserialize, Serialize};
 
 use crate::ir::{Operands, Scalar, Symbol, Target};
 
 id! {
     /// 0 is the function itself, and `n` is the `n`th of its body's scopes.
+    #[derive(Serialize, Deserialize)]
     pub ScopeId
 }
 
 /// A place in the file of the function that the scope belongs to. Line 0 is no place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub line: u32,
     pub column: u32,

@@ -1,15 +1,17 @@
 //! C's view of a function. MIR passes the scalars of each value, and the back end arranges them as the target's ABI
 //! says.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::{Scalar, Symbol};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CFunction {
     pub name: Symbol,
     pub signature: CSignature,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CSignature {
     pub params: Vec<CType>,
     pub result: Option<CType>,
@@ -17,7 +19,7 @@ pub struct CSignature {
     pub fixed: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CType {
     Scalar {
         scalar: Scalar,

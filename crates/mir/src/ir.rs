@@ -10,13 +10,14 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use dino_arena::{Name, id};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub use crate::debug::*;
 use crate::foreign::{CFunction, CSignature};
 
-id!(pub LocalId);
-id!(pub BlockId);
+id!(#[derive(Serialize, Deserialize)] pub LocalId);
+id!(#[derive(Serialize, Deserialize)] pub BlockId);
 
 /// What the layout of values depends on. Every scalar is aligned to its size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,10 +50,10 @@ pub enum EditionsHere {
 }
 
 /// An interned name. It hashes as its text, so a hash of a [`Unit`] is the same in every run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Symbol(pub Name);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Linkage {
     /// Seen only in this unit.
     Internal,
@@ -64,7 +65,7 @@ pub enum Linkage {
     Imported,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Static {
     pub symbol: Symbol,
     pub linkage: Linkage,
@@ -77,7 +78,7 @@ pub struct Static {
 }
 
 /// How many a static has. The address of one that each thread has is named only by code, and gives that thread's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Copies {
     One,
     PerThread,
@@ -85,14 +86,14 @@ pub enum Copies {
     PerThreadOnDemand,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Datum {
     Bytes(Vec<u8>),
     Zeros(u32),
     Scalar(Constant),
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub symbol: Symbol,
     pub linkage: Linkage,
@@ -107,14 +108,14 @@ pub struct Function {
     pub body: Option<Body>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub convention: Convention,
     pub params: Vec<Scalar>,
     pub results: Vec<Scalar>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Convention {
     /// Any that the back end likes, the same in every unit and profile.
     #[default]
@@ -127,7 +128,7 @@ pub enum Convention {
     CalledFromC(Box<CSignature>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Inlining {
     #[default]
     Auto,
@@ -137,7 +138,7 @@ pub enum Inlining {
 }
 
 /// How much optimisation a function is worth, in a build that has any.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Effort {
     /// Any pass could take quadratic time.
     None,
@@ -149,7 +150,7 @@ pub enum Effort {
     Full,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Scalar {
     /// One bit; in memory a byte that is 0 or 1.
     Bool,
@@ -165,19 +166,22 @@ pub enum Scalar {
     Ref,
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Body {
     /// Indexed by [`LocalId`]. The parameters come first.
     pub locals: Vec<Local>,
     /// Indexed by [`BlockId`], in reverse postorder. The first is the entry, and nothing jumps to it.
     pub blocks: Vec<Block>,
-    /// Absent for code that a debugger steps over.
+    /// Absent for code that a debugger steps over. No code that is described to one is kept for the next build.
+    #[serde(skip)]
     pub source: Option<Source>,
+    #[serde(skip)]
     pub scopes: Vec<Scope>,
+    #[serde(skip)]
     pub variables: Vec<Variable>,
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Local {
     pub scalar: Scalar,
     /// It has one definition, which dominates its uses, so it can be a register of SSA form. Any other local needs a
@@ -185,7 +189,7 @@ pub struct Local {
     pub single: bool,
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Block {
     pub statements: Vec<Statement>,
     pub terminator: Terminator,
@@ -193,19 +197,19 @@ pub struct Block {
     pub position: Position,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Statement {
     pub inst: Inst,
     pub position: Position,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     Local(LocalId),
     Constant(Constant),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Constant {
     /// The low bits of an integer or a pointer, the rest being zero, or the IEEE bits of a float of that width.
     Bits(Scalar, u64),
@@ -215,7 +219,7 @@ pub enum Constant {
 
 pub type Operands = SmallVec<[Operand; 2]>;
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum Inst {
     Assign(LocalId, Rvalue),
     /// `result` wraps, and the `Bool` `overflowed` says whether it did. `op` is `Add`, `Sub` or `Mul`.
@@ -252,14 +256,14 @@ pub enum Inst {
     Heap(HeapOp),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Callee {
     Direct(Symbol),
     Indirect(Operand),
 }
 
 /// Work for the collector, which stays whole until the roots are placed.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum HeapOp {
     /// An object of `shape`, with `fields` stored in it.
     New { result: LocalId, shape: Symbol, fields: Vec<Field> },
@@ -273,14 +277,14 @@ pub enum HeapOp {
     },
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Field {
     pub offset: u32,
     pub alias: Alias,
     pub value: Operand,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rvalue {
     Use(Operand),
     Unary(UnaryOp, Operand),
@@ -309,7 +313,7 @@ pub enum Rvalue {
 }
 
 /// The scalar at `offset` bytes from `base`, inside the same object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Memory {
     pub base: Operand,
     pub offset: u32,
@@ -317,7 +321,7 @@ pub struct Memory {
     pub holds: Holds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Alias {
     /// May overlap anything, and need not be aligned.
     Any,
@@ -327,7 +331,7 @@ pub enum Alias {
 }
 
 /// What a load is known to give, or a parameter to be.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Holds {
     #[default]
     Anything,
@@ -348,7 +352,7 @@ pub const OBJECT_ALIGN: u32 = 8;
 /// No list or string is this long.
 pub const MAX_LENGTH: u64 = 1 << 56;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     /// Inverts every bit of an integer or a `Bool`.
     Not,
@@ -372,7 +376,7 @@ pub enum UnaryOp {
     Ln,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     /// For floats, and for integers, which wrap; `Sub` and `Mul` likewise.
     Add,
@@ -403,7 +407,7 @@ pub enum BinaryOp {
 }
 
 /// Floats compare as in IEEE 754: with a NaN only `Ne` holds. Pointers take the unsigned forms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Comparison {
     Eq,
     Ne,
@@ -413,7 +417,7 @@ pub enum Comparison {
     UnsignedLe,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Conversion {
     /// Between integers, `Bool` and pointers: drops high bits, or adds zeros.
     Unsigned,
@@ -431,7 +435,7 @@ pub enum Conversion {
     Bits,
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub enum Terminator {
     Jump(BlockId),
     Branch {

@@ -20,6 +20,7 @@ mod scopes;
 mod statics;
 mod verify;
 mod visit;
+mod whole;
 
 use std::collections::BTreeSet;
 
@@ -30,37 +31,36 @@ pub use foreign::*;
 pub use ir::*;
 pub use piecemeal::{Assembled, Needs, Piece, Piecemeal};
 pub use request::*;
+pub use whole::{Failure, History, KeptCode, Relowered, lower_again};
 
-use self::layout::Plan;
+use self::module::Module;
 
 /// Fails for a value over the size limit, and for `#[no_alloc]` code that allocates.
 pub fn lower(program: &dyn Program, request: &Request) -> Result<Lowered, Vec<Diagnostic>> {
-    let mut module = lower_with_best_plan(program, request)?.module;
+    check_lang_items(program, request)?;
+    if request.optimizes_whole_program() {
+        return Ok(finish(whole::lower(program, request)?, request));
+    }
+    let mut module = lower::lower(program, request)?;
+    passes::check(&mut module, request)?;
+    Ok(finish(module, request))
+}
+
+fn check_lang_items(program: &dyn Program, request: &Request) -> Result<(), Vec<Diagnostic>> {
+    // The precompiled code of `prim` and `std` has passed this check.
+    if matches!(request.linking, Linking::Separate { precompiled } if !precompiled.is_empty()) {
+        return Ok(());
+    }
+    let errors = dino_nir::check_lang_items(program.names());
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+fn finish(mut module: Module, request: &Request) -> Lowered {
     let libraries = BTreeSet::from_iter(module.libraries.iter().map(|(_, library)| library.to_string()));
     passes::finish(&mut module, request);
     let (units, exports) = match request.partition && request.optimizes_whole_program() {
         true => (passes::partition::split(module, request), Exports::new()),
         false => passes::units::split(module, request),
     };
-    Ok(Lowered { units, exports, libraries: libraries.into_iter().collect() })
-}
-
-/// A whole program is lowered twice. The first time shows what it does with its types, and finds its errors.
-fn lower_with_best_plan(program: &dyn Program, request: &Request) -> Result<lower::Output, Vec<Diagnostic>> {
-    let lower_with = |plan: &Plan| {
-        let mut output = lower::lower(program, request, plan)?;
-        passes::check(&mut output.module, request).map(|()| output)
-    };
-    let first = lower_with(&Plan::default())?;
-    if !request.optimizes_whole_program() {
-        return Ok(first);
-    }
-    let repeated = passes::repetition::repeatedly_made(&first.module);
-    let Some(plan) = Plan::new(program, &first.usage, &repeated) else { return Ok(first) };
-    drop(first);
-    // Other layouts can make `prim` take another branch, or a closure need an object where nothing may be allocated.
-    match lower_with(&plan) {
-        Ok(second) if plan.suits(program, &second.usage) => Ok(second),
-        _ => lower_with(&Plan::default()),
-    }
+    Lowered { units, exports, libraries: libraries.into_iter().collect() }
 }

@@ -6,6 +6,7 @@ use dino_arena::Name;
 use dino_diagnostics::Span;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::Linking;
 use crate::ir::{Callee, Function, HeapOp, Inst, Label, Linkage, Signature, Symbol, Type};
@@ -51,20 +52,33 @@ pub struct Module {
     pub globals: FxHashMap<Symbol, Label>,
 }
 
+/// What some code adds to the fields of its [`Module`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Support {
+    Allocate(Symbol),
+    WriteBarrier(Symbol),
+    BufferAllocator(Symbol),
+    Bookkeeper(Symbol),
+    OwnerTests(OwnerTests),
+    Library(Symbol, Name),
+}
+
 /// The runtime's functions that [`crate::Rvalue::IsShared`] turns into.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct OwnerTests {
     pub of_object: Symbol,
     pub of_global: Symbol,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Routine {
     pub function: Function,
     /// The source module whose unit it belongs to.
     pub home: Symbol,
     /// The instance that it is, or is written in. Absent for an adapter, and for what is of precompiled code.
     pub owner: Option<Symbol>,
+    /// Only a build from nothing reports errors, so it is not kept.
+    #[serde(skip)]
     pub span: Option<Span>,
     pub kind: RoutineKind,
     pub facts: Facts,
@@ -74,7 +88,7 @@ pub struct Routine {
     pub may_repeat: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RoutineKind {
     Plain,
     /// The code of a function value, which takes the shadow stack whether it needs it or not.
@@ -94,7 +108,7 @@ pub enum RoutineKind {
 }
 
 /// What a caller must know.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Facts {
     /// After its written parameters comes the location that its panics name.
     pub takes_location: bool,
@@ -124,6 +138,17 @@ impl Module {
             has_endless_types: false,
             types,
             globals,
+        }
+    }
+
+    pub fn add(&mut self, support: Support) {
+        match support {
+            Support::Allocate(symbol) => self.allocate = Some(symbol),
+            Support::WriteBarrier(symbol) => self.write_barrier = Some(symbol),
+            Support::BufferAllocator(symbol) => _ = self.buffer_allocators.insert(symbol),
+            Support::Bookkeeper(symbol) => _ = self.bookkeepers.insert(symbol),
+            Support::OwnerTests(tests) => self.owner_tests = Some(tests),
+            Support::Library(symbol, library) => _ = self.libraries.insert((symbol, library)),
         }
     }
 

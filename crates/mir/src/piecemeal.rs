@@ -69,7 +69,7 @@ impl<'p> Piecemeal<'p> {
 
     /// Each piece must have been lowered. It fails as [`crate::lower`] does.
     pub fn assemble(self, units: &[(Name, Vec<Piece>)]) -> Result<Assembled, Vec<Diagnostic>> {
-        let (mut module, request) = (self.lowering.finish()?.module, self.request);
+        let (mut module, request) = (self.lowering.finish()?, self.request);
         let symbols_of =
             |pieces: &[Piece]| Vec::from_iter(pieces.iter().flat_map(|piece| &self.pieces[piece]).copied());
         module.roots = units.iter().flat_map(|(_, pieces)| symbols_of(pieces)).collect();
@@ -101,7 +101,10 @@ impl<'p> Piecemeal<'p> {
             owner != Some(symbol)
         });
         self.pieces.insert(piece, symbols);
-        Needs { instances: owners.into_iter().map(|owner| self.lowering.instance_of(owner)).collect(), positions }
+        Needs {
+            instances: owners.into_iter().filter_map(|owner| self.lowering.instance_of(owner)).collect(),
+            positions,
+        }
     }
 }
 

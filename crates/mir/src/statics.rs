@@ -66,6 +66,10 @@ impl Statics {
         &self.shapes[&symbol]
     }
 
+    pub fn as_shape(&self, symbol: Symbol) -> Option<&Shape> {
+        self.shapes.get(&symbol)
+    }
+
     /// Never empty, so that it has an address of its own. A NUL follows, for C.
     pub fn bytes(&mut self, bytes: &[u8]) -> Operand {
         self.constant(1, vec![Datum::Bytes([bytes, b"\0"].concat())])
@@ -73,9 +77,13 @@ impl Statics {
 
     /// The text that a panic names, with a NUL after it.
     pub fn location(&mut self, file: &str, line: u32, column: u32) -> Operand {
-        let name = format!("{LOCATION}{file}:{line}:{column}");
-        let contents = vec![Datum::Bytes([&name.as_bytes()[LOCATION.len()..], b"\0"].concat())];
-        let (symbol, linkage) = (Symbol::new(&name), Linkage::Internal);
+        self.location_named(Symbol::new(&format!("{LOCATION}{file}:{line}:{column}")))
+    }
+
+    /// Its symbol says all of it.
+    pub fn location_named(&mut self, symbol: Symbol) -> Operand {
+        let contents = vec![Datum::Bytes([&symbol.as_str().as_bytes()[LOCATION.len()..], b"\0"].concat())];
+        let linkage = Linkage::Internal;
         self.define(Static { symbol, linkage, mutable: false, copies: Copies::One, align: 1, contents })
     }
 
@@ -161,7 +169,7 @@ impl Statics {
         Memory::at(self.per_thread(Symbol::new(name), bytes, vec![Datum::Zeros(bytes)]), 0, Alias::named(name))
     }
 
-    fn define(&mut self, item: Static) -> Operand {
+    pub fn define(&mut self, item: Static) -> Operand {
         Operand::address(self.items.entry(item.symbol).or_insert(item).symbol)
     }
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use dino_arena::Name;
 use dino_diagnostics::Diagnostic;
-use dino_hir::{Entry, InstanceId, Program};
-use dino_mir::{Needs, Piece, Piecemeal, Request, Roots, Unit};
+use dino_hir::{InstanceId, Program};
+use dino_mir::{Piece, Piecemeal, Request, Unit};
 use dino_typeck::{Instances, PortableInstance};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::calls::{order, with_own_code};
 use crate::encoding::Fingerprint;
 use crate::files::{Source, file_module};
-use crate::graph::{KeptUnit, Lowered, Node};
+use crate::graph::{KeptUnit, Lowered};
+use crate::start::Start;
 use crate::{Calls, Revision, StartOver};
 
 pub struct UnitOfProgram {
@@ -83,35 +83,6 @@ fn has_stale_callers(
     !changed.is_empty() && kept.any(|code| code.needs.iter().any(|needed| changed.contains(needed)))
 }
 
-/// What the code that starts a program is made of.
-struct Start {
-    id: Fingerprint,
-    /// For each entry, the unique paths of the globals that it initialises.
-    globals: Vec<Vec<Name>>,
-}
-
-impl Start {
-    fn of(revision: &mut Revision, calls: &Calls, instances: &Instances, roots: Roots) -> Result<Self, StartOver> {
-        let (mut called, mut globals) = (Vec::new(), Vec::new());
-        for entry in roots.entries() {
-            let own = [Some(entry.main), entry.error_to_str].map(|it| Some(instances.interned_symbol(it?)));
-            let reaching = match roots {
-                Roots::Program(_) => calls.globals.clone(),
-                _ => with_own_code(&mut revision.graph, instances, &called_by(entry)),
-            };
-            globals.push(order(&revision.graph, instances.names(), &reaching).ok_or(StartOver::NOT_FOUND)?);
-            called.push(own);
-        }
-        let tests = if let Roots::Tests(tests) = roots { tests } else { &[] };
-        let test_names = Vec::from_iter(tests.iter().map(|(name, _)| name));
-        Ok(Self { id: Fingerprint::of(&(called, &globals, test_names)), globals })
-    }
-}
-
-fn called_by(entry: &Entry) -> Vec<InstanceId> {
-    std::iter::once(entry.main).chain(entry.error_to_str).collect()
-}
-
 struct Walk<'a, 's, 'n> {
     revision: &'a mut Revision<'s>,
     instances: &'a Instances<'n>,
@@ -129,7 +100,7 @@ impl Walk<'_, '_, '_> {
         let (mut pending, mut reached) = (vec![self.start.id], FxHashSet::from_iter([self.start.id]));
         let mut members = BTreeMap::<Fingerprint, Vec<Fingerprint>>::new();
         while let Some(id) = pending.pop() {
-            if self.revision.graph.nodes.get(&id).is_none_or(|node| node.code.is_none()) {
+            if !self.revision.graph.has_code(id) {
                 self.lower(id)?;
             }
             if let Some(Lowered { unit, needs, .. }) = &self.revision.graph.nodes[&id].code {
@@ -137,8 +108,7 @@ impl Walk<'_, '_, '_> {
                 pending.extend(needs.iter().filter(|needed| reached.insert(**needed)));
             }
         }
-        let nodes = self.revision.graph.nodes.iter_mut();
-        nodes.filter(|(id, _)| !reached.contains(id)).for_each(|(_, node)| node.code = None);
+        self.revision.graph.drop_code_but(&reached);
         members.values_mut().for_each(|members| members.sort_unstable());
         Ok(members)
     }
@@ -148,49 +118,21 @@ impl Walk<'_, '_, '_> {
             return Ok(*piece);
         }
         let (piece, needs, name) = if id == self.start.id {
-            (Piece::Entry, self.lower_start()?, Name::from("entry"))
+            let (start, lowering) = (&self.start, &mut self.lowering);
+            let needs =
+                start.renew(self.revision, self.instances, self.request.roots, |_, it| lowering.lower_entry(it))?;
+            (Piece::Entry, needs, Name::from("entry"))
         } else {
             let instance = self.revision.graph.instance_of(self.instances, id)?;
             self.revision.graph.renew(&mut self.revision.files, self.instances, instance);
             (Piece::Instance(instance), self.lowering.lower(instance), self.unit_of(instance))
         };
         let (graph, unit) = (&mut self.revision.graph, Fingerprint::of_text(&name));
-        let positions = needs.positions.into_iter().filter_map(|file| self.revision.files.index_of(file)).collect();
+        let files = needs.positions.into_iter().filter_map(|file| self.revision.files.index_of(file)).collect();
         let needs = needs.instances.into_iter().map(|needed| graph.id_of(self.instances, needed)).collect();
-        graph.nodes.entry(id).or_default().code = Some(Lowered { unit, needs, positions });
+        graph.nodes.entry(id).or_default().code = Some(Lowered { unit, needs, files });
         self.unit_names.insert(unit, name);
         Ok(*self.pieces.entry(id).or_insert(piece))
-    }
-
-    fn lower_start(&mut self) -> Result<Needs, StartOver> {
-        let (instances, names, mut node) = (self.instances, self.instances.names(), Node::default());
-        let mut entries = Vec::from_iter(self.request.roots.entries().into_iter().cloned());
-        let mut called = FxHashSet::default();
-        for (entry, globals) in entries.iter_mut().zip(&self.start.globals) {
-            entry.globals =
-                globals.iter().map(|global| names.find(*global)).collect::<Option<_>>().ok_or(StartOver::NOT_FOUND)?;
-            called
-                .extend(called_by(entry).into_iter().chain(entry.globals.iter().map(|it| instances.initializer(*it))));
-        }
-        for instance in called {
-            let item = instances.item_of(instance).map(|(item, _)| item);
-            let types = PortableInstance::of(instances, instance).types;
-            for def in types.named_types().filter_map(|ty| names.find(ty)).chain(item) {
-                let source = self.revision.files.source_of(def);
-                node.mentions.extend(source.place());
-                node.is_passing |= source == Source::Unwatched;
-                // It tells the collector where the script's variables are.
-                node.file = node.file.or(source.place().filter(|_| names.header(def).is_script()).map(|it| it.file));
-            }
-        }
-        self.revision.graph.nodes.insert(self.start.id, node);
-        Ok(match self.request.roots {
-            Roots::Tests(tests) => {
-                let tests = Vec::from_iter(tests.iter().map(|(name, _)| name.clone()).zip(entries));
-                self.lowering.lower_entry(Roots::Tests(&tests))
-            }
-            _ => self.lowering.lower_entry(Roots::Program(&entries[0])),
-        })
     }
 
     /// That of its file. A library's function goes with the types that it is used at, so that no unit has all the uses.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dino_arena::Name;
 use dino_hir::{InstanceId, Program};
 use dino_typeck::{Instances, PortableInstance};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::changes::Changes;
@@ -39,7 +39,7 @@ pub struct Node {
     pub is_passing: bool,
     /// Present if it has no error. A library's may stand in for it.
     pub check: Option<Check>,
-    /// Present if the unit has its code.
+    /// Present if its unit has its code, or in a release build the record.
     pub code: Option<Lowered>,
     /// How that code was called. It outlasts an edit, so that a change shows.
     pub convention: Option<u8>,
@@ -65,13 +65,14 @@ pub struct Global {
     pub path: Name,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A release build has no use for its unit and its needs.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lowered {
     pub unit: Fingerprint,
     /// What its code names, which is not quite what it calls: some calls are folded away, and the runtime's are added.
     pub needs: Box<[Fingerprint]>,
-    /// As [`dino_mir::Needs::positions`].
-    pub positions: Box<[FileIndex]>,
+    /// Any edit of these may change it, as when it names their lines.
+    pub files: Box<[FileIndex]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,13 +90,21 @@ impl Graph {
             if is_affected || node.mentions.iter().any(|place| changes.has_changed(*place)) {
                 (node.check, node.code) = (None, None);
             }
-            node.code.take_if(|code| code.positions.iter().any(|file| changes.affects(*file)));
+            node.code.take_if(|code| code.files.iter().any(|file| changes.affects(*file)));
         }
     }
 
     pub fn check(&self, id: Fingerprint) -> Option<&Check> {
         let own = self.nodes.get(&id).and_then(|node| node.check.as_ref());
         own.or_else(|| self.libraries.iter().find_map(|library| library.check(id)))
+    }
+
+    pub fn has_code(&self, id: Fingerprint) -> bool {
+        self.nodes.get(&id).is_some_and(|node| node.code.is_some())
+    }
+
+    pub fn drop_code_but(&mut self, reached: &FxHashSet<Fingerprint>) {
+        self.nodes.iter_mut().filter(|(id, _)| !reached.contains(id)).for_each(|(_, node)| node.code = None);
     }
 
     pub fn id_of(&mut self, instances: &Instances, instance: InstanceId) -> Fingerprint {

@@ -3,7 +3,7 @@
 //! A [`Record`] has an [`outline`] of each file, the answers that its functions have given their callers, and the graph
 //! of the instances. After an edit, [`changes`] finds the files that it may concern, and [`revision`] clears what came
 //! from those. [`calls`] and [`code`] then walk the graph from its roots, and check and lower what they find cleared.
-//! A first build is the same walk of an empty record.
+//! For a release build, [`whole`] takes the place of the second walk. A first build is the same walk of an empty record.
 
 mod answers;
 mod calls;
@@ -15,11 +15,14 @@ mod graph;
 mod outline;
 mod recollection;
 mod revision;
+mod start;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod whole;
 mod words;
 
+use dino_mir::KeptCode;
 use serde::{Deserialize, Serialize};
 
 pub use calls::{Calls, Traits};
@@ -27,6 +30,7 @@ pub use code::{UnitOfProgram, units};
 pub use files::Workspace;
 pub use revision::Revision;
 pub use summary::Summary;
+pub use whole::{WholeProgram, whole_program};
 
 use crate::files::File;
 use crate::graph::Graph;
@@ -37,6 +41,8 @@ use crate::graph::Graph;
 pub struct Record {
     files: Vec<File>,
     graph: Graph,
+    /// Of a release build.
+    code: Option<KeptCode>,
 }
 
 /// The record cannot tell what a build from nothing would do, for this reason.

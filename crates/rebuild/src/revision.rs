@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use dino_arena::Name;
+use dino_mir::KeptCode;
 use dino_nir::{DefId, PkgId};
 use dino_typeck::{Checker, Earlier};
 
@@ -16,6 +17,7 @@ use crate::{Record, StartOver, Summary, Workspace};
 pub struct Revision<'s> {
     pub(crate) files: Files<'s>,
     pub(crate) graph: Graph,
+    pub(crate) code: Option<KeptCode>,
     pub(crate) changes: Changes,
     audiences: Audiences,
     recollection: Rc<Recollection>,
@@ -40,7 +42,7 @@ impl<'s> Revision<'s> {
     pub fn after_edits(
         workspace: Workspace<'s>,
         libraries: Rc<[Rc<Summary>]>,
-        Record { files, mut graph }: Record,
+        Record { files, mut graph, code }: Record,
         edited: &[(PkgId, Vec<Name>)],
     ) -> Result<Self, StartOver> {
         let recollection = Rc::new(Recollection::new(libraries.clone(), workspace.watched.clone()));
@@ -62,7 +64,7 @@ impl<'s> Revision<'s> {
         // Until the affected files have been asked again, only what cannot depend on them may stand in for a body.
         recollection.trust_all_but(&files.list, &feared);
         graph.libraries = libraries;
-        Ok(Self { files, graph, changes, audiences, recollection, standing: Standing::OnRecord })
+        Ok(Self { files, graph, code, changes, audiences, recollection, standing: Standing::OnRecord })
     }
 
     /// For the one checker that is used with it.
@@ -129,7 +131,7 @@ impl<'s> Revision<'s> {
             }
         }
         self.graph.nodes.retain(|_, node| !node.is_passing && (node.check.is_some() || node.code.is_some()));
-        Ok(Record { files: self.files.list, graph: self.graph })
+        Ok(Record { files: self.files.list, graph: self.graph, code: self.code })
     }
 
     /// Looking for a method reads what each block with one of that name extends, so the errors there concern code that

@@ -66,24 +66,6 @@ impl Builder<'_> {
         self.link_debug(link, &rebuilder, finished, output)
     }
 
-    pub(super) fn warn_of_debug_program(&self) -> Result<()> {
-        let (root, has_warned) = (self.project.root(), Cell::new(false));
-        let warn = |attempt: &mut Attempt| self.check_build(root, attempt, &has_warned).map(drop);
-        self.rebuilder("program").run(|| self.quiet_session(root), warn).map(drop)
-    }
-
-    fn rebuilder(&self, purpose: &str) -> Rebuilder<'_> {
-        let root = self.project.root();
-        Rebuilder {
-            cache: &self.cache,
-            key: Digest::of(&("record", purpose, self.key(root))),
-            libraries: self.summaries(root),
-            takes_files_read: false,
-            options: self.settings.checker_options(),
-            timings: self.timings,
-        }
-    }
-
     fn generate_units(&self, attempt: &mut Attempt, checked: &Checked, calls: &Calls) -> Result<Generated, Stop> {
         let (session, checker, parallelism) = (attempt.session, attempt.checker, parallelism_of(calls.traits));
         let backend = Backend { parallelism, ..self.settings.backend() };

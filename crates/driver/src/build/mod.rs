@@ -7,6 +7,7 @@ mod objects;
 mod precompiled;
 mod program;
 mod prompt;
+mod release;
 mod test_program;
 mod training;
 

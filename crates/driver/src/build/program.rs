@@ -1,19 +1,16 @@
 //! Compiling the root package to a program.
 
+use std::cell::Cell;
 use std::path::Path;
 
-use dino_mir::{Linking, Unit};
-use dino_typeck::Checker;
-
-use super::{Backend, Builder, Profile};
-use crate::cache::Cache;
+use super::{Builder, Profile};
 use crate::digest::Digest;
 use crate::inputs::Inputs;
 use crate::link::{Libraries, Link, Object};
 use crate::output::{self, Mode};
 use crate::parallel;
+use crate::rebuilding::{Attempt, Rebuilder};
 use crate::report::Result;
-use crate::session::{Checked, Session};
 
 impl Builder<'_> {
     pub(super) fn build_program(&self, output: &Path) -> Result<()> {
@@ -27,49 +24,31 @@ impl Builder<'_> {
         };
         let current = self.timings.time("cache", || self.cache.get_value(key).filter(is_current));
         let built = match (current, self.settings.profile) {
-            (Some((.., true)), Profile::Debug) => return self.warn_of_debug_program(),
-            (Some((.., has_warnings)), _) => return self.warn_again(root, has_warnings),
+            (Some((.., true)), _) => return self.warn_of_program(),
+            (Some((.., false)), _) => return Ok(()),
             (None, Profile::Debug) => self.write_debug_program(output)?,
-            (None, Profile::Release) => {
-                let session = self.session(root);
-                let checker = Checker::new(&session.resolver, self.settings.checker_options());
-                let (checked, has_warnings) = self.check(root, &session, &checker)?;
-                let (inputs, program) = self.write_release(&session, &checker, &checked, output)?;
-                // The process is about to end, which frees these faster than dropping them would.
-                std::mem::forget(checker);
-                std::mem::forget(session);
-                (inputs, program, has_warnings)
-            }
+            (None, Profile::Release) => self.write_release_program(output)?,
         };
         self.cache.put_value(key, &built);
         Ok(())
     }
 
-    /// Gives what it has read, and the digest of what it has written.
-    pub(super) fn write_release(
-        &self,
-        session: &Session,
-        checker: &Checker,
-        checked: &Checked,
-        output: &Path,
-    ) -> Result<(Inputs, Digest)> {
-        let link = self.start_link();
-        // The counts of a training run are those of one unit.
-        let partition = self.settings.training.is_none();
-        let backend = Backend { partition, ..self.settings.backend().for_program(session, checker) };
-        let lowered = self.timings.time("mir", || backend.lower(session, checker, checked, Linking::WholeProgram))?;
-        let libraries = self.c_libraries(&lowered.libraries);
-        let backend = match (&self.settings.training, &lowered.units[..]) {
-            (Some(args), [whole]) => self.train(whole, &libraries, args)?,
-            _ => self.settings.backend(),
-        };
-        let (own, common) = (&self.cache, &Cache::of_user());
-        let object = |unit: &Unit| backend.cached_object(unit, if unit.is_common { common } else { own });
-        let made = self.timings.time("codegen", || parallel::map(&lowered.units, object));
-        self.count_units(made.iter().filter(|object| object.is_new).count(), made.len());
-        std::mem::forget(lowered);
-        let objects = Vec::from_iter(made.into_iter().map(|object| Object::Bytes(object.bytes.into())));
-        self.link_and_write(link, &objects, &libraries, session.modules.inputs(), output, || {})
+    fn warn_of_program(&self) -> Result<()> {
+        let (root, has_warned) = (self.project.root(), Cell::new(false));
+        let warn = |attempt: &mut Attempt| self.check_build(root, attempt, &has_warned).map(drop);
+        self.rebuilder("program").run(|| self.quiet_session(root), warn).map(drop)
+    }
+
+    pub(super) fn rebuilder(&self, purpose: &str) -> Rebuilder<'_> {
+        let root = self.project.root();
+        Rebuilder {
+            cache: &self.cache,
+            key: Digest::of(&("record", purpose, self.key(root))),
+            libraries: self.summaries(root),
+            takes_files_read: false,
+            options: self.settings.checker_options(),
+            timings: self.timings,
+        }
     }
 
     pub(super) fn count_units(&self, generated: usize, all: usize) {

@@ -2,20 +2,17 @@
 
 use std::path::Path;
 
-use dino_typeck::Checker;
-
 use super::{Builder, Profile};
 use crate::digest::Digest;
 use crate::inputs::Inputs;
 use crate::output::{self, Mode};
 use crate::report::Result;
-use crate::testing::{Test, check_suite};
+use crate::testing::Test;
 
 impl Builder<'_> {
     /// Makes `output` the program that runs any one of the tests.
     pub fn build_tests(&mut self, output: &Path) -> Result<Vec<Test>> {
         let root = self.project.root();
-        let package = &self.project.packages[root];
         if self.settings.profile == Profile::Debug {
             self.builtins = Some(self.precompile_builtins()?);
         }
@@ -30,13 +27,7 @@ impl Builder<'_> {
         }
         let (inputs, program, tests) = match self.settings.profile {
             Profile::Debug => self.write_debug_tests(output)?,
-            Profile::Release => {
-                let session = self.session(root);
-                let checker = Checker::new(&session.resolver, self.settings.checker_options());
-                let (tests, checked) = self.timings.time("check", || check_suite(package, &session, &checker))?;
-                let (inputs, program) = self.write_release(&session, &checker, &checked, output)?;
-                (inputs, program, tests)
-            }
+            Profile::Release => self.write_release_tests(output)?,
         };
         self.cache.put_value(key, &(inputs, program, &tests));
         Ok(tests)

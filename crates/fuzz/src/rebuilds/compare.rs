@@ -31,6 +31,8 @@ struct Outcome {
     stderr: String,
     /// The program or the library.
     product: Option<Vec<u8>>,
+    /// How many instances a release build of a program has lowered.
+    lowered: Option<usize>,
 }
 
 /// What both runs agree on.
@@ -38,6 +40,8 @@ pub struct Agreed {
     /// The first line of the first error.
     pub error: Option<String>,
     pub has_warnings: bool,
+    /// Whether it is a release build that has lowered less than the clean one.
+    pub has_kept_code: bool,
 }
 
 impl Command {
@@ -61,7 +65,8 @@ impl Command {
             _ if clean.error().is_none() && clean.product.is_none() && self.verb != Verb::Check => "nothing was built",
             _ => {
                 let has_warnings = clean.stderr.contains("warning[");
-                return Ok(Agreed { error: clean.error().map(str::to_owned), has_warnings });
+                let has_kept_code = incremental.lowered.zip(clean.lowered).is_some_and(|(some, all)| some < all);
+                return Ok(Agreed { error: clean.error().map(str::to_owned), has_warnings, has_kept_code });
             }
         };
         incremental.keep(&evidence.join("incremental"));
@@ -72,9 +77,12 @@ impl Command {
     fn run(self, project: &Bench) -> Outcome {
         let mut command = project.dinoc_command();
         command.current_dir(&project.folder).args(self.to_string().split(' '));
+        command.args((self.release && self.verb == Verb::Build).then_some("--timings"));
         let ran = command.output().expect("dinoc can be started");
         let [stdout, stderr] = [ran.stdout, ran.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let mut outcome = Outcome { status: ran.status.code(), stdout, stderr, product: None };
+        let lowered = stderr.lines().find_map(|line| line.strip_prefix("lowered ")?.split(' ').next()?.parse().ok());
+        let stderr = stderr.split_inclusive('\n').take_while(|line| !line.ends_with(" ms\n")).collect();
+        let mut outcome = Outcome { status: ran.status.code(), stdout, stderr, product: None, lowered };
         // A build that fails leaves the product of an earlier one.
         if outcome.error().is_none() {
             outcome.product = self.product().and_then(|path| fs::read(project.folder.join(path)).ok());

@@ -37,6 +37,8 @@ pub struct Tally {
     pub edits: u64,
     pub builds: u64,
     pub in_release: u64,
+    /// The release builds that have taken MIR from the record.
+    pub with_kept_code: u64,
     pub succeeded: u64,
     pub with_warnings: u64,
     /// How many builds ended with each code of error.
@@ -160,6 +162,7 @@ impl Tally {
         self.edits += edits as u64;
         self.builds += 1;
         self.in_release += u64::from(command.release && command.verb != Verb::Check);
+        self.with_kept_code += u64::from(agreed.has_kept_code);
         self.with_warnings += u64::from(agreed.has_warnings);
         match &agreed.error {
             Some(error) => *self.errors.entry(error.split(['[', ']']).nth(1).unwrap_or(error).into()).or_default() += 1,
@@ -170,11 +173,12 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { edits, builds, in_release, succeeded, with_warnings, .. } = self;
+        let Self { edits, builds, in_release, with_kept_code, succeeded, with_warnings, .. } = self;
         self.differences.iter().try_for_each(|difference| writeln!(formatter, "{difference}"))?;
         writeln!(
             formatter,
-            "{builds} builds after {edits} edits agree with clean ones, {in_release} of them in release"
+            "{builds} builds after {edits} edits agree with clean ones, {in_release} of them in release, \
+             and {with_kept_code} of those on kept code"
         )?;
         let errors = Vec::from_iter(self.errors.iter().map(|(code, count)| format!("{count} {code}")));
         write!(formatter, "{succeeded} succeeded, {with_warnings} had warnings; first errors: {}", errors.join(", "))

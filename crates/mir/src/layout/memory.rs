@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use dino_arena::deep;
 use dino_hir::{Ty, TyKind};
+use serde::{Deserialize, Serialize};
 
 use super::{BoxTag, Encoding, Form, Layouts, Leaf, is_length};
 use crate::ir::{Alias, Holds, Memory, OBJECT_ALIGN, Operand, Scalar, Symbol};
@@ -21,7 +22,7 @@ pub struct Slot {
 }
 
 /// All that the collector knows of an object.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
     pub symbol: Symbol,
     pub size: u32,
@@ -55,7 +56,8 @@ impl Layouts<'_> {
                 self.arrange(fields, tag_bytes, |_, _| Alias::immutable())
             }
             Form::Reference => {
-                let mut fields = self.leaves_of(self.stored_fields(ty, &layout.fields).into_iter().map(|it| it.1));
+                let stored = self.stored_fields(ty, &layout.fields);
+                let mut fields = self.leaves_of(stored.into_iter().map(|it| it.1));
                 for (leaves, _) in fields.iter_mut().zip(&layout.fields).filter(|it| is_length(layout.lang, it.1.0)) {
                     leaves.iter_mut().for_each(|leaf| leaf.holds = Holds::Length);
                 }

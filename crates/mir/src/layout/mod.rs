@@ -3,6 +3,7 @@
 mod cycles;
 mod memory;
 mod plan;
+mod structures;
 mod sum;
 mod usage;
 
@@ -16,9 +17,11 @@ use rustc_hash::FxHashMap;
 
 use self::cycles::{Cycles, all_parts, inline_parts};
 pub use self::memory::{Element, Object, Shape, Slot};
+use self::plan::Choice;
 pub use self::plan::Plan;
+pub use self::structures::{Structures, Survey};
 pub use self::sum::{BoxTag, Encoding, FIRST_IMMEDIATE, Sum, TAG_MASK};
-pub use self::usage::Usage;
+pub use self::usage::{Usage, Use};
 use crate::ir::{Holds, Scalar, Target};
 
 /// The language's limit on the size of an inline value.
@@ -75,8 +78,9 @@ struct Niche {
 pub struct Layouts<'p> {
     program: &'p dyn Program,
     pub target: &'p Target,
-    pub plan: &'p Plan,
-    pub usage: Usage,
+    plan: &'p Plan,
+    /// The symbols of the types that the plan has been asked about.
+    pub planned: FxHashMap<Ty, Name>,
     /// The first type that was over [`MAX_INLINE_BYTES`], until it is taken to be reported.
     pub oversized: Option<Ty>,
     layouts: FxHashMap<Ty, Rc<Layout>>,
@@ -93,7 +97,7 @@ impl<'p> Layouts<'p> {
             program,
             target,
             plan,
-            usage: Usage::default(),
+            planned: FxHashMap::default(),
             oversized: None,
             layouts: FxHashMap::default(),
             objects: FxHashMap::default(),
@@ -125,6 +129,18 @@ impl<'p> Layouts<'p> {
         let program = self.program;
         self.reference_cycles.contains(program, ty, &mut |ty| all_parts(program, ty))
             || self.reference_cycles.reaches_interface(ty)
+    }
+
+    /// Unless the plan leaves the field out.
+    pub fn keeps(&mut self, ty: Ty, field: usize) -> bool {
+        self.choice(ty).is_none_or(|choice| choice.unread.binary_search(&field).is_err())
+    }
+
+    fn choice(&mut self, ty: Ty) -> Option<&'p Choice> {
+        if self.plan.is_default() {
+            return None;
+        }
+        self.plan.choice(*self.planned.entry(ty).or_insert_with(|| Name::from(&self.program.type_symbol(ty))))
     }
 
     fn compute(&mut self, ty: Ty) -> Layout {
@@ -195,8 +211,9 @@ impl<'p> Layouts<'p> {
     /// A struct or a record.
     fn shared(&mut self, ty: Ty, fields: Vec<(Name, Ty)>, lang: Option<LangItem>) -> Layout {
         let pointer = Layout { is_shared: true, ..self.pointer() };
-        if let Some(room) = self.plan.room(ty) {
-            let value = self.product(self.stored_fields(ty, &fields), lang);
+        if let Some(room) = self.choice(ty).and_then(|choice| choice.room) {
+            let stored = self.stored_fields(ty, &fields);
+            let value = self.product(stored, lang);
             if room.fits(&value.leaves) && matches!(value.form, Form::Inline(_)) {
                 return Layout { fields, is_shared: true, inline_bytes: pointer.inline_bytes, ..value };
             }
@@ -206,8 +223,8 @@ impl<'p> Layouts<'p> {
     }
 
     /// The fields of `ty`, with `nil`, which has no leaves, as the type of those that are left out.
-    fn stored_fields(&self, ty: Ty, fields: &[(Name, Ty)]) -> Vec<(Name, Ty)> {
-        let stored = |(index, &(name, field))| match self.plan.keeps(ty, index) {
+    fn stored_fields(&mut self, ty: Ty, fields: &[(Name, Ty)]) -> Vec<(Name, Ty)> {
+        let stored = |(index, &(name, field))| match self.keeps(ty, index) {
             true => (name, field),
             false => (name, self.program.intern(TyKind::Nil)),
         };

@@ -3,25 +3,36 @@
 //! A copy of an object differs from the object only to code that changes one of them or looks at its address. So a type
 //! with which the program does neither needs no objects.
 
-use dino_hir::{Definition, Program, Ty, TyKind};
-use dino_nir::{Def, DefKind, LangItem};
+use dino_arena::Name;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::cycles::{Cycles, inline_parts};
+use super::structures::{Kind, Structures};
 use super::{Leaf, Usage};
 use crate::ir::{Alias, Scalar};
 
 /// The default changes nothing.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Plan {
-    values: FxHashMap<Ty, Room>,
-    unread: FxHashSet<(Ty, usize)>,
+    /// By the symbols of the types.
+    choices: FxHashMap<Name, Choice>,
     /// Whether a sum's tag may share a word with a reference, which a debugger shows less well.
     pub packs_tags: bool,
 }
 
+/// For one struct or record.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    /// Present if it is a value, provided that it fits.
+    pub room: Option<Room>,
+    /// The positions of the fields that are left out, in order.
+    pub unread: Vec<usize>,
+}
+
 /// How many scalars a value may have before a pointer to it is cheaper.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Room {
     plain: usize,
     /// Each reference that is copied may have to be saved for the collector, or take a barrier.
@@ -45,172 +56,117 @@ impl Room {
 impl Plan {
     /// `repeated` has the classes of the fields of all the objects that are made in a loop. Absent if only the default
     /// will do.
-    pub fn new(program: &dyn Program, usage: &Usage, repeated: &FxHashSet<Alias>) -> Option<Self> {
-        let mut types = Types::new(program);
-        let needs = Needs::of(&mut types, usage)?;
-        let (mut plan, mut candidates) = (Self { packs_tags: true, ..Self::default() }, Vec::new());
-        for &ty in usage.made.keys() {
-            // A list always has its buffer and its length, which come first.
-            let fields = if types.lang(ty) == Some(LangItem::List) { 2 } else { 0 }..types.fields(ty).len();
-            plan.unread.extend(fields.filter(|&field| !needs.field(ty, field)).map(|field| (ty, field)));
-            candidates.extend((!needs.object(ty)).then_some(ty));
-        }
-        let among_variants = types.among_variants(&usage.in_buffers, &candidates);
-        let fields = Vec::from_iter(usage.made.keys().flat_map(|&ty| types.fields(ty)));
-        let in_fields = types.held_inline(fields);
-        for ty in types.without_cycles(candidates) {
-            let room = match usage.made[&ty] {
-                Some(class) if !repeated.contains(&class) => Room::SHARED,
+    pub fn new(types: &Structures, usage: &Usage, repeated: &FxHashSet<Alias>) -> Option<Self> {
+        let needs = Needs::of(types, usage)?;
+        let candidates = FxHashSet::from_iter(usage.made.keys().copied().filter(|&ty| !needs.object(ty)));
+        let parts_as_values = |ty| if candidates.contains(&ty) { types.fields(ty) } else { types.parts(ty) };
+        let stored = reached(&usage.in_buffers, parts_as_values);
+        let among_variants = held_inline(types, stored.iter().filter(|ty| types.kind(**ty) == Kind::Sum));
+        let in_fields = held_inline(types, usage.made.keys().flat_map(|&ty| types.fields(ty)));
+        let in_themselves = in_cycles(&candidates, parts_as_values);
+        let choose = |(&ty, class): (&Name, &Option<Alias>)| {
+            let room = match class {
+                _ if !candidates.contains(&ty) || in_themselves.contains(&ty) => None,
+                Some(class) if !repeated.contains(class) => Some(Room::SHARED),
                 // Each element of a list of unions is as large as the largest member.
-                _ if among_variants.contains(&ty) => Room::TIGHT,
+                _ if among_variants.contains(&ty) => Some(Room::TIGHT),
                 // It seems to live in a list, and to be referred to from elsewhere.
-                _ if usage.in_buffers.contains(&ty) && in_fields.contains(&ty) => Room::TIGHT,
-                _ => Room::USUAL,
+                _ if usage.in_buffers.contains(&ty) && in_fields.contains(&ty) => Some(Room::TIGHT),
+                _ => Some(Room::USUAL),
             };
-            plan.values.insert(ty, room);
-        }
-        Some(plan)
+            // A list always has its buffer and its length, which come first.
+            let fields = if types.kind(ty) == Kind::List { 2 } else { 0 }..types.fields(ty).len();
+            let unread = Vec::from_iter(fields.filter(|&field| !needs.field(ty, field)));
+            (room.is_some() || !unread.is_empty()).then_some((ty, Choice { room, unread }))
+        };
+        Some(Self { choices: usage.made.iter().filter_map(choose).collect(), packs_tags: true })
     }
 
     /// Whether code that has this usage cannot tell the plan from the default.
-    pub fn suits(&self, program: &dyn Program, usage: &Usage) -> bool {
-        Needs::of(&mut Types::new(program), usage).is_some_and(|needs| {
-            !self.values.keys().any(|&ty| needs.object(ty)) && !self.unread.iter().any(|it| needs.field(it.0, it.1))
-        })
+    pub fn suits(&self, types: &Structures, usage: &Usage) -> bool {
+        let shows = |needs: &Needs, (&ty, Choice { room, unread }): (&Name, &Choice)| {
+            room.is_some() && needs.object(ty) || unread.iter().any(|&field| needs.field(ty, field))
+        };
+        self.is_default()
+            || Needs::of(types, usage).is_some_and(|needs| !self.choices.iter().any(|it| shows(&needs, it)))
     }
 
-    /// Present if `ty` is a value, provided that it fits.
-    pub fn room(&self, ty: Ty) -> Option<Room> {
-        self.values.get(&ty).copied()
+    /// Whether code that has asked only about `types` is the same by both.
+    pub fn agrees_with(&self, other: &Self, types: &FxHashSet<Name>) -> bool {
+        self.packs_tags == other.packs_tags && types.iter().all(|&ty| self.choice(ty) == other.choice(ty))
     }
 
-    pub fn keeps(&self, ty: Ty, field: usize) -> bool {
-        !self.unread.contains(&(ty, field))
+    pub(super) fn is_default(&self) -> bool {
+        !self.packs_tags
+    }
+
+    /// Absent if the type is as the language describes it.
+    pub(super) fn choice(&self, ty: Name) -> Option<&Choice> {
+        self.choices.get(&ty)
     }
 }
 
 /// What must stay as the language describes it.
 struct Needs<'a> {
     usage: &'a Usage,
-    identified: FxHashSet<Ty>,
+    identified: FxHashSet<Name>,
     /// These are objects with all their fields.
-    whole: FxHashSet<Ty>,
+    whole: FxHashSet<Name>,
 }
 
 impl<'a> Needs<'a> {
     /// Absent if everything must, since functions are compared: their bits depend on the layout of all that they capture.
-    fn of(types: &mut Types, usage: &'a Usage) -> Option<Self> {
-        let mut identified = types.held_inline(usage.compared.iter().copied());
-        if identified.iter().any(|&ty| types.is_interface(ty)) {
-            identified.extend(types.held_inline(usage.in_interfaces.iter().copied()));
+    fn of(types: &Structures, usage: &'a Usage) -> Option<Self> {
+        let has = |set: &FxHashSet<Name>, kind| set.iter().any(|&ty| types.kind(ty) == kind);
+        let mut identified = held_inline(types, &usage.compared);
+        if has(&identified, Kind::Interface) {
+            identified.extend(held_inline(types, &usage.in_interfaces));
         }
-        if identified.iter().any(|&ty| matches!(types.program.kind(ty), TyKind::Function(..))) {
+        if has(&identified, Kind::Function) {
             return None;
         }
-        let mut whole = types.held_inline(usage.exposed.iter().copied());
+        let mut whole = held_inline(types, &usage.exposed);
+        let kinds_in = |ty| types.fields(ty).iter().map(|&field| types.kind(field));
         // A field may be there only to keep alive what C has a pointer to.
-        let lends_memory = usage.calls_c && whole.iter().any(|&ty| types.lang(ty) == Some(LangItem::Pointer));
-        let may_hold_lent = |ty| lends_memory && !types.fields(ty).into_iter().all(|it| types.is_scalar(it));
-        let is_built_in = |ty| types.lang(ty).is_some_and(|item| item != LangItem::List);
+        let lends_memory = usage.calls_c && has(&whole, Kind::Pointer);
+        let may_hold_lent = |ty| lends_memory && kinds_in(ty).any(|kind| kind != Kind::Scalar);
+        let is_built_in = |ty| types.kind(ty) == Kind::BuiltIn;
         // The owner of a buffer is taken to be that of the object whose field it is.
-        let is_buffer = |ty| types.lang(ty) == Some(LangItem::Buffer);
-        let gives_owner = |ty| usage.checks_owners && types.fields(ty).into_iter().any(is_buffer);
+        let gives_owner = |ty| usage.checks_owners && kinds_in(ty).any(|kind| kind == Kind::Buffer);
         whole.extend(usage.made.keys().copied().filter(|&ty| is_built_in(ty) || may_hold_lent(ty) || gives_owner(ty)));
         Some(Self { usage, identified, whole })
     }
 
     /// An interface holds an object as it is, and would have to allocate for a value at each conversion.
-    fn object(&self, ty: Ty) -> bool {
+    fn object(&self, ty: Name) -> bool {
         let reasons = [&self.usage.changed, &self.identified, &self.whole, &self.usage.in_interfaces];
         reasons.iter().any(|types| types.contains(&ty))
     }
 
-    fn field(&self, ty: Ty, field: usize) -> bool {
+    fn field(&self, ty: Name, field: usize) -> bool {
         self.usage.read.contains(&(ty, field)) || self.whole.contains(&ty)
     }
 }
 
-/// Questions about the structure of types.
-struct Types<'p> {
-    program: &'p dyn Program,
-    boxed: Cycles,
+/// `roots`, the parts that lie in them whatever the plan, and so on.
+fn held_inline<'a>(types: &'a Structures, roots: impl IntoIterator<Item = &'a Name>) -> FxHashSet<Name> {
+    reached(roots, |ty| types.parts(ty))
 }
 
-impl<'p> Types<'p> {
-    fn new(program: &'p dyn Program) -> Self {
-        Self { program, boxed: Cycles::default() }
-    }
-
-    /// Of a struct or a record.
-    fn fields(&self, ty: Ty) -> Vec<Ty> {
-        match self.program.kind(ty) {
-            TyKind::Record(fields) => fields.iter().map(|field| field.1).collect(),
-            _ => match &*self.program.definition(ty) {
-                Definition::Struct { fields, .. } => fields.iter().map(|field| field.1).collect(),
-                _ => unreachable!("only structs and records are noted as made"),
-            },
-        }
-    }
-
-    /// Those that lie in a value of `ty` whatever the plan.
-    fn parts(&mut self, ty: Ty) -> Vec<Ty> {
-        let program = self.program;
-        let is_boxed = self.is_enum(ty) && self.boxed.contains(program, ty, &mut |ty| inline_parts(program, ty));
-        if is_boxed { Vec::new() } else { inline_parts(program, ty) }
-    }
-
-    /// Those that lie in it if all of `values` are values.
-    fn parts_with(&mut self, ty: Ty, values: &FxHashSet<Ty>) -> Vec<Ty> {
-        if values.contains(&ty) { self.fields(ty) } else { self.parts(ty) }
-    }
-
-    /// `roots`, their parts, and so on.
-    fn held_inline(&mut self, roots: impl IntoIterator<Item = Ty>) -> FxHashSet<Ty> {
-        reached(roots, |ty| self.parts(ty))
-    }
-
-    /// All that would lie in a variant of a union or an enum, in one of `elements`.
-    fn among_variants(&mut self, elements: &FxHashSet<Ty>, candidates: &[Ty]) -> FxHashSet<Ty> {
-        let values = candidates.iter().copied().collect();
-        let mut stored = reached(elements.iter().copied(), |ty| self.parts_with(ty, &values));
-        stored.retain(|&ty| self.is_enum(ty) || matches!(self.program.kind(ty), TyKind::Union(_)));
-        self.held_inline(stored)
-    }
-
-    /// Leaves out those that would lie in themselves.
-    fn without_cycles(&mut self, mut candidates: Vec<Ty>) -> Vec<Ty> {
-        let (program, values, mut cycles) = (self.program, candidates.iter().copied().collect(), Cycles::default());
-        candidates.retain(|&ty| !cycles.contains(program, ty, &mut |ty| self.parts_with(ty, &values)));
-        candidates
-    }
-
-    fn is_scalar(&self, ty: Ty) -> bool {
-        matches!(self.program.kind(ty), TyKind::Bool | TyKind::Char | TyKind::Number(_))
-    }
-
-    fn is_enum(&self, ty: Ty) -> bool {
-        self.def(ty).is_some_and(|def| def.kind == DefKind::Enum)
-    }
-
-    fn is_interface(&self, ty: Ty) -> bool {
-        self.def(ty).is_some_and(|def| def.kind == DefKind::Interface)
-    }
-
-    fn lang(&self, ty: Ty) -> Option<LangItem> {
-        self.def(ty)?.lang
-    }
-
-    fn def(&self, ty: Ty) -> Option<Def> {
-        if let TyKind::Named(def, _) = self.program.kind(ty) { Some(self.program.names().def(def)) } else { None }
-    }
-}
-
-fn reached(roots: impl IntoIterator<Item = Ty>, mut next: impl FnMut(Ty) -> Vec<Ty>) -> FxHashSet<Ty> {
+fn reached<'a>(roots: impl IntoIterator<Item = &'a Name>, next: impl Fn(Name) -> &'a [Name]) -> FxHashSet<Name> {
     let (mut pending, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
-    while let Some(ty) = pending.pop() {
+    while let Some(&ty) = pending.pop() {
         if seen.insert(ty) {
             pending.extend(next(ty));
         }
     }
     seen
+}
+
+/// Those that lead back to themselves, among all that `roots` lead to.
+fn in_cycles<'a>(roots: &'a FxHashSet<Name>, next: impl Fn(Name) -> &'a [Name]) -> FxHashSet<Name> {
+    let edges = reached(roots, &next).into_iter().flat_map(|ty| next(ty).iter().map(move |&part| (ty, part)));
+    let graph = DiGraphMap::<Name, ()>::from_edges(edges);
+    let is_cycle = |group: &Vec<Name>| group.len() > 1 || graph.contains_edge(group[0], group[0]);
+    kosaraju_scc(&graph).into_iter().filter(is_cycle).flatten().collect()
 }

@@ -1,11 +1,14 @@
 //! How a program starts: C's `main` calls the runtime, which calls the entry on a stack of its own.
 
+use std::rc::Rc;
+
 use dino_hir::Entry;
 use dino_nir::{DefId, LangItem, symbols};
 
 use super::Context;
 use super::emit::{ERR, Emitter};
 use super::globals::Global;
+use super::notes::Emitted;
 use crate::ir::*;
 use crate::module::Routine;
 use crate::{Roots, TEST_RETURNED};
@@ -28,6 +31,7 @@ impl Context<'_> {
     }
 
     pub(super) fn program_entry(&mut self, roots: Roots, held: Held) {
+        self.implementations = Rc::default();
         let mut emit = Emitter::new(self);
         emit.add_roots(held).and_then(|()| match roots {
             Roots::Program(entry) => emit.run(entry, 0),
@@ -60,7 +64,13 @@ impl Context<'_> {
         self.module.roots.push(function);
     }
 
-    pub(super) fn c_function(&mut self, name: &str, params: Vec<Scalar>, results: Vec<Scalar>, body: Body) -> Symbol {
+    pub(super) fn c_function(
+        &mut self,
+        name: &str,
+        params: Vec<Scalar>,
+        results: Vec<Scalar>,
+        body: Emitted,
+    ) -> Symbol {
         let symbol = Symbol::new(name);
         let signature = Signature { convention: Convention::C, params, results };
         self.module.routines.insert(symbol, Routine::new(symbol, signature, self.request.linking));

@@ -42,9 +42,13 @@ impl Context<'_> {
         let element = self.layouts.element(ty);
         let is_loaded = self.request.precompiled(self.globals[&def].as_str()).is_some();
         // An earlier step's storage takes the place of this one, so the value need not be looked at again.
-        let values = if is_loaded { None } else { self.constant(initializer) }.unwrap_or_default();
+        let folded = if is_loaded { None } else { self.constant(initializer) };
+        if let (Some(folded), Some(notes)) = (&folded, self.notes_of(self.globals[&def])) {
+            notes.include(&folded.notes);
+        }
+        let values = folded.as_ref().map_or(&[][..], |folded| &folded.parts);
         let slots = &element.slots[..values.len()];
-        let contents = statics::image(slots, &values, element.shape.size.max(1), self.request.target);
+        let contents = statics::image(slots, values, element.shape.size.max(1), self.request.target);
         if self.is_per_thread(def) {
             self.module.statics.per_thread(self.globals[&def], element.align, contents);
         } else {

@@ -8,6 +8,7 @@ mod describe;
 mod emit;
 mod entry;
 mod globals;
+mod notes;
 mod piecemeal;
 mod script;
 mod step;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 use dino_arena::deep;
 use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_hir::{Implementations, Instance, InstanceId, InstanceKind, Program, Ty, TyKind};
-use dino_nir::{DefId, DefKind, HeaderKind, Hints, LangItem, Names, Number, check_lang_items};
+use dino_nir::{DefId, DefKind, HeaderKind, Hints, LangItem, Names, Number};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -27,30 +28,22 @@ use self::body::ClosureJob;
 use self::describe::Described;
 pub use self::describe::GDB_SCRIPT;
 use self::emit::Emitter;
+use self::notes::Emitted;
+pub use self::notes::{Note, Notes};
 pub use self::piecemeal::Lowering;
 use self::script::ScriptVariables;
 use self::tables::Tables;
+pub use self::tables::{Filling, Slot};
 use crate::ir::*;
-use crate::layout::{Layouts, MAX_INLINE_BYTES, Plan, Usage};
-use crate::module::{Facts, Module, Routine, RoutineKind};
+use crate::layout::{Layouts, MAX_INLINE_BYTES, Plan};
+use crate::module::{Facts, Module, Routine, RoutineKind, Support};
 use crate::passes::cleanup;
 use crate::statics::{ShapeWords, Statics};
-use crate::{Linking, Request, Roots};
+use crate::{Request, Roots};
 
-pub struct Output {
-    pub module: Module,
-    pub usage: Usage,
-}
-
-pub fn lower(program: &dyn Program, request: &Request, plan: &Plan) -> Result<Output, Vec<Diagnostic>> {
-    // The precompiled code of `prim` and `std` has passed this check.
-    if !matches!(request.linking, Linking::Separate { precompiled } if !precompiled.is_empty()) {
-        let errors = check_lang_items(program.names());
-        if !errors.is_empty() {
-            return Err(errors);
-        }
-    }
-    let mut cx = Context::new(program, request, plan);
+pub fn lower(program: &dyn Program, request: &Request) -> Result<Module, Vec<Diagnostic>> {
+    let plan = Plan::default();
+    let mut cx = Context::new(program, request, &plan, Eager::All);
     match request.roots {
         Roots::Program(_) | Roots::Tests(_) => {
             let held = cx.lower_all_from(request.roots);
@@ -66,8 +59,7 @@ pub fn lower(program: &dyn Program, request: &Request, plan: &Plan) -> Result<Ou
         }
     }
     cx.run_jobs();
-    cx.define_dispatchers();
-    cx.into_output()
+    cx.into_module()
 }
 
 /// A number that `prim` defines and generated code must agree on.
@@ -88,16 +80,32 @@ struct Context<'p> {
     symbols: FxHashMap<InstanceId, Symbol>,
     owners: FxHashMap<Symbol, InstanceId>,
     lang_symbols: FxHashMap<LangItem, Symbol>,
-    constants: FxHashMap<InstanceId, Option<Rc<[Constant]>>>,
+    constants: FxHashMap<InstanceId, Option<Rc<Folded>>>,
     globals: IndexMap<DefId, Symbol>,
     script: ScriptVariables,
-    /// Whether a function outside `prim` and `std` gets its body only when that is asked for.
-    is_piecemeal: bool,
+    eager: Eager,
+    /// Of the routines, statics and tables that have any, if the program is optimised as a whole.
+    notes: FxHashMap<Symbol, Notes>,
     described: Described,
     tables: Tables,
     /// Those of the code that is being lowered.
     implementations: Implementations,
     errors: Vec<Diagnostic>,
+}
+
+/// Which instances get a body once they are named. The others wait until it is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Eager {
+    All,
+    /// Those of `prim` and `std`, since how they are called follows from their code.
+    Builtins,
+    None,
+}
+
+/// A value that needs no code.
+struct Folded {
+    parts: Vec<Constant>,
+    notes: Notes,
 }
 
 #[derive(Clone, Copy)]
@@ -119,7 +127,7 @@ enum Job {
 }
 
 impl<'p> Context<'p> {
-    fn new(program: &'p dyn Program, request: &'p Request<'p>, plan: &'p Plan) -> Self {
+    fn new(program: &'p dyn Program, request: &'p Request<'p>, plan: &'p Plan, eager: Eager) -> Self {
         let str = program.names().lang(LangItem::Str).expect("`prim` defines `str`");
         let types = CommonTypes {
             never: program.intern(TyKind::Never),
@@ -143,7 +151,8 @@ impl<'p> Context<'p> {
             constants: FxHashMap::default(),
             globals: IndexMap::new(),
             script: ScriptVariables::default(),
-            is_piecemeal: false,
+            eager,
+            notes: FxHashMap::default(),
             described: Described::default(),
             tables: Tables::default(),
             implementations: Rc::default(),
@@ -151,12 +160,8 @@ impl<'p> Context<'p> {
         }
     }
 
-    fn into_output(self) -> Result<Output, Vec<Diagnostic>> {
-        if self.errors.is_empty() {
-            Ok(Output { module: self.module, usage: self.layouts.usage })
-        } else {
-            Err(self.errors)
-        }
+    fn into_module(self) -> Result<Module, Vec<Diagnostic>> {
+        if self.errors.is_empty() { Ok(self.module) } else { Err(self.errors) }
     }
 
     fn run_jobs(&mut self) {
@@ -192,9 +197,9 @@ impl<'p> Context<'p> {
         } else {
             routine.owner = self.as_owner(id, symbol);
             let is_users = instance.item().is_some_and(|def| !def.package.is_builtin());
-            if self.is_piecemeal && is_users && routine.kind == RoutineKind::Plain {
+            if self.eager == Eager::Builtins && is_users && routine.kind == RoutineKind::Plain {
                 routine.kind = RoutineKind::Replaceable;
-            } else {
+            } else if self.eager != Eager::None {
                 self.jobs.push_back(Job::Instance(id));
             }
         }
@@ -219,10 +224,24 @@ impl<'p> Context<'p> {
     }
 
     /// Simplifying a body at once, while it is in the processor's cache, also lets the next one reuse its memory.
-    fn define(&mut self, symbol: Symbol, body: Body) {
+    fn define(&mut self, symbol: Symbol, Emitted { body, notes }: Emitted) {
+        self.notes_of(symbol).into_iter().for_each(|own| own.include(&notes));
         let function = &mut self.module.routines[&symbol].function;
         function.body = Some(body);
         cleanup::function(function);
+    }
+
+    fn notes_of(&mut self, symbol: Symbol) -> Option<&mut Notes> {
+        self.request.optimizes_whole_program().then(|| self.notes.entry(symbol).or_default())
+    }
+
+    /// For what holds wherever `symbol` is named.
+    fn note(&mut self, symbol: Symbol, note: Note) {
+        match (self.notes_of(symbol), note) {
+            (Some(notes), _) => _ = notes.list.insert(note),
+            (None, Note::Needs(support)) => self.module.add(support),
+            (None, _) => {}
+        }
     }
 
     fn describe(&mut self, symbol: Symbol, instance: &Instance) -> Routine {
@@ -248,7 +267,9 @@ impl<'p> Context<'p> {
         } else if hints.inline {
             routine.function.inlining = Inlining::Always;
         }
-        self.module.bookkeepers.extend(def.lang.is_some_and(LangItem::is_bookkeeper).then_some(symbol));
+        if def.lang.is_some_and(LangItem::is_bookkeeper) {
+            self.note(symbol, Note::Needs(Support::Bookkeeper(symbol)));
+        }
         if def.lang.is_some_and(LangItem::is_allocator) {
             routine.kind = RoutineKind::Allocator;
             routine.facts = Facts::OF_ALLOCATOR;
@@ -273,8 +294,9 @@ impl<'p> Context<'p> {
         routine
     }
 
-    fn instance_body(&mut self, id: InstanceId, takes_location: bool) -> Body {
+    fn instance_body(&mut self, id: InstanceId, takes_location: bool) -> Emitted {
         let instance = self.program.instance(id);
+        self.implementations = Rc::default();
         let mut emit = Emitter::new(self);
         emit.handed_params(&instance);
         let params: Vec<_> = instance.params.iter().map(|&ty| emit.param(ty)).collect();
@@ -297,23 +319,24 @@ impl<'p> Context<'p> {
     }
 
     /// The value of an instance with no parameters, if it needs no code.
-    fn constant(&mut self, id: InstanceId) -> Option<Rc<[Constant]>> {
+    fn constant(&mut self, id: InstanceId) -> Option<Rc<Folded>> {
         if let Some(known) = self.constants.get(&id) {
             return known.clone();
         }
         let around = self.implementations.clone();
-        let mut body = deep(|| self.instance_body(id, false));
+        let Emitted { mut body, notes } = deep(|| self.instance_body(id, false));
         self.implementations = around;
         body.variables.clear();
         cleanup::run(&mut body, 0);
-        let value = match &body.blocks[..] {
+        let parts = match &body.blocks[..] {
             [Block { statements, terminator: Terminator::Return(parts), .. }] if statements.is_empty() => {
                 parts.iter().map(|part| part.as_constant()).collect()
             }
             _ => None,
         };
-        self.constants.insert(id, value.clone());
-        value
+        let folded = parts.map(|parts| Rc::new(Folded { parts, notes }));
+        self.constants.insert(id, folded.clone());
+        folded
     }
 
     fn report(&mut self, error: Diagnostic, span: Option<Span>, label: &str) {

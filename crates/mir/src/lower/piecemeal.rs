@@ -1,15 +1,16 @@
 //! Lowering only the instances that are asked for. Each gets the body that it would get among any others.
 
+use dino_arena::Name;
 use dino_diagnostics::{Diagnostic, FileId};
 use dino_hir::{InstanceId, Program};
 use indexmap::IndexSet;
 
 use super::entry::Held;
 use super::globals::Global;
-use super::{Context, Job, Output};
-use crate::ir::Symbol;
+use super::{Context, Eager, Job, Notes};
+use crate::ir::{Linkage, Symbol};
 use crate::layout::Plan;
-use crate::module::Module;
+use crate::module::{Module, Routine};
 use crate::{Request, Roots};
 
 pub struct Lowering<'p> {
@@ -26,11 +27,11 @@ impl<'p> Lowering<'p> {
             let main = program.signature(entry.main).item().filter(|main| names.header(*main).is_script())?;
             Some((entry.main, names.def(main).span.file))
         });
-        let cx = Context { is_piecemeal: true, ..Context::new(program, request, plan) };
-        Self { cx, script, script_variables: Vec::new() }
+        let eager = if request.optimizes_whole_program() { Eager::None } else { Eager::Builtins };
+        Self { cx: Context::new(program, request, plan, eager), script, script_variables: Vec::new() }
     }
 
-    /// With its closures, and all that it needs of `prim` and `std`, since how those are called follows from their code.
+    /// With its closures and adapters, and the instances that are [`Eager`].
     pub fn instance(&mut self, id: InstanceId) -> Symbol {
         let file = self.cx.program.signature(id).item().map(|item| self.cx.program.names().def(item).span.file);
         // Its functions rely on what it has found of its variables.
@@ -57,16 +58,33 @@ impl<'p> Lowering<'p> {
         std::mem::take(&mut self.cx.module.roots)
     }
 
-    pub fn instance_of(&self, owner: Symbol) -> InstanceId {
-        self.cx.owners[&owner]
+    pub fn instance_of(&self, owner: Symbol) -> Option<InstanceId> {
+        self.cx.owners.get(&owner).copied()
+    }
+
+    /// Whether it has all that there will be of a routine, a static or a table.
+    pub fn defines(&self, symbol: Symbol) -> bool {
+        match self.cx.module.routines.get(&symbol) {
+            Some(Routine { function, .. }) => function.body.is_some() || function.linkage == Linkage::Imported,
+            None => self.cx.module.statics.get(symbol).is_some() || self.cx.notes.contains_key(&symbol),
+        }
+    }
+
+    pub fn notes(&self, symbol: Symbol) -> Option<&Notes> {
+        self.cx.notes.get(&symbol)
+    }
+
+    /// The symbols of the types whose layouts have been looked up in the plan.
+    pub fn planned(&self) -> impl Iterator<Item = Name> {
+        self.cx.layouts.planned.values().copied()
     }
 
     pub fn module(&self) -> &Module {
         &self.cx.module
     }
 
-    pub fn finish(self) -> Result<Output, Vec<Diagnostic>> {
-        self.cx.into_output()
+    pub fn finish(self) -> Result<Module, Vec<Diagnostic>> {
+        self.cx.into_module()
     }
 
     fn script(&mut self) {

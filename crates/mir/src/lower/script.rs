@@ -16,6 +16,8 @@ pub struct ScriptVariables {
     symbols: IndexMap<(Span, Ty), Symbol>,
     /// The values of those that never change and need no code. The script is lowered before its functions.
     pub constants: FxHashMap<Span, Operands>,
+    /// Once the statements have been lowered. What follows comes in an order that differs from build to build.
+    is_counted: bool,
 }
 
 impl Context<'_> {
@@ -31,13 +33,17 @@ impl Context<'_> {
     }
 
     pub(super) fn script_variables(&mut self) -> Vec<Global> {
+        self.script.is_counted = true;
         let all = Vec::from_iter(self.script.symbols.keys().copied());
         all.into_iter().map(|(variable, ty)| self.script_variable(variable, ty)).collect()
     }
 
     fn define_variable(&mut self, variable: Span, ty: Ty) -> Symbol {
         // A count stays the same when lines are added.
-        let number = if self.request.partition { self.script.symbols.len() } else { variable.start as usize };
+        let number = match self.request.partition && !self.script.is_counted {
+            true => self.script.symbols.len().to_string(),
+            false => format!("at{}", variable.start),
+        };
         let symbol = Symbol::new(&format!("script.{number}.{}", self.program.type_symbol(ty)));
         let element = self.layouts.element(ty);
         let zeros = statics::image(&[], &[], element.shape.size.max(1), self.request.target);

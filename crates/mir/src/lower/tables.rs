@@ -1,4 +1,4 @@
-//! The tables of interfaces: what is in each slot, and which calls through one can be direct.
+//! The tables of interfaces: what is in each slot.
 //!
 //! The code in a slot takes a table, the value's data and the method's arguments. That table is the slot's *context*.
 //! With it, an interface that is made of another can copy the slots that it shares, so a call is as cheap as before.
@@ -6,27 +6,24 @@
 use std::rc::Rc;
 
 use dino_hir::{Definition, Implementation, InstanceId, InstanceKind, Supplier, TableEntry, Ty};
-use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::emit::Emitter;
-use super::{Context, Job};
+use super::{Context, Job, Note};
 use crate::ir::*;
 use crate::layout::Object;
 use crate::module::{Routine, RoutineKind};
 
 /// An interface, and a position in its tables.
-type Slot = (Ty, u32);
+pub type Slot<T = Ty> = (T, u32);
 
 #[derive(Default)]
 pub struct Tables {
     known: FxHashMap<InstanceId, Rc<Table>>,
     /// By the number of slots.
     layouts: FxHashMap<u32, Rc<Object>>,
-    /// All that any conversion puts in each slot.
-    fillings: FxHashMap<Slot, Vec<Filling>>,
-    /// The functions that stand for calls through a slot, until all the conversions have been seen.
-    dispatchers: IndexMap<InstanceId, (u32, Symbol)>,
+    dispatchers: FxHashMap<InstanceId, Symbol>,
 }
 
 pub struct Table {
@@ -34,14 +31,14 @@ pub struct Table {
     pub slots: Vec<Filling>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Filling {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Filling<T = Ty> {
     /// It takes the table that it is in.
     Default(Symbol),
     /// If the value is itself an interface, it takes the table of that.
     Adapter(Symbol),
     /// What the value, an interface, has in this slot.
-    Copy(Slot),
+    Copy(Slot<T>),
 }
 
 impl Context<'_> {
@@ -58,7 +55,7 @@ impl Context<'_> {
             return table.clone();
         }
         let (instance, name) = (self.program.instance(id), self.program.symbol(id));
-        let mut slots = Vec::new();
+        let (symbol, mut slots) = (Symbol::new(&name), Vec::new());
         for (slot, entry) in implementation(&instance.kind).entries.iter().enumerate() {
             let filling = match self.shared_slot(instance.params[0], entry) {
                 Some(source) => Filling::Copy(source),
@@ -71,10 +68,12 @@ impl Context<'_> {
                     }
                 }
             };
-            self.tables.fillings.entry((instance.result, slot as u32)).or_default().push(filling);
+            self.note(symbol, Note::Fills((instance.result, slot as u32), filling));
             slots.push(filling);
         }
-        let table = Rc::new(Table { symbol: Symbol::new(&name), slots });
+        // Even one with no slots is a part of the program.
+        self.notes_of(symbol);
+        let table = Rc::new(Table { symbol, slots });
         self.tables.known.insert(id, table.clone());
         table
     }
@@ -90,39 +89,27 @@ impl Context<'_> {
         self.define(symbol, body);
     }
 
-    /// A function that does the call of `method`, if it can be known what may be in its slot.
+    /// A function that does the call of `method`, in a program of which it will be known what may be in each slot.
     pub fn dispatcher(&mut self, method: InstanceId, slot: u32) -> Option<Symbol> {
         if !self.request.optimizes_whole_program() {
             return None;
         }
-        if let Some((_, symbol)) = self.tables.dispatchers.get(&method) {
+        if let Some(symbol) = self.tables.dispatchers.get(&method) {
             return Some(*symbol);
         }
         let (symbol, instance) = (Symbol::new(&self.program.symbol(method)), self.program.instance(method));
         let mut routine = self.routine(symbol, &instance.params, instance.result);
         routine.function.inlining = Inlining::Always;
         self.module.routines.insert(symbol, routine);
-        self.tables.dispatchers.insert(method, (slot, symbol));
+        self.tables.dispatchers.insert(method, symbol);
+        let mut emit = Emitter::new(self);
+        emit.note(Note::Dispatches((instance.params[0], slot)));
+        let args = instance.params.iter().map(|&ty| emit.param(ty)).collect();
+        let results = emit.call_slot(slot, args, instance.result);
+        emit.finish_with(instance.result, results);
+        let body = emit.finish();
+        self.define(symbol, body);
         Some(symbol)
-    }
-
-    /// Once every conversion of the program has been lowered.
-    pub fn define_dispatchers(&mut self) {
-        for (method, (slot, symbol)) in std::mem::take(&mut self.tables.dispatchers) {
-            let instance = self.program.instance(method);
-            let codes = self.tables.codes_in((instance.params[0], slot));
-            let mut emit = Emitter::new(self);
-            let args = instance.params.iter().map(|&ty| emit.param(ty)).collect();
-            // With no implementation there is no value to call it on.
-            if codes.is_empty() {
-                emit.code.unreachable::<()>();
-            } else {
-                let results = emit.call_slot(slot, args, instance.result, Some(codes[0]).filter(|_| codes.len() == 1));
-                emit.finish_with(instance.result, results);
-            }
-            let body = emit.finish();
-            self.define(symbol, body);
-        }
     }
 
     /// The slot of `from` that serves as it is, if that is an interface with a method of the same signature.
@@ -144,24 +131,6 @@ impl Context<'_> {
             self.jobs.push_back(Job::TableEntry(id, slot, symbol));
         }
         symbol
-    }
-}
-
-impl Tables {
-    /// The distinct functions that can be in a slot, but at most two.
-    fn codes_in(&self, slot: Slot) -> Vec<Symbol> {
-        let (mut pending, mut seen, mut codes) = (vec![slot], FxHashSet::from_iter([slot]), Vec::new());
-        while let Some(slot) = pending.pop() {
-            for filling in self.fillings.get(&slot).into_iter().flatten() {
-                match *filling {
-                    Filling::Copy(source) => pending.extend(seen.insert(source).then_some(source)),
-                    Filling::Default(code) | Filling::Adapter(code) => {
-                        codes.extend((codes.len() < 2 && !codes.contains(&code)).then_some(code));
-                    }
-                }
-            }
-        }
-        codes
     }
 }
 

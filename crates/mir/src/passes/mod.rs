@@ -10,7 +10,6 @@ mod locations;
 mod optimize;
 mod owners;
 pub mod partition;
-pub mod repetition;
 mod roots;
 mod tasks;
 pub mod units;
@@ -81,7 +80,7 @@ fn verifier(request: &Request) -> impl Fn(&Module, Stage, &str) {
 }
 
 /// Gives a property to each of `seeds` and, through `dependents`, to all that have it because another does.
-fn spread(seeds: impl IntoIterator<Item = usize>, dependents: &[impl AsRef<[usize]>]) -> Vec<bool> {
+pub fn spread(seeds: impl IntoIterator<Item = usize>, dependents: &[impl AsRef<[usize]>]) -> Vec<bool> {
     let mut has = vec![false; dependents.len()];
     let mut pending: Vec<usize> = seeds.into_iter().collect();
     while let Some(index) = pending.pop() {

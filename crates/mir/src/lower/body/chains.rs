@@ -61,6 +61,7 @@ impl Lowerer<'_, '_> {
         let watched = Vec::from_iter(lists.iter().map(|list| list.ty));
         let mut search = Search::new(self.emit.cx.program, &mut self.emit.cx.layouts, &watched);
         let stay = work.is_some_and(|work| work.iter().all(|&node| search.is_harmless(self.typed, node)));
+        search.files.into_iter().for_each(|file| self.emit.note_file(file));
         self.at(expr);
         let ty = self.emit.type_args(self.ty(expr))[0];
         Pairs::of(&mut self.emit, ty, &lists, stay).map(Source::Pairs)

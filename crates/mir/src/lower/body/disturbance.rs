@@ -1,5 +1,6 @@
 //! Tells whether a short piece of code is sure to leave the elements of some lists as they are.
 
+use dino_diagnostics::FileId;
 use dino_hir::{InstanceId, InstanceKind, Program, Role, Ty, TyKind, TypedBody};
 use dino_nir::{ExprId, ExprKind, HeaderKind, Intrinsic, LangItem, Node, Special};
 use rustc_hash::FxHashSet;
@@ -18,11 +19,13 @@ pub struct Search<'a, 'p> {
     watched: &'a [Ty],
     entered: FxHashSet<InstanceId>,
     nodes: usize,
+    /// Those of the callees whose bodies it has read.
+    pub files: Vec<FileId>,
 }
 
 impl<'a, 'p> Search<'a, 'p> {
     pub fn new(program: &'p dyn Program, layouts: &'a mut Layouts<'p>, watched: &'a [Ty]) -> Self {
-        Self { program, layouts, watched, entered: FxHashSet::default(), nodes: 0 }
+        Self { program, layouts, watched, entered: FxHashSet::default(), nodes: 0, files: Vec::new() }
     }
 
     /// That includes the closures and the named functions in it.
@@ -78,7 +81,10 @@ impl<'a, 'p> Search<'a, 'p> {
         match &instance.kind {
             _ if self.program.kind(instance.result) == TyKind::Never => true,
             InstanceKind::Constructor(_) => true,
-            InstanceKind::Body(_, typed) => self.is_harmless(typed, Node::Expr(typed.body.value)),
+            InstanceKind::Body(def, typed) => {
+                self.files.push(self.program.names().def(*def).span.file);
+                self.is_harmless(typed, Node::Expr(typed.body.value))
+            }
             InstanceKind::Extern(def) => {
                 let HeaderKind::Function(function) = &self.program.names().header(*def).kind else { return false };
                 let intrinsic = function.link.as_ref().and_then(|link| link.intrinsic);

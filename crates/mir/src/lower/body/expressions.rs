@@ -206,11 +206,8 @@ impl Lowerer<'_, '_> {
     /// A constant, a variant with no fields, or a function as a value.
     fn path(&mut self, expr: ExprId) -> Option<Value> {
         match (self.call_of(expr, Role::Main), self.kind(expr)) {
-            (Some(call), _) if self.is_constant(call.callee) => match self.emit.cx.constant(call.callee) {
-                Some(parts) => {
-                    let ty = self.emit.cx.program.signature(call.callee).result;
-                    Some(Value { ty, parts: parts.iter().map(|&part| Operand::Constant(part)).collect() })
-                }
+            (Some(call), _) if self.is_constant(call.callee) => match self.emit.constant(call.callee) {
+                Some(parts) => Some(Value { ty: self.emit.cx.program.signature(call.callee).result, parts }),
                 None => self.call(expr, Role::Main, Vec::new()),
             },
             (Some(call), _) => Some(self.instance_value(expr, call.callee, None)),

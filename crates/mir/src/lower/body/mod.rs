@@ -34,6 +34,7 @@ use self::entries::FoundEntries;
 use self::mutation::Mutation;
 use self::variables::Storage;
 use super::emit::{Emitter, Locals, Value};
+use super::notes::Emitted;
 use crate::ir::*;
 
 pub fn lower_function(
@@ -43,7 +44,7 @@ pub fn lower_function(
     typed: &TypedBody,
     params: Vec<Value>,
     result: Ty,
-) -> Body {
+) -> Emitted {
     let program = emit.cx.program;
     let owner = Rc::new(Owner {
         id,

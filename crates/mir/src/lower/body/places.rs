@@ -9,7 +9,7 @@ use dino_nir::{DefId, ExprId, ExprKind, LangItem, LocalId as VariableId};
 
 use super::Lowerer;
 use crate::ir::*;
-use crate::layout::{Form, Slot};
+use crate::layout::{Form, Slot, Use};
 use crate::lower::emit::{Emitter, Index, Locals, Value};
 
 /// Where the leaves of a value are now. It does not outlast a call.
@@ -79,9 +79,10 @@ impl Lowerer<'_, '_> {
             (place, is_read) = match &place.kind {
                 PlaceKind::Field(whole, name) => {
                     for &ty in self.emit.members(whole.ty).iter() {
-                        let (field, usage) = (self.emit.layout(ty).field_index(*name), &mut self.emit.cx.layouts.usage);
-                        usage.changed.insert(ty);
-                        usage.read.extend(field.filter(|_| is_read).map(|field| (ty, field)));
+                        self.emit.note_use(ty, Use::Changed);
+                        if let (Some(field), true) = (self.emit.layout(ty).field_index(*name), is_read) {
+                            self.emit.note_use(ty, Use::Read(field));
+                        }
                     }
                     (&**whole, true)
                 }
@@ -258,7 +259,7 @@ impl Lowerer<'_, '_> {
             }
             PlaceKind::Field(whole, name) => {
                 let layout = self.emit.layout(whole.ty);
-                let index = layout.field_index(*name).filter(|&it| self.emit.cx.layouts.plan.keeps(whole.ty, it))?;
+                let index = layout.field_index(*name).filter(|&it| self.emit.cx.layouts.keeps(whole.ty, it))?;
                 match (&layout.form, &whole.kind) {
                     (Form::Inline(ranges), _) => Some(deep(|| self.locate(whole))?.part(ranges[index].clone())),
                     (Form::Reference, PlaceKind::Temporary(object)) => {

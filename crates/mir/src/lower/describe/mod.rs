@@ -127,8 +127,8 @@ impl Context<'_> {
                 return (name, self.slice((layout.fields[0].1, offsets[0]), offsets[1]));
             }
             (Form::Inline(ranges), _) => {
-                let plan = self.layouts.plan;
-                let fields = (0..).zip(layout.fields.iter().zip(ranges)).filter(|it| plan.keeps(ty, it.0));
+                let fields = (0..).zip(layout.fields.iter().zip(ranges));
+                let fields = Vec::from_iter(fields.filter(|it| self.layouts.keeps(ty, it.0))).into_iter();
                 let fields = fields.map(|(_, (&field, range))| self.member(field, &offsets[range.clone()], *reading));
                 TypeForm::Fields(fields.collect())
             }
@@ -185,7 +185,7 @@ impl Context<'_> {
                 TypeForm::Fields(columns.into_iter().chain(counts).collect())
             }
             _ => {
-                let kept = (0..layout.fields.len()).filter(|&index| self.layouts.plan.keeps(ty, index));
+                let kept = (0..layout.fields.len()).filter(|&index| self.layouts.keeps(ty, index));
                 let (fields, slots): (Vec<_>, Vec<_>) =
                     kept.map(|it| (layout.fields[it], object.fields[it].clone())).unzip();
                 TypeForm::Fields(self.members(&fields, &slots))

@@ -5,8 +5,8 @@ use dino_nir::{DefId, HeaderKind, LangItem, Link};
 
 use super::{Emitter, Value};
 use crate::ir::*;
-use crate::lower::Context;
-use crate::module::Routine;
+use crate::lower::{Context, Note};
+use crate::module::{Routine, Support};
 
 impl Emitter<'_, '_> {
     /// Converts the arguments to the types of the parameters.
@@ -104,10 +104,13 @@ impl Emitter<'_, '_> {
 
 impl Context<'_> {
     /// Declares the function through which the C function of `link` is called.
-    pub(super) fn import(&mut self, symbol: Symbol, signature: Signature, link: &Link) {
+    pub(super) fn import(&mut self, symbol: Symbol, mut signature: Signature, link: &Link) {
+        // Callers differ in which kind of pointer they pass, and it must not matter which came first.
+        let pointers = signature.params.iter_mut().chain(&mut signature.results).filter(|it| it.is_pointer());
+        pointers.for_each(|scalar| *scalar = Scalar::Ptr);
         let mut routine = Routine::new(symbol, signature, self.request.linking);
         routine.function.linkage = Linkage::Imported;
         self.module.routines.entry(symbol).or_insert(routine);
-        self.module.libraries.extend(link.library.map(|library| (symbol, library)));
+        link.library.into_iter().for_each(|library| self.note(symbol, Note::Needs(Support::Library(symbol, library))));
     }
 }

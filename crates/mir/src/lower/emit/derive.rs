@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Emitter, Value};
 use crate::ir::*;
 use crate::layout::Form;
+use crate::layout::Use;
 
 /// The same method for the type of each part.
 type Methods = FxHashMap<Ty, InstanceId>;
@@ -182,7 +183,7 @@ impl Emitter<'_, '_> {
         let guarded = self.layout(value.ty).is_shared && self.cx.layouts.can_be_cyclic(value.ty);
         let unit = self.cx.types.unit;
         let entered = if guarded {
-            self.cx.layouts.usage.compared.insert(value.ty);
+            self.note_use(value.ty, Use::Compared);
             let address = self.address_of(value);
             self.call_lang(LangItem::BuilderEnter, &[], &[&out.parts, &[address]])?.scalar()
         } else {

@@ -10,7 +10,7 @@ use super::{Emitter, Value};
 use crate::builder::Builder;
 use crate::foreign::{CFunction, CSignature, CType};
 use crate::ir::*;
-use crate::lower::Context;
+use crate::lower::{Context, Note};
 use crate::module::{Facts, Routine, RoutineKind};
 
 impl Emitter<'_, '_> {
@@ -34,7 +34,7 @@ impl Emitter<'_, '_> {
                 operands.extend(&arg.parts);
             }
         }
-        self.cx.layouts.usage.calls_c = true;
+        self.note(Note::CallsC);
         if !header.hints.no_alloc {
             // The arguments are read after this, so they are among the references that it saves.
             let before = self.cx.before_c_call();

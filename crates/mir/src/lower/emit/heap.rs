@@ -5,16 +5,15 @@ use dino_nir::LangItem;
 
 use super::{Emitter, Panic, Value};
 use crate::ir::*;
-use crate::layout::{Object, Slot};
-use crate::module::OwnerTests;
+use crate::layout::{Object, Slot, Use};
+use crate::lower::Note;
+use crate::module::{OwnerTests, Support};
 
 impl Emitter<'_, '_> {
     /// `parts` are the leaves of all the fields, in order.
     pub fn new_object(&mut self, object: &Object, parts: &[Operand], tag: Option<Field>) -> Operand {
-        if self.cx.module.allocate.is_none() {
-            let allocate = if self.cx.request.is_parallel() { LangItem::AllocateInRun } else { LangItem::Allocate };
-            self.cx.module.allocate = Some(self.cx.declare_lang(allocate));
-        }
+        let allocate = if self.cx.request.is_parallel() { LangItem::AllocateInRun } else { LangItem::Allocate };
+        self.need(allocate, Support::Allocate);
         let shape = self.cx.module.statics.shape(&object.shape, self.cx.request.target);
         let field = |(slot, &value): (&Slot, &Operand)| Field { offset: slot.offset, alias: slot.alias, value };
         let fields = tag.into_iter().chain(object.fields.iter().flatten().zip(parts).map(field)).collect();
@@ -37,11 +36,8 @@ impl Emitter<'_, '_> {
         if !self.cx.request.is_parallel() {
             return;
         }
-        if self.cx.module.owner_tests.is_none() {
-            self.cx.layouts.usage.checks_owners = true;
-            let [of_object, of_global] = [LangItem::IsShared, LangItem::IsSharing].map(|it| self.cx.declare_lang(it));
-            self.cx.module.owner_tests = Some(OwnerTests { of_object, of_global });
-        }
+        let [of_object, of_global] = [LangItem::IsShared, LangItem::IsSharing].map(|it| self.cx.declare_lang(it));
+        self.note(Note::Needs(Support::OwnerTests(OwnerTests { of_object, of_global })));
         let is_shared = self.code.compute(Scalar::Bool, Rvalue::IsShared(target));
         self.panic_if(is_shared, Panic::SharedWrite);
     }
@@ -58,9 +54,7 @@ impl Emitter<'_, '_> {
     pub fn store_with_barrier(&mut self, base: Operand, slots: &[Slot], parts: &[Operand]) {
         self.store(base, slots, parts);
         for (slot, &value) in slots.iter().zip(parts).filter(|(slot, _)| slot.is_reference()) {
-            if self.cx.module.write_barrier.is_none() {
-                self.cx.module.write_barrier = Some(self.cx.declare_lang(LangItem::WriteBarrier));
-            }
+            self.need(LangItem::WriteBarrier, Support::WriteBarrier);
             self.code.push(Inst::Heap(HeapOp::Barrier {
                 base,
                 offset: slot.offset,
@@ -74,7 +68,7 @@ impl Emitter<'_, '_> {
         if count.as_bits() == Some(0) {
             return self.empty_buffer();
         }
-        self.cx.layouts.usage.in_buffers.insert(element);
+        self.note_use(element, Use::InBuffer);
         if let Some(mut object) = count.as_bits().and_then(|count| self.short_buffer(element, count)) {
             object.fields.iter_mut().for_each(|slots| slots.retain(Slot::is_reference));
             return self.new_object(&object, &vec![Operand::NULL; object.shape.references.len()], None);
@@ -85,14 +79,13 @@ impl Emitter<'_, '_> {
         } else {
             (LangItem::AllocateBuffer, Operand::address(self.cx.module.statics.shape(shape, self.cx.request.target)))
         };
-        let allocator = self.cx.declare_lang(allocator);
-        self.cx.module.buffer_allocators.insert(allocator);
+        let allocator = self.need(allocator, Support::BufferAllocator);
         self.code.call(Callee::Direct(allocator), vec![first, count], &[Scalar::Ref])[0]
     }
 
     /// Generated code allocates such a buffer itself, which is quicker than a call but more code.
     pub fn short_buffer(&mut self, element: Ty, count: u64) -> Option<Object> {
-        self.cx.layouts.usage.in_buffers.insert(element);
+        self.note_use(element, Use::InBuffer);
         self.cx.request.optimize.then(|| self.cx.layouts.short_buffer(element, count)).flatten()
     }
 
@@ -114,5 +107,12 @@ impl Emitter<'_, '_> {
     pub fn buffer_set(&mut self, buffer: Operand, index: Operand, value: &Value) {
         let (address, element) = (self.element_address(value.ty, buffer, index), self.cx.layouts.element(value.ty));
         self.store_with_barrier(address, &element.slots, &value.parts);
+    }
+
+    /// Declares a function of the runtime, and what it is for.
+    fn need(&mut self, item: LangItem, role: fn(Symbol) -> Support) -> Symbol {
+        let symbol = self.cx.declare_lang(item);
+        self.note(Note::Needs(role(symbol)));
+        symbol
     }
 }

@@ -7,6 +7,8 @@ use smallvec::smallvec;
 
 use super::{Emitter, Environment, Value};
 use crate::ir::*;
+use crate::layout::Use;
+use crate::lower::Note;
 use crate::lower::tables::{Filling, Table};
 use crate::statics;
 
@@ -82,18 +84,17 @@ impl Emitter<'_, '_> {
     pub fn call_virtual(&mut self, method: InstanceId, slot: u32, args: Vec<Value>) -> Operands {
         let result = self.cx.program.instance(method).result;
         let Some(dispatcher) = self.cx.dispatcher(method, slot) else {
-            return self.call_slot(slot, args, result, None);
+            return self.call_slot(slot, args, result);
         };
         let results = self.cx.layouts.scalars(result);
         self.code.call(Callee::Direct(dispatcher), args.into_iter().flat_map(|arg| arg.parts).collect(), &results)
     }
 
-    /// `only` is the code that the slot has in every table.
-    pub fn call_slot(&mut self, slot: u32, args: Vec<Value>, result: Ty, only: Option<Symbol>) -> Operands {
+    pub fn call_slot(&mut self, slot: u32, args: Vec<Value>, result: Ty) -> Operands {
         let entry = self.entry_in(&args[0], slot);
         let args = std::iter::once(entry[1]).chain(args.into_iter().flat_map(|arg| arg.parts).skip(1)).collect();
         let results = self.cx.layouts.scalars(result);
-        self.code.call(only.map_or(Callee::Indirect(entry[0]), Callee::Direct), args, &results)
+        self.code.call(Callee::Indirect(entry[0]), args, &results)
     }
 
     /// Returns what a call has given.
@@ -144,10 +145,11 @@ impl Emitter<'_, '_> {
 
     fn implement(&mut self, implementation: InstanceId, value: Value) -> Value {
         let (ty, table) = (self.cx.program.instance(implementation).result, self.cx.table(implementation));
+        self.note(Note::Implements(table.symbol));
         if self.is_interface(value.ty) {
             return Value { ty, parts: smallvec![self.table_from(&value, ty, &table), value.parts[1]] };
         }
-        self.cx.layouts.usage.in_interfaces.insert(value.ty);
+        self.note_use(value.ty, Use::InInterface);
         let data = match self.holder_of(value.ty) {
             Environment::Empty => Operand::NULL,
             Environment::Direct => value.scalar(),

@@ -9,6 +9,7 @@ use super::{Emitter, Value};
 use crate::Linking;
 use crate::ir::*;
 use crate::layout::Slot;
+use crate::layout::Use;
 use crate::module::{ROOTS_END, ROOTS_START};
 
 impl Emitter<'_, '_> {
@@ -37,7 +38,7 @@ impl Emitter<'_, '_> {
         use Special::*;
         let arg = |index: usize| args[index].scalar();
         let element = || instance.type_args[0];
-        self.note_use(special, instance);
+        self.note_seen(special, instance);
         let result = match special {
             TypeName => return Some(self.str(&self.cx.program.type_name(args[0].ty)).parts),
             Same if self.is_interface(args[0].ty) => self.hold_the_same(&args[0], &args[1]),
@@ -145,16 +146,14 @@ impl Emitter<'_, '_> {
     }
 
     /// Notes the types whose layouts an intrinsic lets the program see.
-    fn note_use(&mut self, special: Special, instance: &Instance) {
+    fn note_seen(&mut self, special: Special, instance: &Instance) {
         use Special::*;
-        let usage = &mut self.cx.layouts.usage;
-        match special {
-            Same => usage.compared.extend(&instance.type_args),
-            Identity | Reinterpret | AddressLoad | AddressStore | FfiLoad | FfiStore | FfiSizeOf => {
-                usage.exposed.extend(&instance.type_args)
-            }
-            _ => {}
-        }
+        let what = match special {
+            Same => Use::Compared,
+            Identity | Reinterpret | AddressLoad | AddressStore | FfiLoad | FfiStore | FfiSizeOf => Use::Exposed,
+            _ => return,
+        };
+        instance.type_args.iter().for_each(|&ty| self.note_use(ty, what));
     }
 
     /// Null unless the value is one reference.

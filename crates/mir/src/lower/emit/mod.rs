@@ -21,17 +21,18 @@ mod sums;
 
 use std::rc::Rc;
 
-use dino_diagnostics::Span;
-use dino_hir::{Ty, TyKind};
+use dino_diagnostics::{FileId, Span};
+use dino_hir::{InstanceId, Ty, TyKind};
 use dino_nir::LangItem;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 pub use self::functions::Environment;
 use super::Context;
+use super::notes::{Emitted, Note, Notes};
 use crate::builder::Builder;
 use crate::ir::*;
-use crate::layout::Layout;
+use crate::layout::{Layout, Use};
 
 /// The variants of `Result`.
 pub const OK: usize = 0;
@@ -88,11 +89,19 @@ pub struct Emitter<'a, 'p> {
     location: Option<Operand>,
     /// What a call hands over for each variable that named functions capture: its value, or its cell.
     pub handed: FxHashMap<Span, Operands>,
+    notes: Notes,
 }
 
 impl<'a, 'p> Emitter<'a, 'p> {
     pub(super) fn new(cx: &'a mut Context<'p>) -> Self {
-        Self { cx, code: Builder::new(), span: None, location: None, handed: FxHashMap::default() }
+        Self {
+            cx,
+            code: Builder::new(),
+            span: None,
+            location: None,
+            handed: FxHashMap::default(),
+            notes: Notes::default(),
+        }
     }
 
     /// Parameters must be the first locals that are made.
@@ -104,9 +113,35 @@ impl<'a, 'p> Emitter<'a, 'p> {
         self.location = Some(self.code.local(Scalar::Ptr).into());
     }
 
-    pub fn finish(self) -> Body {
+    pub fn finish(self) -> Emitted {
         self.cx.report_oversized(self.span);
-        self.code.body
+        Emitted { body: self.code.body, notes: self.notes }
+    }
+
+    pub fn note(&mut self, note: Note) {
+        match note {
+            _ if self.cx.request.optimizes_whole_program() => _ = self.notes.list.insert(note),
+            Note::Needs(support) => self.cx.module.add(support),
+            _ => {}
+        }
+    }
+
+    pub fn note_use(&mut self, ty: Ty, what: Use) {
+        self.note(Note::Uses(ty, what));
+    }
+
+    /// Says that any edit of the file may change the code.
+    pub fn note_file(&mut self, file: FileId) {
+        if self.cx.request.optimizes_whole_program() {
+            self.notes.files.insert(file);
+        }
+    }
+
+    /// The parts of an instance with no parameters, if it needs no code.
+    pub fn constant(&mut self, id: InstanceId) -> Option<Operands> {
+        let folded = self.cx.constant(id)?;
+        self.notes.include(&folded.notes);
+        Some(folded.parts.iter().map(|&part| Operand::Constant(part)).collect())
     }
 
     /// Says where in the source the operations that follow stand.
@@ -124,6 +159,7 @@ impl<'a, 'p> Emitter<'a, 'p> {
         match (self.location, self.span) {
             (Some(location), _) => location,
             (None, Some(span)) => {
+                self.note_file(span.file);
                 let (file, start) = self.cx.program.names().location(span);
                 self.cx.module.statics.location(file.as_str(), start.line, start.column)
             }

@@ -6,7 +6,7 @@ use dino_nir::LangField;
 
 use super::{Emitter, Value};
 use crate::ir::*;
-use crate::layout::Form;
+use crate::layout::{Form, Use};
 
 impl Emitter<'_, '_> {
     /// From a value for each field, in the layout's order.
@@ -15,12 +15,12 @@ impl Emitter<'_, '_> {
         let mut parts = Vec::new();
         for (index, (value, field)) in values.into_iter().zip(&layout.fields).enumerate() {
             let value = self.convert(value, field.1)?;
-            parts.extend(value.parts.into_iter().filter(|_| self.cx.layouts.plan.keeps(ty, index)));
+            parts.extend(value.parts.into_iter().filter(|_| self.cx.layouts.keeps(ty, index)));
         }
         let object = (!matches!(layout.form, Form::Inline(_))).then(|| self.cx.layouts.object(ty, 0));
         if layout.is_shared {
             let class = object.as_ref().and_then(|it| it.fields.iter().flatten().next()).map(|slot| slot.alias);
-            self.cx.layouts.usage.made.insert(ty, class);
+            self.note_use(ty, Use::Made(class));
         }
         Some(match object {
             Some(object) => Value::of_scalar(ty, self.new_object(&object, &parts, None)),
@@ -52,7 +52,7 @@ impl Emitter<'_, '_> {
 
     pub fn field(&mut self, whole: &Value, index: usize) -> Value {
         if self.layout(whole.ty).is_shared {
-            self.cx.layouts.usage.read.insert((whole.ty, index));
+            self.note_use(whole.ty, Use::Read(index));
         }
         self.field_to_copy(whole, index)
     }
@@ -60,7 +60,7 @@ impl Emitter<'_, '_> {
     /// For the same field of another value of its type. It is zeros if nothing else reads it.
     fn field_to_copy(&mut self, whole: &Value, index: usize) -> Value {
         let layout = self.layout(whole.ty);
-        let parts = if !self.cx.layouts.plan.keeps(whole.ty, index) {
+        let parts = if !self.cx.layouts.keeps(whole.ty, index) {
             self.zeros(layout.fields[index].1).parts
         } else if let Form::Inline(ranges) = &layout.form {
             whole.parts[ranges[index].clone()].into()
