@@ -1,5 +1,7 @@
 //! Appends instructions to a body, folding constants on the way.
 
+use std::sync::LazyLock;
+
 use smallvec::SmallVec;
 
 use crate::fold;
@@ -216,7 +218,8 @@ impl Alias {
     }
 
     pub(crate) fn shadow_stack() -> Self {
-        Self::named("shadow stack")
+        static CLASS: LazyLock<Alias> = LazyLock::new(|| Alias::named("shadow stack"));
+        *CLASS
     }
 
     /// Whether it is the class of some part of the elements of buffers.
@@ -226,6 +229,7 @@ impl Alias {
 
     /// The class of all that is written only when its object is made.
     pub(crate) fn immutable() -> Self {
-        Self::named("immutable")
+        static CLASS: LazyLock<Alias> = LazyLock::new(|| Alias::named("immutable"));
+        *CLASS
     }
 }

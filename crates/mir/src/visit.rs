@@ -1,6 +1,6 @@
 //! Uniform access to what instructions read, write and jump to.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::ir::*;
 
@@ -59,11 +59,14 @@ operand_visitors!(operands_mut, mut);
 
 impl Inst {
     /// The locals that it assigns.
+    #[inline]
     pub fn results(&self) -> SmallVec<[LocalId; 2]> {
         match self {
-            Self::Assign(result, _) | Self::Heap(HeapOp::New { result, .. }) => smallvec![*result],
-            Self::Overflowing { result, overflowed, .. } => smallvec![*result, *overflowed],
-            Self::Call { results, .. } => results.clone(),
+            Self::Assign(result, _) | Self::Heap(HeapOp::New { result, .. }) => {
+                SmallVec::from_buf_and_len([*result; 2], 1)
+            }
+            Self::Overflowing { result, overflowed, .. } => SmallVec::from_buf([*result, *overflowed]),
+            Self::Call { results, .. } => SmallVec::from_slice(results),
             _ => SmallVec::new(),
         }
     }
@@ -125,10 +128,11 @@ impl BinaryOp {
 }
 
 impl Terminator {
+    #[inline]
     pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
         match self {
-            Self::Jump(target) => smallvec![*target],
-            Self::Branch { then, otherwise, .. } => smallvec![*then, *otherwise],
+            Self::Jump(target) => SmallVec::from_buf_and_len([*target; 2], 1),
+            Self::Branch { then, otherwise, .. } => SmallVec::from_buf([*then, *otherwise]),
             Self::Switch { cases, otherwise, .. } => cases.iter().map(|case| case.1).chain([*otherwise]).collect(),
             Self::Return(_) | Self::Unreachable => SmallVec::new(),
         }

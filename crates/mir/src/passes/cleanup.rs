@@ -45,7 +45,13 @@ fn simplify_blocks(body: &mut Body) {
         .flat_map(|&index| body.blocks[index].terminator.successors())
         .for_each(|to| entries[to.0 as usize] += 1);
 
+    let is_joined = |block: &Block| matches!(block.terminator, Terminator::Jump(next) if entries[next.0 as usize] == 1);
+    if order.iter().copied().eq(0..body.blocks.len()) && !body.blocks.iter().any(is_joined) {
+        return;
+    }
+
     let mut old: Vec<Option<Block>> = std::mem::take(&mut body.blocks).into_iter().map(Some).collect();
+    body.blocks.reserve_exact(order.len());
     let mut renamed = vec![BlockId(0); old.len()];
     for index in order {
         let Some(mut block) = old[index].take() else { continue };
@@ -86,8 +92,8 @@ fn final_targets(body: &Body) -> Vec<BlockId> {
 
 fn reverse_postorder(body: &Body) -> Vec<usize> {
     let mut seen = vec![false; body.blocks.len()];
-    let mut order = Vec::new();
-    let mut stack = vec![(0, body.blocks[0].terminator.successors())];
+    let (mut order, mut stack) = (Vec::with_capacity(seen.len()), Vec::with_capacity(seen.len()));
+    stack.push((0, body.blocks[0].terminator.successors()));
     while let Some((index, successors)) = stack.last_mut() {
         match successors.pop().map(|next| next.0 as usize) {
             Some(next) if std::mem::replace(&mut seen[next], true) => {}
@@ -105,7 +111,7 @@ fn reverse_postorder(body: &Body) -> Vec<usize> {
 fn mark_single(body: &mut Body, params: usize) {
     let mut definitions = vec![0u32; body.locals.len()];
     definitions[..params].fill(1);
-    body.insts().flat_map(Inst::results).for_each(|local| definitions[local.0 as usize] += 1);
+    body.insts_mut().for_each(|inst| inst.results_mut(|local| definitions[local.0 as usize] += 1));
     body.locals.iter_mut().zip(definitions).for_each(|(local, count)| local.single = count == 1);
 }
 
@@ -165,26 +171,33 @@ fn remove_dead_code(body: &mut Body, params: usize) {
 
     let mut is_defined = vec![false; body.locals.len()];
     is_defined[..params].fill(true);
+    // The positions in one block, from the last.
+    let mut dead = Vec::new();
     for block in body.blocks.iter_mut().rev() {
-        block.statements.reverse();
-        block.statements.retain(|Statement { inst, .. }| {
-            let results = inst.results();
-            let is_dead = inst.is_pure() && results.iter().all(|local| uses[local.0 as usize] == 0);
-            if is_dead {
-                inst.operands(|operand| operand.as_local().into_iter().for_each(|local| uses[local.0 as usize] -= 1));
+        for (position, Statement { inst, .. }) in block.statements.iter_mut().enumerate().rev() {
+            let mut is_needed = !inst.is_pure();
+            inst.results_mut(|local| is_needed |= uses[local.0 as usize] > 0);
+            if is_needed {
+                inst.results_mut(|local| is_defined[local.0 as usize] = true);
             } else {
-                results.iter().for_each(|local| is_defined[local.0 as usize] = true);
+                inst.operands(|operand| operand.as_local().into_iter().for_each(|local| uses[local.0 as usize] -= 1));
+                dead.push(position);
             }
-            !is_dead
-        });
-        block.statements.reverse();
+        }
+        if !dead.is_empty() {
+            let mut positions = 0..;
+            block.statements.retain(|_| positions.next().is_some_and(|at| dead.pop_if(|next| *next == at).is_none()));
+        }
+    }
+    if !is_defined.contains(&false) {
+        return;
     }
     let is_gone = |part: &Operand| part.as_local().is_some_and(|local| !is_defined[local.0 as usize]);
     body.variables.iter_mut().for_each(|variable| _ = variable.parts.take_if(|parts| parts.iter().any(is_gone)));
 
     let mut renamed = vec![LocalId(u32::MAX); body.locals.len()];
-    for (index, local) in std::mem::take(&mut body.locals).into_iter().enumerate().filter(|it| is_defined[it.0]) {
-        renamed[index] = body.new_local(local.scalar);
-    }
+    let defined = || (0..is_defined.len()).filter(|&index| is_defined[index]);
+    (0..).zip(defined()).for_each(|(new, old)| renamed[old] = LocalId(new));
+    body.locals = defined().map(|index| body.locals[index]).collect();
     body.rename_locals(|local| renamed[local.0 as usize]);
 }

@@ -4,13 +4,13 @@
 
 use dino_diagnostics::{Code, Diagnostic};
 
-use super::spread;
+use super::{Causes, spread, survey};
 use crate::ir::*;
-use crate::module::{Facts, Module, RoutineKind};
+use crate::module::{Facts, Module, Routine, RoutineKind};
 
 pub fn infer(module: &mut Module) {
-    let allocates = reaching_allocation(module, |facts| facts.allocates, |body| vec![true; body.blocks.len()]);
-    let collects = reaching_allocation(module, |facts| facts.collects, can_return);
+    let causes = survey(&module.routines, |routine| causes(module, routine));
+    let [allocates, collects] = [0, 1].map(|effect| Causes::settle(causes.iter().map(|both| &both[effect])));
     for (index, routine) in module.routines.values_mut().enumerate() {
         (routine.facts.allocates, routine.facts.collects) = (allocates[index], collects[index]);
     }
@@ -52,26 +52,23 @@ fn allocates_itself(inst: &Inst) -> bool {
     matches!(inst, Inst::Heap(HeapOp::New { .. }) | Inst::Call { callee: Callee::Indirect(_), .. })
 }
 
-/// For each routine, whether the blocks that `count` lead to an allocation. `given` says so for one with no body.
-fn reaching_allocation(module: &Module, given: fn(Facts) -> bool, count: fn(&Body) -> Vec<bool>) -> Vec<bool> {
-    let mut seeds = Vec::new();
-    let mut callers = vec![Vec::new(); module.routines.len()];
-    for (index, routine) in module.routines.values().enumerate() {
-        let body = match (&routine.function.body, routine.kind) {
-            (Some(body), RoutineKind::Plain | RoutineKind::Value | RoutineKind::Callback) => body,
-            _ => {
-                seeds.extend(given(routine.facts).then_some(index));
-                continue;
-            }
-        };
-        let blocks = body.blocks.iter().zip(count(body)).filter(|it| it.1);
-        for Statement { inst, .. } in blocks.flat_map(|it| &it.0.statements) {
-            if let Some(callee) = inst.direct_callee().and_then(|callee| module.routines.get_index_of(&callee)) {
-                callers[callee].push(index);
-            } else if allocates_itself(inst) {
-                seeds.push(index);
+/// Why it may allocate, and why it may collect.
+fn causes(module: &Module, routine: &Routine) -> [Causes; 2] {
+    let (Some(body), RoutineKind::Plain | RoutineKind::Value | RoutineKind::Callback) =
+        (&routine.function.body, routine.kind)
+    else {
+        let given = [routine.facts.allocates, routine.facts.collects];
+        return given.map(|has_it_itself| Causes { has_it_itself, ..Causes::default() });
+    };
+    let mut both = <[Causes; 2]>::default();
+    for (block, returns) in body.blocks.iter().zip(can_return(body)) {
+        for Statement { inst, .. } in &block.statements {
+            let callee = inst.direct_callee().and_then(|callee| module.routines.get_index_of(&callee));
+            for causes in &mut both[..if returns { 2 } else { 1 }] {
+                causes.has_it_itself |= allocates_itself(inst);
+                causes.sources.extend(callee.filter(|callee| causes.sources.last() != Some(callee)));
             }
         }
     }
-    spread(seeds, &callers)
+    both
 }

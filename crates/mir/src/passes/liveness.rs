@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use super::lists::Lists;
 use crate::ir::*;
 
 pub struct Liveness {
     /// For each block, sorted.
-    pub at_start: Vec<Vec<LocalId>>,
+    pub at_start: Lists<LocalId>,
     is_followed: Vec<bool>,
 }
 
@@ -18,35 +19,38 @@ impl Liveness {
 
     /// Walks back from the uses of each local, so the time follows the size of the answer.
     pub fn of_locals(body: &Body, is_followed: Vec<bool>) -> Self {
-        let mut read_first = vec![Vec::new(); body.locals.len()];
-        let mut assigned_in = vec![Vec::new(); body.locals.len()];
+        let (mut read_first, mut assigned) = (Vec::new(), Vec::new());
+        let mut last_assigned = vec![usize::MAX; body.locals.len()];
         for (index, block) in body.blocks.iter().enumerate() {
-            let mut read = |assigned_in: &[Vec<usize>], operand: &Operand| {
-                if let Some(local) =
-                    followed(&is_followed, operand).filter(|it| assigned_in[it.0 as usize].last() != Some(&index))
+            let mut read = |last_assigned: &[usize], operand: &Operand| {
+                if let Some(local) = followed(&is_followed, operand).filter(|it| last_assigned[it.0 as usize] != index)
                 {
-                    read_first[local.0 as usize].push(index);
+                    read_first.push((local.0, index));
                 }
             };
             for Statement { inst, .. } in &block.statements {
-                inst.operands(|operand| read(&assigned_in, operand));
-                inst.results().iter().for_each(|local| assigned_in[local.0 as usize].push(index));
+                inst.operands(|operand| read(&last_assigned, operand));
+                for local in inst.results().iter().filter(|local| is_followed[local.0 as usize]) {
+                    last_assigned[local.0 as usize] = index;
+                    assigned.push((local.0, index));
+                }
             }
-            block.terminator.operands(|operand| read(&assigned_in, operand));
+            block.terminator.operands(|operand| read(&last_assigned, operand));
         }
 
-        let predecessors = body.predecessors();
-        let mut at_start = vec![Vec::new(); body.blocks.len()];
-        for (local, (mut pending, assigned_in)) in (0..).map(LocalId).zip(read_first.into_iter().zip(assigned_in)) {
+        let [read_first, assigned] = [read_first, assigned].map(|blocks| Lists::of(body.locals.len(), &blocks));
+        let (predecessors, mut last_live) = (body.predecessors(), vec![None; body.blocks.len()]);
+        let (mut live, mut pending) = (Vec::new(), Vec::<usize>::new());
+        for (local, (read_first, assigned)) in (0..).map(LocalId).zip(read_first.iter().zip(assigned.iter())) {
+            pending.extend(read_first);
             while let Some(index) = pending.pop() {
-                if at_start[index].last() != Some(&local) {
-                    at_start[index].push(local);
-                    pending
-                        .extend(predecessors[index].iter().filter(|block| assigned_in.binary_search(block).is_err()));
+                if last_live[index].replace(local) != Some(local) {
+                    live.push((index as u32, local));
+                    pending.extend(predecessors[index].iter().filter(|block| assigned.binary_search(block).is_err()));
                 }
             }
         }
-        Self { at_start, is_followed }
+        Self { at_start: Lists::of(body.blocks.len(), &live), is_followed }
     }
 
     /// Those that the blocks after `terminator` need, sorted.

@@ -5,6 +5,7 @@ pub mod cleanup;
 pub mod effects;
 mod effort;
 mod latches;
+mod lists;
 pub mod liveness;
 mod locations;
 mod optimize;
@@ -15,11 +16,15 @@ mod tasks;
 pub mod units;
 
 use dino_diagnostics::Diagnostic;
+use rayon::prelude::*;
 
 use crate::ir::{Effort, Function};
-use crate::module::Module;
+use crate::module::{Module, Routine, Routines};
 use crate::verify::{self, Stage};
 use crate::{Linking, Request};
+
+/// Another core is not woken for fewer functions than this.
+const MIN_SHARE: usize = 16;
 
 /// Finds what each function needs, and refuses those that may not have it.
 pub fn check(module: &mut Module, request: &Request) -> Result<(), Vec<Diagnostic>> {
@@ -38,15 +43,15 @@ pub fn finish(module: &mut Module, request: &Request) {
     let verify = verifier(request);
     if request.optimize {
         optimize::run(module);
-        units::drop_unreached(module);
+        let reached = units::drop_unreached(module);
         effort::spare_wide_functions(module);
         if request.optimizes_whole_program() {
             owners::remove_outside_parallel_code(module);
-            effort::spare_brief_functions(module);
+            effort::spare_brief_functions(module, &reached);
         }
         verify(module, Stage::BeforeRoots, "inlining");
         // Last, since a function that has grown by it would no longer be inlined.
-        optimize::optimize_loops(module, request);
+        optimize::optimize_loops(module, &reached, request);
         // Threads copy objects as raw memory, and a debugger is told where each field is.
         if request.optimizes_whole_program() && !request.is_parallel() && request.debug.is_none() {
             optimize::embed_objects(module, request.target);
@@ -60,14 +65,16 @@ pub fn finish(module: &mut Module, request: &Request) {
     owners::expand(module);
     roots::place(module, request);
     verify(module, Stage::Finished, "placing roots");
-    let functions = module.routines.values_mut().map(|routine| &mut routine.function).filter(|_| request.optimize);
-    for Function { body, effort, .. } in functions {
-        let Some(body) = body else { continue };
+    if request.optimize {
         // WebAssembly has no loop with two entrances.
-        if *effort == Effort::Full && !request.target.is("wasm") {
-            optimize::copy_dispatch_into_arms(body);
-        }
-        latches::join(body);
+        let may_copy_dispatch = !request.target.is("wasm");
+        functions_mut(&mut module.routines).for_each(|Function { body, effort, .. }| {
+            let Some(body) = body else { return };
+            if *effort == Effort::Full && may_copy_dispatch {
+                optimize::copy_dispatch_into_arms(body);
+            }
+            latches::join(body);
+        });
     }
 }
 
@@ -77,6 +84,15 @@ fn verifier(request: &Request) -> impl Fn(&Module, Stage, &str) {
             verify::module(module, request.target, stage, pass);
         }
     }
+}
+
+/// Asks something of each routine, on all cores. The answers are in their order.
+fn survey<T: Send>(routines: &Routines, ask: impl Fn(&Routine) -> T + Sync) -> Vec<T> {
+    (0..routines.len()).into_par_iter().with_min_len(MIN_SHARE).map(|index| ask(&routines[index])).collect()
+}
+
+fn functions_mut(routines: &mut Routines) -> impl ParallelIterator<Item = &mut Function> {
+    Vec::from_iter(routines.values_mut().map(|routine| &mut routine.function)).into_par_iter()
 }
 
 /// Gives a property to each of `seeds` and, through `dependents`, to all that have it because another does.
@@ -89,4 +105,24 @@ pub fn spread(seeds: impl IntoIterator<Item = usize>, dependents: &[impl AsRef<[
         }
     }
     has
+}
+
+/// Why a routine may have some property.
+#[derive(Default)]
+struct Causes {
+    has_it_itself: bool,
+    /// The positions of the routines from which it would get it.
+    sources: Vec<usize>,
+}
+
+impl Causes {
+    /// For each routine, whether it has the property.
+    fn settle<'a>(all: impl ExactSizeIterator<Item = &'a Self>) -> Vec<bool> {
+        let (mut seeds, mut dependents) = (Vec::new(), vec![Vec::new(); all.len()]);
+        for (index, causes) in all.enumerate() {
+            seeds.extend(causes.has_it_itself.then_some(index));
+            causes.sources.iter().for_each(|&source| dependents[source].push(index));
+        }
+        spread(seeds, &dependents)
+    }
 }

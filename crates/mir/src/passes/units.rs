@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
+use super::survey;
 use crate::ir::*;
 use crate::lower::GDB_SCRIPT;
-use crate::module::Module;
+use crate::module::{Module, Routine};
+use crate::statics::is_location;
 use crate::{Exports, Linking, Request, Roots, symbols};
 
 pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
@@ -41,37 +43,54 @@ pub fn split(mut module: Module, request: &Request) -> (Vec<Unit>, Exports) {
 
 /// The functions with bodies that the roots lead to.
 pub fn reached(module: &Module) -> FxHashSet<Symbol> {
-    reached_from(module, module.roots.clone())
+    Mentions::of(module).reached_from(module.roots.clone())
 }
 
-/// Spares the later passes the functions that have been inlined at all their calls.
-pub fn drop_unreached(module: &mut Module) {
+/// Spares the later passes the functions that have been inlined at all their calls. Gives what [`reached`] would.
+pub fn drop_unreached(module: &mut Module) -> FxHashSet<Symbol> {
     let tests = module.owner_tests.iter().flat_map(|tests| [tests.of_object, tests.of_global]);
-    let called_later = [module.allocate, module.write_barrier].into_iter().flatten().chain(tests);
-    let reached = reached_from(module, module.roots.iter().copied().chain(called_later).collect());
-    module.routines.retain(|symbol, routine| routine.function.body.is_none() || reached.contains(symbol));
+    let called_later = [module.allocate, module.write_barrier].into_iter().flatten().chain(tests).collect();
+    let mentions = Mentions::of(module);
+    let [now, later] = [module.roots.clone(), called_later].map(|roots| mentions.reached_from(roots));
+    module.routines.retain(|symbol, it| it.function.body.is_none() || now.contains(symbol) || later.contains(symbol));
+    now
 }
 
-fn reached_from(module: &Module, mut pending: Vec<Symbol>) -> FxHashSet<Symbol> {
-    let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
-    while let Some(symbol) = pending.pop() {
-        let mut visit = |next| pending.extend(seen.insert(next).then_some(next));
-        match module.routines.get(&symbol) {
-            Some(routine) => routine.function.body.iter().for_each(|body| body.symbols(&mut visit)),
-            None => module.statics.get(symbol).into_iter().flat_map(symbols_in).for_each(visit),
-        }
+struct Mentions<'a> {
+    module: &'a Module,
+    /// For each routine, what it names besides locations.
+    named: Vec<Vec<Symbol>>,
+}
+
+impl<'a> Mentions<'a> {
+    fn of(module: &'a Module) -> Self {
+        let named = |routine: &Routine| {
+            let mut named = Vec::new();
+            let mut add =
+                |symbol| named.extend((named.last() != Some(&symbol) && !is_location(symbol)).then_some(symbol));
+            routine.function.body.iter().for_each(|body| body.symbols(&mut add));
+            named
+        };
+        Self { module, named: survey(&module.routines, named) }
     }
-    seen.retain(|symbol| module.routines.get(symbol).is_some_and(|routine| routine.function.body.is_some()));
-    seen
+
+    fn reached_from(&self, mut pending: Vec<Symbol>) -> FxHashSet<Symbol> {
+        let Module { routines, statics, .. } = self.module;
+        let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
+        while let Some(symbol) = pending.pop() {
+            let visit = |next| pending.extend(seen.insert(next).then_some(next));
+            match routines.get_index_of(&symbol) {
+                Some(index) => self.named[index].iter().copied().for_each(visit),
+                None => statics.get(symbol).into_iter().flat_map(symbols_in).for_each(visit),
+            }
+        }
+        seen.retain(|symbol| routines.get(symbol).is_some_and(|routine| routine.function.body.is_some()));
+        seen
+    }
 }
 
 fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<Symbol>) -> Unit {
-    let take = |symbol: &Symbol| {
-        let function = &mut module.routines[symbol].function;
-        let body = function.body.take();
-        Function { body, ..function.clone() }
-    };
-    let functions = defined.iter().map(take).collect();
+    let functions = defined.iter().map(|&symbol| take(module, symbol)).collect();
     let mut unit = declaring(module, request.debug.is_some(), name, functions);
     if let Linking::WholeProgram = request.linking {
         let defined = unit.statics.iter_mut().filter(|item| item.linkage != Linkage::Imported);
@@ -80,12 +99,26 @@ fn unit(module: &mut Module, request: &Request, name: &str, defined: &BTreeSet<S
     unit
 }
 
+/// Leaves the module's function with no body.
+pub fn take(module: &mut Module, symbol: Symbol) -> Function {
+    let function = &mut module.routines[&symbol].function;
+    let body = function.body.take();
+    Function { body, ..function.clone() }
+}
+
 /// The unit of `functions`, with all that they name.
 pub fn declaring(module: &Module, is_described: bool, name: &str, functions: Vec<Function>) -> Unit {
-    let mut pending = Vec::new();
-    functions.iter().flat_map(|function| &function.body).for_each(|body| body.symbols(|symbol| pending.push(symbol)));
-    let mut seen: FxHashSet<Symbol> = functions.iter().map(|function| function.symbol).collect();
     let mut unit = Unit { name: name.into(), functions, ..Unit::default() };
+    declare(module, is_described, &mut unit);
+    unit
+}
+
+/// Adds all that the unit names and does not have.
+pub fn declare(module: &Module, is_described: bool, unit: &mut Unit) {
+    let mut pending = Vec::new();
+    unit.functions.iter().flat_map(|it| &it.body).for_each(|body| body.symbols(|symbol| pending.push(symbol)));
+    let functions = unit.functions.iter().map(|function| function.symbol);
+    let mut seen: FxHashSet<Symbol> = functions.chain(unit.statics.iter().map(|item| item.symbol)).collect();
     while let Some(symbol) = pending.pop() {
         if !seen.insert(symbol) {
             continue;
@@ -112,9 +145,8 @@ pub fn declaring(module: &Module, is_described: bool, name: &str, functions: Vec
         }
     }
     if is_described {
-        unit.debug = descriptions(module, &unit);
+        unit.debug = descriptions(module, unit);
     }
-    unit
 }
 
 fn descriptions(module: &Module, unit: &Unit) -> Descriptions {

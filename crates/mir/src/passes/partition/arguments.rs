@@ -2,7 +2,7 @@
 //! would see that for itself only if the calls were in the callee's unit.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::summary::Summaries;
 use crate::ir::*;
@@ -13,7 +13,7 @@ use crate::passes::agreement::Agreement;
 type Parameter = (Symbol, u32);
 
 /// What a local or a parameter holds, whenever it is read.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Origin {
     Bits(Scalar, u64),
     /// A parameter of the function that the local is in.
@@ -60,27 +60,34 @@ fn positions(function: &Function) -> std::ops::Range<u32> {
 }
 
 /// What each direct call in the function passes.
-fn passed_by(function: &Function) -> Vec<(Parameter, Option<Origin>)> {
-    let insts = || function.body.iter().flat_map(Body::insts);
+fn passed_by(function: &Function) -> FxHashSet<(Parameter, Option<Origin>)> {
+    let Some(body) = &function.body else { return FxHashSet::default() };
     let of_constant = |constant| match constant {
         Constant::Bits(scalar, bits) => Some(Origin::Bits(scalar, bits)),
         Constant::Address(_) => None,
     };
     let mut flow = Agreement::default();
     positions(function).for_each(|position| flow.give(LocalId(position), Some(Origin::Parameter(position))));
-    for inst in insts() {
+    // Any other local that is assigned once is left with no origin.
+    let mut is_followed = Vec::from_iter(body.locals.iter().map(|local| !local.single));
+    for inst in body.insts() {
+        if let Inst::Assign(_, Rvalue::Use(Operand::Local(from))) = inst {
+            is_followed[from.0 as usize] = true;
+        }
+    }
+    for inst in body.insts() {
         match *inst {
             Inst::Assign(to, Rvalue::Use(Operand::Local(from))) => flow.copy(from, to),
             Inst::Assign(to, Rvalue::Use(Operand::Constant(constant))) => flow.give(to, of_constant(constant)),
-            _ => inst.results().into_iter().for_each(|result| flow.give(result, None)),
+            _ => inst.results().iter().filter(|it| is_followed[it.0 as usize]).for_each(|&it| flow.give(it, None)),
         }
     }
-    let (origins, mut passed) = (flow.solve(), Vec::new());
+    let (origins, mut passed) = (flow.solve(), FxHashSet::default());
     let origin = |arg: &Operand| match *arg {
         Operand::Local(local) => origins.get(&local).copied(),
         Operand::Constant(constant) => of_constant(constant),
     };
-    for inst in insts() {
+    for inst in body.insts() {
         if let Inst::Call { callee: Callee::Direct(callee), args, .. } | Inst::Guard { handler: callee, args, .. } =
             inst
         {

@@ -38,10 +38,9 @@ pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
     let (members, is_described) = (members(&module, &summaries, request), request.debug.is_some());
     let is_apart = members.keys().any(|place| matches!(place, Place::Module(..) | Place::Extended));
     let arguments = is_apart.then(|| Arguments::of(&module, &summaries));
-    let mut units: Vec<Unit> = members
-        .par_iter()
-        .map(|(place, members)| unit(&module, arguments.as_ref(), is_described, place, members))
-        .collect();
+    let functions = functions(&mut module, &members);
+    let unit = |(place, functions)| unit(&module, arguments.as_ref(), is_described, place, functions);
+    let (mut units, tables): (Vec<_>, Vec<_>) = functions.into_par_iter().map(unit).unzip();
     for (unit, place) in units.iter_mut().zip(members.keys()) {
         unit.editions = match place {
             Place::Program if members.contains_key(&Place::Extended) => EditionsHere::Baseline,
@@ -50,7 +49,7 @@ pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
         };
     }
     link(&mut units, &module.roots);
-    let statics: Vec<Static> = units.par_iter_mut().filter_map(tables::take_locations).collect();
+    let statics: Vec<Static> = tables.into_iter().flatten().collect();
     units.extend((!statics.is_empty()).then(|| Unit { name: "locations".into(), statics, ..Unit::default() }));
     // Nothing waits for the memory.
     rayon::spawn(move || drop(module));
@@ -78,20 +77,40 @@ fn members(module: &Module, summaries: &Summaries, request: &Request) -> BTreeMa
     members
 }
 
-fn unit(module: &Module, arguments: Option<&Arguments>, is_described: bool, place: &Place, members: &Members) -> Unit {
+/// Those of each unit. A body is moved to the one that owns it, once the others have their copies.
+fn functions<'a>(module: &mut Module, members: &'a BTreeMap<Place, Members>) -> Vec<(&'a Place, Vec<Function>)> {
+    let copy = |symbol: &Symbol, linkage| Function { linkage, ..module.routines[symbol].function.clone() };
+    let copies = |(place, Members { own, copies }): (&'a Place, &Members)| {
+        let editions = own.iter().filter(|_| *place == Place::Extended).map(|it| copy(it, Linkage::Exported));
+        (place, Vec::from_iter(editions.chain(copies.difference(own).map(|it| copy(it, Linkage::Internal)))))
+    };
+    let mut all: Vec<_> = members.par_iter().map(copies).collect();
+    for (place, functions) in all.iter_mut().filter(|(place, _)| **place != Place::Extended) {
+        let own = members[place].own.iter().map(|&symbol| units::take(module, symbol));
+        functions.splice(..0, own.map(|function| Function { linkage: Linkage::Exported, ..function }));
+    }
+    all
+}
+
+/// With the table of its locations.
+fn unit(
+    module: &Module,
+    arguments: Option<&Arguments>,
+    is_described: bool,
+    place: &Place,
+    mut functions: Vec<Function>,
+) -> (Unit, Option<Static>) {
     let is_common = matches!(place, Place::Common(_));
-    let function = |(symbol, linkage): (&Symbol, Linkage)| {
-        let mut function = Function { linkage, ..module.routines[symbol].function.clone() };
+    for function in &mut functions {
         if let (Some(arguments), false, Effort::Full) = (arguments, is_common, function.effort) {
-            arguments.put_in(&mut function);
+            arguments.put_in(function);
         }
         function.body.iter_mut().filter(|_| !is_described).for_each(forget_positions);
-        function
-    };
-    let own = members.own.iter().map(|symbol| (symbol, Linkage::Exported));
-    let copies = members.copies.difference(&members.own).map(|symbol| (symbol, Linkage::Internal));
-    let unit = units::declaring(module, is_described, &place.to_string(), own.chain(copies).map(function).collect());
-    Unit { is_common, ..unit }
+    }
+    let mut unit = Unit { name: place.to_string(), functions, is_common, ..Unit::default() };
+    let table = tables::take_locations(&mut unit);
+    units::declare(module, is_described, &mut unit);
+    (unit, table)
 }
 
 fn forget_positions(body: &mut Body) {

@@ -2,13 +2,12 @@
 
 use std::ops::Index;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 use crate::module::Module;
 use crate::passes::optimize::{repeated_blocks, size};
-use crate::passes::units;
+use crate::passes::{survey, units};
 use crate::statics::is_location;
 
 /// Of the functions that the roots reach.
@@ -32,7 +31,7 @@ pub struct Summary {
     escaping: FxHashSet<Symbol>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Call {
     pub callee: Symbol,
     pub is_in_loop: bool,
@@ -40,8 +39,14 @@ pub struct Call {
 
 impl Summaries {
     pub fn of(module: &Module) -> Self {
-        let summary = |symbol| Some((symbol, Summary::of(module, module.routines[&symbol].function.body.as_ref()?)));
-        let functions: FxHashMap<_, _> = units::reached(module).into_par_iter().filter_map(summary).collect();
+        let mut all = survey(&module.routines, |it| it.function.body.as_ref().map(|body| Summary::of(module, body)));
+        let (mut functions, mut pending) = (FxHashMap::default(), module.roots.clone());
+        while let Some(symbol) = pending.pop() {
+            if let Some(summary) = module.routines.get_index_of(&symbol).and_then(|index| all[index].take()) {
+                pending.extend(summary.named());
+                functions.insert(symbol, summary);
+            }
+        }
         let escaping = functions.values().flat_map(|summary| &summary.escaping).copied().collect();
         let mut sites = FxHashMap::default();
         functions
@@ -88,7 +93,10 @@ impl Summary {
         for (inst, is_in_loop) in
             blocks.flat_map(|(block, repeats)| block.statements.iter().map(move |it| (&it.inst, repeats)))
         {
-            summary.calls.extend(inst.direct_callee().filter(has_body).map(|callee| Call { callee, is_in_loop }));
+            let call = inst.direct_callee().map(|callee| Call { callee, is_in_loop });
+            // Most are checks with one handler. Two tell as much as more would.
+            let is_news = |call: &Call| !matches!(inst, Inst::Guard { .. }) || !summary.calls.ends_with(&[*call; 2]);
+            summary.calls.extend(call.filter(|call| is_news(call) && has_body(&call.callee)));
             match inst {
                 Inst::Assign(_, Rvalue::Load(memory)) => summary.loaded.extend(memory.base.as_address()),
                 _ => inst.operands(|operand| pending.extend(operand.as_address())),

@@ -6,9 +6,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::*;
-use crate::passes::units::symbols_in;
 use crate::statics::location_text;
 
+/// For a unit that has only its functions so far.
+///
 /// Gives the table, if the unit needs one. The lines of `prim` and `std` do not change, so a common unit needs none.
 pub fn take_locations(unit: &mut Unit) -> Option<Static> {
     if unit.is_common {
@@ -23,8 +24,6 @@ pub fn take_locations(unit: &mut Unit) -> Option<Static> {
     if table.bytes.is_empty() {
         return None;
     }
-    unit.statics.iter().flat_map(symbols_in).for_each(|held| _ = table.offsets.remove(&held));
-    unit.statics.retain(|item| !table.offsets.contains_key(&item.symbol));
     let with = |linkage, contents| Static {
         symbol: table.symbol,
         linkage,
@@ -57,7 +56,8 @@ impl Table {
             *operand = local.into();
         };
         for Block { statements, terminator, position } in blocks {
-            for mut statement in std::mem::take(statements) {
+            let guards = statements.iter().filter(|statement| matches!(statement.inst, Inst::Guard { .. })).count();
+            for mut statement in std::mem::replace(statements, Vec::with_capacity(statements.len() + guards + 1)) {
                 statement.inst.operands_mut(|operand| replace(operand, statement.position, statements));
                 statements.push(statement);
             }

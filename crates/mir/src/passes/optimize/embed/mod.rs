@@ -16,7 +16,7 @@ use super::escape;
 use crate::ir::*;
 use crate::layout::Shape;
 use crate::module::Module;
-use crate::passes::cleanup;
+use crate::passes::{cleanup, functions_mut};
 use crate::statics::Statics;
 
 /// The collector scans a larger object more slowly.
@@ -30,8 +30,7 @@ pub fn run(module: &mut Module, target: &Target) {
     if plan.places.is_empty() {
         return;
     }
-    let functions = Vec::from_iter(module.routines.values_mut().map(|routine| &mut routine.function));
-    functions.into_par_iter().for_each(|function| {
+    functions_mut(&mut module.routines).for_each(|function| {
         if function.body.as_mut().is_some_and(|body| plan.rewrite(body)) {
             cleanup::function(function);
             // The inner objects that it makes are now only read.

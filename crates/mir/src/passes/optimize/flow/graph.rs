@@ -1,33 +1,25 @@
-//! Equations between intervals, and their solution.
-//!
-//! Every node starts with no value, which means that its code is never reached, and grows until its rule holds. So a
-//! length that is only ever copied round a cycle stays what it was at first.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! Equations between intervals. A program has about ten for each of its lines, so they are stored tightly.
 
 use dino_arena::id;
-use smallvec::{SmallVec, smallvec};
 
 use crate::ir::*;
+use crate::passes::lists::Lists;
 use crate::passes::optimize::ranges::Interval;
-
-/// On a cycle, a node that has grown so often grows in leaps, and later to the ends of its type.
-const EXACT_STEPS: u8 = 2;
-const LEAPS: u8 = 6;
-/// A node that is evaluated more often than this can be anything.
-const MAX_VISITS: u8 = 64;
-/// How many of the nodes that it is compared with can stop a node's leap.
-const MAX_LIMITS: usize = 16;
 
 id!(pub Node);
 
+#[derive(Clone, Copy)]
 pub enum Rule {
-    Given(Interval),
-    /// Any of these values whose gate has a value too. Each cycle must pass through one that `is_on_cycle`.
+    /// It has its value from the start.
+    Given,
+    /// Any of the values that flow into it. Each cycle must pass through one that `is_on_cycle`.
     Any {
-        pairs: Vec<(Node, Node)>,
         is_on_cycle: bool,
+    },
+    /// As the value, if the gate has one.
+    Gated {
+        value: Node,
+        gate: Node,
     },
     /// As the other, but a test of one tells nothing of the other.
     Like(Node),
@@ -42,6 +34,8 @@ pub enum Rule {
     Compare(Comparison, Node, Node),
     Convert(Conversion, Node),
     Select(Node, Node, Node),
+    /// A `Bool` that has turned out to be this.
+    Is(Node, bool),
     /// One side of a comparison that holds.
     Passing {
         op: Comparison,
@@ -51,116 +45,106 @@ pub enum Rule {
     },
 }
 
+/// For each junction, the values that flow into it, each with its gate.
+pub type Flows = Lists<[Node; 2]>;
+
 #[derive(Default)]
 pub struct Graph {
-    rules: Vec<Rule>,
-    scalars: Vec<Scalar>,
-    values: Vec<Option<Interval>>,
+    nodes: Vec<Equation>,
+    flows: Vec<(u32, [Node; 2])>,
 }
+
+struct Equation {
+    rule: Rule,
+    scalar: Scalar,
+    /// The ends of its interval. They are in the wrong order while it has none.
+    ends: [i64; 2],
+}
+
+const NO_VALUE: [i64; 2] = [1, 0];
 
 impl Graph {
     pub fn add(&mut self, scalar: Scalar, rule: Rule) -> Node {
-        self.rules.push(rule);
-        self.scalars.push(scalar);
-        self.values.push(None);
-        Node(self.rules.len() as u32 - 1)
+        self.nodes.push(Equation { rule, scalar, ends: NO_VALUE });
+        Node(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn given(&mut self, scalar: Scalar, interval: Interval) -> Node {
+        let node = self.add(scalar, Rule::Given);
+        self.set(node, Some(interval));
+        node
     }
 
     /// One that has nothing flowing into it yet.
     pub fn junction(&mut self, scalar: Scalar, is_on_cycle: bool) -> Node {
-        self.add(scalar, Rule::Any { pairs: Vec::new(), is_on_cycle })
+        self.add(scalar, Rule::Any { is_on_cycle })
     }
 
     /// `value` flows into `junction` if `gate` has a value.
     pub fn connect(&mut self, value: Node, gate: Node, junction: Node) {
-        let Rule::Any { pairs, .. } = &mut self.rules[junction.0 as usize] else { unreachable!("it is no junction") };
-        pairs.push((value, gate));
+        self.flows.push((junction.0, [value, gate]));
     }
 
-    pub fn rule(&self, node: Node) -> &Rule {
-        &self.rules[node.0 as usize]
+    /// Once all are connected.
+    pub fn take_flows(&mut self) -> Flows {
+        Lists::of(self.len(), &std::mem::take(&mut self.flows))
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn rule(&self, node: Node) -> Rule {
+        self.nodes[node.0 as usize].rule
     }
 
     pub fn scalar(&self, node: Node) -> Scalar {
-        self.scalars[node.0 as usize]
+        self.nodes[node.0 as usize].scalar
     }
 
     pub fn value(&self, node: Node) -> Option<Interval> {
-        self.values[node.0 as usize]
+        let [low, high] = self.nodes[node.0 as usize].ends;
+        (low <= high).then(|| Interval::new(low.into(), high.into()))
     }
 
-    pub fn solve(&mut self) {
-        let (order, count) = (self.inputs_first(), self.rules.len());
-        let (mut ranks, mut users) = (vec![0; count], vec![SmallVec::<[Node; 4]>::new(); count]);
-        for (rank, &node) in order.iter().enumerate() {
-            ranks[node.0 as usize] = rank;
-            self.rule(node).inputs().for_each(|input| users[input.0 as usize].push(node));
-        }
-        let (mut steps, mut visits, mut is_queued) = (vec![0u8; count], vec![0u8; count], vec![true; count]);
-        // A cycle is settled before anything that follows from it is looked at.
-        let (mut unvisited, mut again) = (0..count, BinaryHeap::new());
-        while let Some(rank) = again.pop().map(|Reverse(rank)| rank).or_else(|| unvisited.next()) {
-            let (node, index) = (order[rank], order[rank].0 as usize);
-            let (old, any) = (self.value(node), Interval::of_type(self.scalar(node)));
-            (is_queued[index], visits[index]) = (false, visits[index].saturating_add(1));
-            let new = if old == Some(any) || visits[index] > MAX_VISITS { Some(any) } else { self.evaluate(node) };
-            let Some(mut new) = new.filter(|new| old.is_none_or(|old| !new.is_within(old))) else { continue };
-            if let Some(old) = old {
-                (new, steps[index]) = (new.union(old), steps[index].saturating_add(1));
-                if steps[index] > EXACT_STEPS && matches!(self.rule(node), Rule::Any { is_on_cycle: true, .. }) {
-                    let stops = if steps[index] <= LEAPS { self.stops(node, &users[index]) } else { Vec::new() };
-                    new = leap(old, new, &stops, any);
-                }
-            }
-            self.values[index] = Some(new);
-            let woken = users[index].iter().filter(|user| !std::mem::replace(&mut is_queued[user.0 as usize], true));
-            again.extend(woken.map(|user| Reverse(ranks[user.0 as usize])));
-        }
-        // This takes back what the leaps have added too much.
-        for &node in order.iter().chain(&order) {
-            self.values[node.0 as usize] = self.evaluate(node).zip(self.value(node)).map(|(new, old)| new.clipped(old));
+    /// Before it is solved.
+    pub fn is_constant(&self, node: Node) -> bool {
+        self.value(node).and_then(Interval::single).is_some()
+    }
+
+    pub fn set(&mut self, node: Node, value: Option<Interval>) {
+        let value = value.map(|value| value.clipped(Interval::of_type(Scalar::I64)));
+        self.nodes[node.0 as usize].ends = value.map_or(NO_VALUE, |value| [value.low as i64, value.high as i64]);
+    }
+
+    #[inline]
+    pub fn inputs(&self, node: Node, flows: &Flows, visit: impl FnMut(Node)) {
+        match self.rule(node) {
+            Rule::Given => {}
+            Rule::Any { .. } => flows[node.0 as usize].as_flattened().iter().copied().for_each(visit),
+            Rule::Like(a) | Rule::Not(a) | Rule::Convert(_, a) | Rule::Is(a, _) => [a].into_iter().for_each(visit),
+            Rule::Binary(_, a, b)
+            | Rule::Compare(_, a, b)
+            | Rule::Overflows { left: a, right: b, .. }
+            | Rule::Gated { value: a, gate: b }
+            | Rule::Passing { value: a, other: b, .. } => [a, b].into_iter().for_each(visit),
+            Rule::Select(a, b, c) => [a, b, c].into_iter().for_each(visit),
         }
     }
 
-    /// Each node comes after its inputs, except on a cycle.
-    fn inputs_first(&self) -> Vec<Node> {
-        let (mut order, mut seen, mut stack) = (Vec::new(), vec![false; self.rules.len()], Vec::new());
-        for first in (0..self.rules.len() as u32).map(Node) {
-            let mut next = Some(first);
-            loop {
-                if let Some(node) = next.filter(|node| !std::mem::replace(&mut seen[node.0 as usize], true)) {
-                    stack.push((node, self.rule(node).inputs()));
-                }
-                let Some((node, inputs)) = stack.last_mut() else { break };
-                next = inputs.next();
-                if next.is_none() {
-                    order.push(*node);
-                    stack.pop();
-                }
-            }
-        }
-        order
-    }
-
-    /// Where a counter is likely to end: about zero, or at what it is compared with.
-    fn stops(&self, node: Node, users: &[Node]) -> Vec<i128> {
-        let limit = |&user: &Node| match *self.rule(user) {
-            Rule::Passing { value, other, .. } if value == node => self.value(other),
-            _ => None,
-        };
-        let limits = users.iter().filter_map(limit).take(MAX_LIMITS);
-        limits.flat_map(|it| [it.low - 1, it.low, it.high, it.high + 1]).chain([-1, 0]).collect()
-    }
-
-    fn evaluate(&self, node: Node) -> Option<Interval> {
+    /// What its rule gives, from the present values of its inputs.
+    pub fn evaluate(&self, node: Node, flows: &Flows) -> Option<Interval> {
         let scalar = self.scalar(node);
         let (any, of) = (Interval::of_type(scalar), |node| self.value(node));
         let truth = |may_fail: bool, may_hold: bool| Interval::new((!may_fail).into(), may_hold.into());
-        Some(match *self.rule(node) {
-            Rule::Given(interval) => interval,
-            Rule::Any { ref pairs, .. } => {
-                pairs.iter().filter_map(|&(value, gate)| of(gate).and(of(value))).reduce(Interval::union)?
-            }
+        Some(match self.rule(node) {
+            Rule::Given => of(node)?,
+            Rule::Gated { value, gate } => of(gate).and(of(value))?,
+            Rule::Is(value, holds) => passing(Comparison::Eq, of(value)?, Interval::exactly(holds.into()))?.0,
+            Rule::Any { .. } => flows[node.0 as usize]
+                .iter()
+                .filter_map(|&[value, gate]| of(gate).and(of(value)))
+                .reduce(Interval::union)?,
             Rule::Like(other) => of(other)?,
             Rule::Not(other) => truth(of(other)?.high == 1, of(other)?.low == 0),
             Rule::Binary(op, left, right) if op.is_exact() => {
@@ -184,29 +168,6 @@ impl Graph {
             Rule::Passing { op, value, other, is_left: false } => passing(op, of(other)?, of(value)?)?.1,
         })
     }
-}
-
-impl Rule {
-    fn inputs(&self) -> impl Iterator<Item = Node> + use<> {
-        let inputs: SmallVec<[Node; 4]> = match *self {
-            Self::Given(_) => smallvec![],
-            Self::Any { ref pairs, .. } => pairs.iter().flat_map(|&(value, gate)| [value, gate]).collect(),
-            Self::Like(a) | Self::Not(a) | Self::Convert(_, a) => smallvec![a],
-            Self::Binary(_, a, b)
-            | Self::Compare(_, a, b)
-            | Self::Overflows { left: a, right: b, .. }
-            | Self::Passing { value: a, other: b, .. } => smallvec![a, b],
-            Self::Select(a, b, c) => smallvec![a, b, c],
-        };
-        inputs.into_iter()
-    }
-}
-
-/// Each end that has moved goes on to the next of `stops`, or else to the end of `any`.
-fn leap(old: Interval, new: Interval, stops: &[i128], any: Interval) -> Interval {
-    let below = stops.iter().copied().filter(|&stop| stop <= new.low).fold(any.low, i128::max);
-    let above = stops.iter().copied().filter(|&stop| stop >= new.high).fold(any.high, i128::min);
-    Interval::new(if new.low < old.low { below } else { old.low }, if new.high > old.high { above } else { old.high })
 }
 
 /// What is left of the two sides if the comparison holds. Absent if it cannot.
@@ -254,20 +215,5 @@ mod tests {
                 }
             }
         }
-    }
-
-    #[test]
-    fn a_counter_stops_at_its_limit() {
-        let mut graph = Graph::default();
-        let [zero, one, limit] = [0, 1, 100].map(|it| graph.add(Scalar::I64, Rule::Given(Interval::exactly(it))));
-        let counter = graph.junction(Scalar::I64, true);
-        let side = |op, is_left| Rule::Passing { op, value: counter, other: limit, is_left };
-        let [inside, after] =
-            [side(Comparison::Lt, true), side(Comparison::Le, false)].map(|it| graph.add(Scalar::I64, it));
-        let next = graph.add(Scalar::I64, Rule::Binary(BinaryOp::AddExact, inside, one));
-        graph.connect(zero, zero, counter);
-        graph.connect(next, inside, counter);
-        graph.solve();
-        assert_eq!([inside, after].map(|it| graph.value(it)), [Interval::new(0, 99), Interval::exactly(100)].map(Some));
     }
 }

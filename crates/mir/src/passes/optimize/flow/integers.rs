@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Node, Rule};
+use super::graph::{Graph, Node};
 use super::locals::Walk;
 use super::pointers::Pointers;
 use super::regions::{Part, Region};
+use super::solver;
 use crate::ir::*;
 use crate::module::Module;
+use crate::passes::lists::Lists;
 use crate::passes::optimize::nest::Site;
 use crate::passes::optimize::ranges::Interval;
 
@@ -34,21 +36,36 @@ pub enum Subject {
     Test(usize),
 }
 
+pub struct Findings {
+    /// For each function that is followed.
+    asked: Vec<Vec<(Subject, Node)>>,
+    solved: Graph,
+}
+
+impl Findings {
+    /// The function at that position in [`Pointers::functions`]. There are none about code that is never reached.
+    pub fn about(&self, position: usize) -> impl Iterator<Item = (Subject, Interval)> {
+        self.asked[position].iter().filter_map(|&(subject, node)| Some((subject, self.solved.value(node)?)))
+    }
+}
+
 impl<'a> Integers<'a> {
-    /// Gives the answers for each function of `pointers`, but none about code that is never reached.
-    pub fn solve(module: &Module, pointers: &'a Pointers) -> Vec<Vec<(Subject, Interval)>> {
+    /// `live` has the [live integers](super::locals::live_integers) of each routine.
+    pub fn solve(module: &Module, pointers: &'a Pointers, live: Vec<Lists<LocalId>>) -> Findings {
         let mut integers = Self { graph: Graph::default(), pointers, ends: Vec::new(), cells: FxHashMap::default() };
-        let functions = || pointers.functions.keys().map(|symbol| &module.routines[symbol].function);
-        functions().for_each(|function| integers.declare(function));
-        let asked =
-            Vec::from_iter(functions().enumerate().map(|(at, function)| Walk::run(&mut integers, at, function)));
-        integers.graph.solve();
-        let answer = |(subject, node)| Some((subject, integers.graph.value(node)?));
-        asked.into_iter().map(|subjects| subjects.into_iter().filter_map(answer).collect()).collect()
+        let indices = Vec::from_iter(pointers.functions.keys().filter_map(|it| module.routines.get_index_of(it)));
+        indices.iter().for_each(|&index| integers.declare(&module.routines[index].function));
+        let walk = |(at, &index): (usize, &usize)| {
+            Walk::run(&mut integers, at, &module.routines[index].function, &live[index])
+        };
+        let asked = indices.iter().enumerate().map(walk).collect();
+        drop(live);
+        solver::solve(&mut integers.graph);
+        Findings { asked, solved: integers.graph }
     }
 
     pub fn unknown(&mut self, scalar: Scalar, holds: Holds) -> Node {
-        self.graph.add(scalar, Rule::Given(Interval::held(scalar, holds)))
+        self.graph.given(scalar, Interval::held(scalar, holds))
     }
 
     /// All that is stored in that place. Absent if that is not known.
@@ -59,7 +76,7 @@ impl<'a> Integers<'a> {
         let cell = self.cells.entry((region, Part::of(memory.alias, memory.offset, scalar)?)).or_insert_with(|| {
             let cell = graph.junction(scalar, true);
             if let Some(initial) = self.pointers.traits(region).initial {
-                let initial = graph.add(scalar, Rule::Given(initial.clipped(Interval::of_type(scalar))));
+                let initial = graph.given(scalar, initial.clipped(Interval::of_type(scalar)));
                 graph.connect(initial, initial, cell);
             }
             cell

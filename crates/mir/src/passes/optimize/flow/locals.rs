@@ -1,9 +1,14 @@
 //! Adds one body to the graph. A local has a node for each value that it is given, and another after each test of that.
 
+use smallvec::SmallVec;
+
 use super::graph::{Node, Rule};
 use super::integers::{Integers, Subject, is_followed};
+use super::pointers::can_be_followed;
 use super::regions::Region;
 use crate::ir::*;
+use crate::module::Routine;
+use crate::passes::lists::Lists;
 use crate::passes::liveness::Liveness;
 use crate::passes::optimize::nest::Site;
 use crate::passes::optimize::ranges::Interval;
@@ -25,12 +30,28 @@ pub struct Walk<'a, 'p> {
 /// A way into a block, with the nodes of the locals that are live there.
 struct Edge {
     taken: Node,
-    nodes: Vec<Node>,
+    nodes: SmallVec<[Node; 8]>,
+}
+
+/// Nodes that a test tells more about, each with the one that takes its place.
+type Narrowed = SmallVec<[(Node, Node); 4]>;
+
+/// At the start of each block, if the routine can be followed.
+pub fn live_integers(routine: &Routine) -> Lists<LocalId> {
+    let Some(body) = routine.function.body.as_ref().filter(|_| can_be_followed(routine)) else {
+        return Lists::of(0, &[]);
+    };
+    Liveness::of_locals(body, body.locals.iter().map(|local| is_followed(local.scalar)).collect()).at_start
 }
 
 impl<'a, 'p> Walk<'a, 'p> {
     /// `position` is among the functions that are followed.
-    pub fn run(integers: &'a mut Integers<'p>, position: usize, function: &'a Function) -> Vec<(Subject, Node)> {
+    pub fn run(
+        integers: &'a mut Integers<'p>,
+        position: usize,
+        function: &'a Function,
+        live: &Lists<LocalId>,
+    ) -> Vec<(Subject, Node)> {
         let body = function.body.as_ref().expect("only functions with bodies are followed");
         let (regions, reached) =
             (&integers.pointers.functions[position], integers.unknown(Scalar::Bool, Holds::Anything));
@@ -42,17 +63,14 @@ impl<'a, 'p> Walk<'a, 'p> {
             walk.asked.extend(param.map(|param| (Subject::Local(local), param)));
         }
 
-        let live = Liveness::of_locals(body, body.locals.iter().map(|it| is_followed(it.scalar)).collect()).at_start;
         let (mut last_assigned, mut is_head) = (vec![0; body.locals.len()], vec![false; body.blocks.len()]);
         for (index, block) in body.blocks.iter().enumerate() {
-            block
-                .statements
-                .iter()
-                .flat_map(|it| it.inst.results())
-                .for_each(|it| last_assigned[it.0 as usize] = index);
+            for Statement { inst, .. } in &block.statements {
+                inst.results().iter().for_each(|local| last_assigned[local.0 as usize] = index);
+            }
             block.targets().filter(|&to| to <= index).for_each(|head| is_head[head] = true);
         }
-        let mut entrances: Vec<Vec<Edge>> = body.blocks.iter().map(|_| Vec::new()).collect();
+        let mut entrances: Vec<SmallVec<[Edge; 2]>> = body.blocks.iter().map(|_| SmallVec::new()).collect();
         // For each head of a loop, the junctions of the variables that come round, by their positions in `live`.
         let mut carried = vec![Vec::new(); body.blocks.len()];
         for (index, block) in body.blocks.iter().enumerate() {
@@ -64,7 +82,7 @@ impl<'a, 'p> Walk<'a, 'p> {
             if let Terminator::Return(values) = &block.terminator {
                 values.iter().zip(&results).for_each(|(&value, &result)| walk.flow(value, result));
             }
-            for (to, edge) in walk.edges(index, &live) {
+            for (to, edge) in walk.edges(index, live) {
                 for &(at, junction) in &carried[to] {
                     walk.integers.graph.connect(edge.nodes[at], edge.taken, junction);
                 }
@@ -80,15 +98,16 @@ impl<'a, 'p> Walk<'a, 'p> {
         self.reached = match edges {
             [only] => only.taken,
             _ => {
-                let pairs = edges.iter().map(|edge| (edge.taken, edge.taken)).collect();
-                graph.add(Scalar::Bool, Rule::Any { pairs, is_on_cycle: false })
+                let reached = graph.junction(Scalar::Bool, false);
+                edges.iter().for_each(|edge| graph.connect(edge.taken, edge.taken, reached));
+                reached
             }
         };
         for (at, &local) in live.iter().enumerate() {
             let (mut node, is_on_cycle) = (edges[0].nodes[at], comes_round(local));
             if is_on_cycle || edges.iter().any(|edge| edge.nodes[at] != node) {
-                let pairs = edges.iter().map(|edge| (edge.nodes[at], edge.taken)).collect();
-                node = graph.add(self.body.scalar(local.into()), Rule::Any { pairs, is_on_cycle });
+                node = graph.junction(self.body.scalar(local.into()), is_on_cycle);
+                edges.iter().for_each(|edge| graph.connect(edge.nodes[at], edge.taken, node));
                 carried.extend(is_on_cycle.then_some((at, node)));
             }
             self.nodes[local.0 as usize] = Some(node);
@@ -96,7 +115,7 @@ impl<'a, 'p> Walk<'a, 'p> {
         carried
     }
 
-    fn edges(&mut self, index: usize, live: &[Vec<LocalId>]) -> Vec<(usize, Edge)> {
+    fn edges(&mut self, index: usize, live: &Lists<LocalId>) -> SmallVec<[(usize, Edge); 2]> {
         let block = &self.body.blocks[index];
         let tested = match block.terminator {
             Terminator::Branch { condition: tested, .. } | Terminator::Switch { value: tested, .. } => {
@@ -105,13 +124,12 @@ impl<'a, 'p> Walk<'a, 'p> {
             _ => None,
         };
         self.asked.extend(tested.map(|tested| (Subject::Test(index), tested)));
-        let mut edges = Vec::new();
+        let mut edges = SmallVec::new();
         for (side, to) in block.targets().enumerate() {
-            let (mut taken, mut narrowed) = (self.reached, Vec::new());
+            let (mut taken, mut narrowed) = (self.reached, Narrowed::new());
             if let (Terminator::Branch { .. }, Some(condition)) = (&block.terminator, tested) {
                 self.assume(condition, side == 0, MAX_DEPTH, &mut narrowed);
-                let pairs = vec![(narrowed[0].1, self.reached)];
-                taken = self.integers.graph.add(Scalar::Bool, Rule::Any { pairs, is_on_cycle: false });
+                taken = self.integers.graph.add(Scalar::Bool, Rule::Gated { value: narrowed[0].1, gate: self.reached });
             }
             let node = |local: &LocalId| {
                 let node = self.nodes[local.0 as usize].expect("a live local has been assigned");
@@ -122,11 +140,10 @@ impl<'a, 'p> Walk<'a, 'p> {
         edges
     }
 
-    /// Adds the nodes that this tells more about, each with the one that takes its place. The condition is the first.
-    fn assume(&mut self, condition: Node, holds: bool, depth: usize, narrowed: &mut Vec<(Node, Node)>) {
-        let truth = self.integers.graph.add(Scalar::Bool, Rule::Given(Interval::exactly(holds.into())));
-        self.narrow(Comparison::Eq, condition, truth, true, narrowed);
-        match *self.integers.graph.rule(condition) {
+    /// The condition is the first that it adds.
+    fn assume(&mut self, condition: Node, holds: bool, depth: usize, narrowed: &mut Narrowed) {
+        self.narrow(condition, narrowed, |value| Rule::Is(value, holds));
+        match self.integers.graph.rule(condition) {
             _ if depth == 0 => {}
             Rule::Not(inner) => self.assume(inner, !holds, depth - 1, narrowed),
             Rule::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) if holds == (op == BinaryOp::And) => {
@@ -134,17 +151,20 @@ impl<'a, 'p> Walk<'a, 'p> {
             }
             Rule::Compare(op, left, right) => {
                 let (op, left, right) = if holds { (op, left, right) } else { (op.negated(), right, left) };
-                self.narrow(op, left, right, true, narrowed);
-                self.narrow(op, right, left, false, narrowed);
+                for (node, other, is_left) in [(left, right, true), (right, left, false)] {
+                    if !self.integers.graph.is_constant(node) {
+                        self.narrow(node, narrowed, |value| Rule::Passing { op, value, other, is_left });
+                    }
+                }
             }
             _ => {}
         }
     }
 
-    fn narrow(&mut self, op: Comparison, node: Node, other: Node, is_left: bool, narrowed: &mut Vec<(Node, Node)>) {
+    fn narrow(&mut self, node: Node, narrowed: &mut Narrowed, rule: impl FnOnce(Node) -> Rule) {
         let graph = &mut self.integers.graph;
         let value = narrowed.iter().rfind(|pair| pair.0 == node).map_or(node, |pair| pair.1);
-        narrowed.push((node, graph.add(graph.scalar(node), Rule::Passing { op, value, other, is_left })));
+        narrowed.push((node, graph.add(graph.scalar(node), rule(value))));
     }
 
     fn statement(&mut self, site: Site) {
@@ -252,7 +272,7 @@ impl<'a, 'p> Walk<'a, 'p> {
         match operand {
             Operand::Local(local) => self.nodes[local.0 as usize],
             Operand::Constant(Constant::Bits(scalar, bits)) if is_followed(scalar) => {
-                Some(self.integers.graph.add(scalar, Rule::Given(Interval::of_constant(scalar, bits))))
+                Some(self.integers.graph.given(scalar, Interval::of_constant(scalar, bits)))
             }
             Operand::Constant(_) => None,
         }

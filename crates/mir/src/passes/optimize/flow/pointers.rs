@@ -8,6 +8,7 @@ use crate::ir::*;
 use crate::module::{Module, Routine};
 use crate::passes::optimize::ranges::Interval;
 use crate::passes::units::symbols_in;
+use crate::statics::is_location;
 
 /// A much larger body could take quadratic time, and counts as outside. So does a very wide one.
 const MAX_BLOCKS: usize = 4000;
@@ -84,7 +85,7 @@ impl<'a> Walk<'a> {
             return self.regions.merge(region, OUTSIDE);
         };
         let Signature { params, results, .. } = &routine.function.signature;
-        match self.follow(routine) {
+        match self.follow(symbol) {
             Some(position) => {
                 let regions = &self.functions[position];
                 let ends = regions[..params.len()].iter().chain(&regions[regions.len() - results.len()..]);
@@ -95,14 +96,13 @@ impl<'a> Walk<'a> {
     }
 
     /// Gives its position in `functions`, unless it counts as outside.
-    fn follow(&mut self, routine: &Routine) -> Option<usize> {
-        let Function { symbol, signature, effort, body, .. } = &routine.function;
-        self.functions.get_index_of(symbol).or_else(|| {
-            let body = body.as_ref().filter(|body| body.blocks.len() <= MAX_BLOCKS)?;
-            (*effort != Effort::None && !routine.is_of_runtime()).then_some(())?;
+    fn follow(&mut self, symbol: Symbol) -> Option<usize> {
+        self.functions.get_index_of(&symbol).or_else(|| {
+            let routine = Some(&self.module.routines[&symbol]).filter(|routine| can_be_followed(routine))?;
+            let (signature, body) = (&routine.function.signature, routine.function.body.as_ref()?);
             let scalars = body.locals.iter().map(|local| local.scalar).chain(signature.results.iter().copied());
             let regions = scalars.map(|scalar| if scalar.is_pointer() { self.regions.fresh() } else { OUTSIDE });
-            Some(self.functions.insert_full(*symbol, regions.collect()).0)
+            Some(self.functions.insert_full(symbol, regions.collect()).0)
         })
     }
 
@@ -183,7 +183,7 @@ impl<'a> Walk<'a> {
     fn call(&mut self, results: &[LocalId], callee: Callee, args: &[Operand]) {
         match callee {
             Callee::Direct(symbol) => {
-                if let Some(position) = self.follow(&self.module.routines[&symbol]) {
+                if let Some(position) = self.follow(symbol) {
                     let first_result = self.functions[position].len() - results.len();
                     let results = (first_result..).zip(results.iter().map(|&local| local.into()));
                     let ends = args.iter().copied().enumerate().chain(results);
@@ -228,7 +228,9 @@ impl<'a> Walk<'a> {
 
     /// Each mention of constant data has a region of its own. All empty lists share a buffer, and yet are unrelated.
     fn address(&mut self, symbol: Symbol) -> Region {
-        if let Some(&region) = self.globals.get(&symbol) {
+        if is_location(symbol) {
+            return OUTSIDE;
+        } else if let Some(&region) = self.globals.get(&symbol) {
             return region;
         }
         let item = self.module.statics.get(symbol);
@@ -241,6 +243,11 @@ impl<'a> Walk<'a> {
         self.globals.extend(is_global.then_some((symbol, region)));
         region
     }
+}
+
+pub fn can_be_followed(routine: &Routine) -> bool {
+    let Function { effort, body, .. } = &routine.function;
+    body.as_ref().is_some_and(|it| it.blocks.len() <= MAX_BLOCKS) && *effort != Effort::None && !routine.is_of_runtime()
 }
 
 /// Absent unless it holds only numbers. Its zeros are never read: they are padding, or a global that is yet to be set.

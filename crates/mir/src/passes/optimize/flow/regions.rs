@@ -98,14 +98,14 @@ impl Regions {
     }
 
     pub fn merge(&mut self, first: Region, second: Region) {
-        let mut pending = vec![(first, second)];
-        while let Some((first, second)) = pending.pop() {
+        let (mut next, mut pending) = (Some((first, second)), Vec::new());
+        while let Some((first, second)) = next.take().or_else(|| pending.pop()) {
             let mut pair = [self.find(first), self.find(second)];
-            pair.sort_by_key(|&it| (it == OUTSIDE, self.targets[it.0 as usize].len()));
-            let [lost, kept] = pair.map(|region| region.0 as usize);
-            if lost == kept {
+            if pair[0] == pair[1] {
                 continue;
             }
+            pair.sort_by_key(|&it| (it == OUTSIDE, self.targets[it.0 as usize].len()));
+            let [lost, kept] = pair.map(|region| region.0 as usize);
             self.parents[lost] = pair[1];
             self.traits[kept] = self.traits[kept].with(self.traits[lost]);
             for (part, target) in std::mem::take(&mut self.targets[lost]) {

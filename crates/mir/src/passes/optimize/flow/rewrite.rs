@@ -3,34 +3,38 @@
 //! It removes no check of an index. It only states what loads give, and leaves the proofs to the passes on loops, some of
 //! which depend on how a check was shown not to fail.
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::integers::Subject;
+use super::integers::{Findings, Subject};
 use super::pointers::Pointers;
 use super::regions::Region;
 use crate::ir::*;
 use crate::module::Module;
+use crate::passes::functions_mut;
 use crate::passes::optimize::nest::Site;
 use crate::passes::optimize::ranges::Interval;
 use crate::statics::{self, Statics};
 
-/// `findings` are in the order of the functions of `pointers`.
-pub fn apply(module: &mut Module, pointers: &Pointers, findings: Vec<Vec<(Subject, Interval)>>, target: &Target) {
+pub fn apply(module: &mut Module, pointers: &Pointers, findings: &Findings, target: &Target) {
     let mut memory = Memories { pointers, classes: FxHashMap::default(), tables: FxHashMap::default() };
     let mut functions = Vec::new();
-    for ((symbol, regions), findings) in pointers.functions.iter().zip(findings) {
+    for (symbol, regions) in &pointers.functions {
         // Other programs can share its machine code only if it stays as it is.
         let routine = &mut module.routines[symbol];
         if let (false, Some(body)) = (routine.is_common(), &mut routine.function.body) {
             memory.make_tables(body, regions, &mut module.statics, target);
-            functions.push((*symbol, regions, findings));
+            functions.push((*symbol, regions));
         }
     }
-    for (symbol, regions, findings) in functions {
-        let function = &mut module.routines[&symbol].function;
-        function.body.iter_mut().for_each(|body| memory.refine(symbol, body, regions));
-        use_intervals(function, findings);
+    for &(symbol, regions) in &functions {
+        module.routines[&symbol].function.body.iter_mut().for_each(|body| memory.refine(symbol, body, regions));
     }
+    let changed = FxHashSet::from_iter(functions.iter().map(|it| it.0));
+    functions_mut(&mut module.routines).filter(|function| changed.contains(&function.symbol)).for_each(|function| {
+        let position = pointers.functions.get_index_of(&function.symbol).expect("it has been followed");
+        use_intervals(function, findings.about(position));
+    });
 }
 
 struct Memories<'a> {
@@ -93,7 +97,7 @@ impl Memories<'_> {
     }
 }
 
-fn use_intervals(function: &mut Function, findings: Vec<(Subject, Interval)>) {
+fn use_intervals(function: &mut Function, findings: impl Iterator<Item = (Subject, Interval)>) {
     let Function { body: Some(body), params_hold, .. } = function else { return };
     let mut constants = FxHashMap::default();
     for (subject, interval) in findings {
@@ -133,7 +137,9 @@ fn use_intervals(function: &mut Function, findings: Vec<(Subject, Interval)>) {
             }
         }
     }
-    body.operands_mut(|it| *it = it.as_local().and_then(|local| constants.get(&local)).copied().unwrap_or(*it));
+    if !constants.is_empty() {
+        body.operands_mut(|it| *it = it.as_local().and_then(|local| constants.get(&local)).copied().unwrap_or(*it));
+    }
 }
 
 /// Says as much of the interval as can be said, unless something is said already.

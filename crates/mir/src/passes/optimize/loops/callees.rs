@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::*;
-use crate::module::Module;
+use crate::module::{Module, Routine};
 use crate::passes::effects::can_return;
-use crate::passes::spread;
+use crate::passes::{Causes, survey};
 
 pub struct Callees {
     /// The functions that are rarely run, such as the one that makes a list grow.
@@ -22,23 +22,26 @@ impl Callees {
 }
 
 fn makers(module: &Module) -> FxHashSet<Symbol> {
-    let (mut writers, mut callers) = (Vec::new(), vec![Vec::new(); module.routines.len()]);
-    for (index, (symbol, routine)) in module.routines.iter().enumerate() {
-        if module.buffer_allocators.contains(symbol) || module.bookkeepers.contains(symbol) {
-            continue;
-        }
-        writers.extend(routine.function.body.is_none().then_some(index));
-        let blocks = routine.function.body.iter().flat_map(|body| body.blocks.iter().zip(can_return(body)));
-        for Statement { inst, .. } in blocks.filter(|(_, returns)| *returns).flat_map(|(block, _)| &block.statements) {
-            match *inst {
-                Inst::Call { callee: Callee::Direct(callee), .. } => {
-                    module.routines.get_index_of(&callee).into_iter().for_each(|callee| callers[callee].push(index))
-                }
-                Inst::Store(memory, _) if memory.alias.is_element() => {}
-                Inst::Store(..) | Inst::Call { .. } => writers.push(index),
-                _ => {}
+    let writers = Causes::settle(survey(&module.routines, |routine| causes_of_writes(module, routine)).iter());
+    module.routines.keys().zip(writers).filter(|(_, writes)| !writes).map(|it| *it.0).collect()
+}
+
+fn causes_of_writes(module: &Module, routine: &Routine) -> Causes {
+    let Function { symbol, body, .. } = &routine.function;
+    if module.buffer_allocators.contains(symbol) || module.bookkeepers.contains(symbol) {
+        return Causes::default();
+    }
+    let mut causes = Causes { has_it_itself: body.is_none(), ..Causes::default() };
+    let blocks = body.iter().flat_map(|body| body.blocks.iter().zip(can_return(body)));
+    for Statement { inst, .. } in blocks.filter(|(_, returns)| *returns).flat_map(|(block, _)| &block.statements) {
+        match *inst {
+            Inst::Call { callee: Callee::Direct(callee), .. } => {
+                causes.sources.extend(module.routines.get_index_of(&callee))
             }
+            Inst::Store(memory, _) if memory.alias.is_element() => {}
+            Inst::Store(..) | Inst::Call { .. } => causes.has_it_itself = true,
+            _ => {}
         }
     }
-    module.routines.keys().zip(spread(writers, &callers)).filter(|(_, writes)| !writes).map(|it| *it.0).collect()
+    causes
 }

@@ -13,6 +13,8 @@ mod preamble;
 mod unroll;
 mod version;
 
+use std::cell::Cell;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -21,12 +23,15 @@ use super::ranges::Ranges;
 use super::{flow, threading};
 use crate::ir::*;
 use crate::module::{Module, Routines};
-use crate::passes::{cleanup, units};
+use crate::passes::{cleanup, functions_mut};
 use crate::statics::Statics;
 use crate::{Linking, Request};
 
 /// How many levels of loops are unrolled into the one around them.
 const MAX_UNROLLED_DEPTH: usize = 2;
+
+/// It gives a new body, if it has changed anything.
+type Pass<'a> = &'a dyn Fn(&Ranges) -> Option<Body>;
 
 /// What the passes know of the program around a function.
 struct Surroundings<'a> {
@@ -37,9 +42,8 @@ struct Surroundings<'a> {
     undo_log: Option<Operand>,
 }
 
-pub fn run(module: &mut Module, request: &Request) {
-    let reached: FxHashSet<Symbol> = units::reached(module);
-    chosen(&mut module.routines, &reached).for_each(threading::run);
+pub fn run(module: &mut Module, reached: &FxHashSet<Symbol>, request: &Request) {
+    chosen(&mut module.routines, reached).for_each(threading::run);
     // Threads copy objects as raw memory.
     if request.optimizes_whole_program() && !request.is_parallel() {
         flow::run(module, request.target);
@@ -48,7 +52,7 @@ pub fn run(module: &mut Module, request: &Request) {
     let undo_log = has_vectors.then(|| batches::undo_log(&mut module.statics));
     let (statics, target, callees) = (&module.statics, request.target, Callees::of(module));
     let surroundings = Surroundings { statics, target, callees, undo_log };
-    chosen(&mut module.routines, &reached).for_each(|function| optimize(function, &surroundings));
+    chosen(&mut module.routines, reached).for_each(|function| optimize(function, &surroundings));
     match request.linking {
         Linking::WholeProgram => extensions::settle(module),
         Linking::Separate { .. } => {
@@ -61,26 +65,13 @@ fn chosen<'a>(
     routines: &'a mut Routines,
     symbols: &FxHashSet<Symbol>,
 ) -> impl ParallelIterator<Item = &'a mut Function> {
-    let functions = routines.values_mut().map(|routine| &mut routine.function);
-    Vec::from_iter(functions.filter(|function| symbols.contains(&function.symbol))).into_par_iter()
+    functions_mut(routines).filter(|function| symbols.contains(&function.symbol))
 }
 
 fn optimize(function: &mut Function, surroundings: &Surroundings) {
-    let Callees { cold, makers } = &surroundings.callees;
     cleanup::function(function);
     if function.inlining != Inlining::Cold && function.effort == Effort::Full {
-        _ = (0..MAX_UNROLLED_DEPTH)
-            .all(|_| apply(function, makers, |ranges| unroll::short_loops(ranges, surroundings)));
-        apply(function, makers, |ranges| version::without_checks(ranges, cold));
-        if let Some(undo_log) = surroundings.undo_log {
-            let mut has_vector_work = false;
-            apply(function, makers, |ranges| {
-                has_vector_work = extensions::has_vector_work(ranges);
-                narrow::inner_loops(ranges)
-            });
-            let has_batches = apply(function, makers, |ranges| batches::inner_loops(ranges, undo_log));
-            function.gains_from_extensions = has_vector_work || has_batches;
-        }
+        use_ranges(function, surroundings);
     }
     let Some(body) = &mut function.body else { return };
     if drop_stated_facts(body) {
@@ -93,12 +84,28 @@ fn optimize(function: &mut Function, surroundings: &Surroundings) {
     }
 }
 
-/// `pass` gives a new body, if it has changed anything. Gives whether it has.
-fn apply(function: &mut Function, makers: &FxHashSet<Symbol>, pass: impl FnOnce(&Ranges) -> Option<Body>) -> bool {
-    let Some(body) = Ranges::of(function, makers).and_then(|ranges| pass(&ranges)) else { return false };
-    function.body = Some(body);
-    cleanup::function(function);
-    true
+/// Runs the passes that need the range analysis, which is repeated only when one of them has changed the body.
+fn use_ranges(function: &mut Function, surroundings: &Surroundings) {
+    let Surroundings { callees: Callees { cold, makers }, undo_log, .. } = surroundings;
+    let gains = Cell::new(false);
+    let unroll: Pass = &|ranges| unroll::short_loops(ranges, surroundings);
+    let others: [Pass; 3] = [
+        &|ranges| version::without_checks(ranges, cold),
+        &|ranges| {
+            undo_log.as_ref()?;
+            gains.set(extensions::has_vector_work(ranges));
+            narrow::inner_loops(ranges)
+        },
+        &|ranges| batches::inner_loops(ranges, (*undo_log)?).inspect(|_| gains.set(true)),
+    ];
+    let mut passes = [unroll; MAX_UNROLLED_DEPTH].into_iter().chain(others).peekable();
+    while passes.peek().is_some()
+        && let Some(body) = Ranges::of(function, makers).and_then(|ranges| passes.find_map(|pass| pass(&ranges)))
+    {
+        function.body = Some(body);
+        cleanup::function(function);
+    }
+    function.gains_from_extensions = gains.get();
 }
 
 /// Removes the branches that only told the range analysis what a counter can be.
