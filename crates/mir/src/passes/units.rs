@@ -56,21 +56,22 @@ pub fn drop_unreached(module: &mut Module) -> FxHashSet<Symbol> {
     now
 }
 
+/// All that it names besides locations, with some repeats.
+pub fn named_by(body: &Body) -> Vec<Symbol> {
+    let mut named = Vec::new();
+    body.symbols(|symbol| named.extend((named.last() != Some(&symbol) && !is_location(symbol)).then_some(symbol)));
+    named
+}
+
 struct Mentions<'a> {
     module: &'a Module,
-    /// For each routine, what it names besides locations.
+    /// For each routine.
     named: Vec<Vec<Symbol>>,
 }
 
 impl<'a> Mentions<'a> {
     fn of(module: &'a Module) -> Self {
-        let named = |routine: &Routine| {
-            let mut named = Vec::new();
-            let mut add =
-                |symbol| named.extend((named.last() != Some(&symbol) && !is_location(symbol)).then_some(symbol));
-            routine.function.body.iter().for_each(|body| body.symbols(&mut add));
-            named
-        };
+        let named = |routine: &Routine| routine.function.body.as_ref().map_or(Vec::new(), named_by);
         Self { module, named: survey(&module.routines, named) }
     }
 

@@ -80,6 +80,7 @@ impl Optimizer<'_> {
         let digest = blake3::hash(format!("{contents:?}").as_bytes()).to_hex();
         let symbol = Symbol::new(&format!("{original}.knowing.{}", &digest[..16]));
         if !self.module.routines.contains_key(&symbol) {
+            self.wait_for(original);
             let mut copy = Some(&self.module.routines[&original]).filter(|it| it.function.body.is_some())?.clone();
             self.clones_left = self.clones_left.checked_sub(1)?;
             copy.function.symbol = symbol;

@@ -1,11 +1,13 @@
 //! Copies small functions into their callers.
 
+use rustc_hash::FxHashMap;
+
 use super::base_cases::base_cases;
 use super::nest::Nest;
-use super::{Optimizer, State, size};
+use super::{State, size};
 use crate::builder::Builder;
 use crate::ir::*;
-use crate::module::RoutineKind;
+use crate::module::{Module, Routine, RoutineKind};
 use crate::passes::cleanup;
 
 const MAX_SMALL_SIZE: usize = 32;
@@ -31,21 +33,43 @@ const MAX_UNROLLS: usize = 2;
 const MAX_BASE_CASES_SIZE: usize = 48;
 const MAX_BASE_CASES_GROWTH: usize = 2000;
 
-impl Optimizer<'_> {
-    /// Otherwise a record of 500 strings would hold 500 copies of the loop that hashes one.
-    pub(super) fn limit_wide_method(&mut self, symbol: Symbol) {
-        let calls = || self.body(symbol).insts().filter(|inst| matches!(inst, Inst::Call { .. })).count();
-        if self.module.routines[&symbol].is_derived && calls() > MAX_DERIVED_CALLS {
-            self.module.routines[&symbol].function.effort = Effort::WithoutInlining;
-        }
-    }
+/// What it knows of the callees. The body of the caller has been taken out of the module.
+#[derive(Clone, Copy)]
+pub struct Inliner<'a> {
+    pub module: &'a Module,
+    pub states: &'a FxHashMap<Symbol, State>,
+}
 
+/// Of inlining a function that is done.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// Absent if it calls a function that is not done, and so is recursive.
+    size: Option<usize>,
+    /// How much the back end is sure to copy in place of a call.
+    forced: usize,
+}
+
+/// Otherwise a record of 500 strings would hold 500 copies of the loop that hashes one.
+pub fn limit_wide_method(routine: &mut Routine) {
+    let insts = routine.function.body.iter().flat_map(Body::insts);
+    if routine.is_derived && insts.filter(|inst| matches!(inst, Inst::Call { .. })).count() > MAX_DERIVED_CALLS {
+        routine.function.effort = Effort::WithoutInlining;
+    }
+}
+
+pub fn is_ever_inlined(Routine { kind, function, .. }: &Routine) -> bool {
+    let stays_apart = matches!(kind, RoutineKind::NoAlloc | RoutineKind::NoAllocUntilPanic | RoutineKind::Allocator);
+    !stays_apart && function.inlining != Inlining::Cold && !function.never_returns
+}
+
+impl<'a> Inliner<'a> {
     /// Gives whether it inlined any.
-    pub(super) fn inline_calls(&mut self, caller: Symbol) -> bool {
-        let body = self.body(caller);
-        let is_wide = self.module.routines[&caller].function.effort == Effort::WithoutInlining;
+    pub fn inline_calls(self, caller: &mut Function) -> bool {
+        let has_calls = |body: &&Body| body.insts().any(|inst| matches!(inst, Inst::Call { .. }));
+        let Some(body) = caller.body.as_ref().filter(has_calls) else { return false };
+        let is_wide = caller.effort == Effort::WithoutInlining;
         let mut room = if is_wide { 0 } else { MAX_CALLER_SIZE.saturating_sub(size(body)) };
-        let nest = Nest::of(body).filter(|_| self.module.routines[&caller].function.inlining != Inlining::Cold);
+        let nest = Nest::of(body).filter(|_| caller.inlining != Inlining::Cold);
         let repeats = |block| nest.as_ref().is_some_and(|nest| nest.repeats(block));
         let has_call = |(index, block): (usize, &Block)| {
             block.statements.iter().any(|statement| self.inlinable(&statement.inst, room, repeats(index)).is_some())
@@ -53,77 +77,76 @@ impl Optimizer<'_> {
         if !body.blocks.iter().enumerate().any(has_call) {
             return false;
         }
-        let Some(body) = self.module.routines[&caller].function.body.take() else { return false };
-        let body = replace_calls(body, |block, inst| {
+        let choose = |block, inst: &Inst| {
             let (callee, size) = self.inlinable(inst, room, repeats(block))?;
             room = room.saturating_sub(size);
-            Some(self.body(callee))
-        });
-        self.module.routines[&caller].function.body = Some(body);
+            Some(callee)
+        };
+        caller.body = caller.body.take().map(|body| replace_calls(body, choose));
         true
     }
 
-    /// Copies a recursive function, or its base cases, into itself, which spares most of its calls: those that end at
-    /// once.
-    pub(super) fn unroll_recursion(&mut self, symbol: Symbol) {
-        let routine = &mut self.module.routines[&symbol];
-        let function = &mut routine.function;
-        let is_recursion = |inst: &Inst| inst.direct_callee() == Some(symbol) && matches!(inst, Inst::Call { .. });
-        let is_wanted = function.inlining != Inlining::Cold && !function.never_returns;
-        let original = function.body.as_ref().filter(|body| is_wanted && body.insts().any(is_recursion));
-        let Some(original) = original.cloned() else { return };
-        let growth = |body: &Body, copied: &Body| body.insts().filter(|it| is_recursion(it)).count() * size(copied);
-        let can_unroll = |body: &Body| size(body) + growth(body, &original) <= MAX_UNROLLED_SIZE;
-        if !can_unroll(&original) {
-            let is_small =
-                |it: &Body| size(it) <= MAX_BASE_CASES_SIZE && growth(&original, it) <= MAX_BASE_CASES_GROWTH;
-            if let Some(cases) = base_cases(function).filter(is_small) {
-                function.body = Some(replace_calls(original, |_, inst| is_recursion(inst).then_some(&cases)));
-                cleanup::function(function);
-            }
-            return;
-        }
-        for _ in 0..MAX_UNROLLS {
-            let Some(body) = function.body.take_if(|body| can_unroll(body)) else { return };
-            function.body = Some(replace_calls(body, |_, inst| is_recursion(inst).then_some(&original)));
-            cleanup::function(function);
-        }
-    }
-
+    /// For a function that has had its last round.
+    ///
     /// The back end copies an `#[inline]` function whatever its size, so a chain of them that each call the next twice
-    /// would double at each link. Gives the state of a function that is done.
-    pub(super) fn limit_forcing(&mut self, symbol: Symbol, written_size: usize, final_size: Option<usize>) -> State {
-        if self.module.routines[&symbol].function.inlining != Inlining::Always {
-            return State::Done { size: final_size, forced: 0 };
-        }
-        let forced_by = |callee| match self.states.get(&callee) {
-            Some(&State::Done { forced, .. }) => forced,
-            _ => 0,
+    /// would double at each link.
+    pub fn conclude(self, function: &mut Function, written_size: usize) -> Cost {
+        unroll_recursion(function);
+        let states =
+            || function.body.iter().flat_map(Body::insts).filter_map(|it| self.states.get(&it.direct_callee()?));
+        let is_recursive = states().any(|state| matches!(state, State::Started));
+        let forced_by = |state: &State| if let State::Done { cost, .. } = state { cost.forced } else { 0 };
+        let own_size = function.body.as_ref().map_or(0, size);
+        let is_marked = function.inlining == Inlining::Always;
+        let (size, forced) = match is_marked.then(|| own_size + states().map(forced_by).sum::<usize>()) {
+            Some(whole) if whole <= written_size + MAX_MARKED_GROWTH => (own_size, whole),
+            Some(whole) => {
+                function.inlining = Inlining::Auto;
+                (whole, 0)
+            }
+            None => (own_size, 0),
         };
-        let body = self.body(symbol);
-        let forced = size(body) + body.insts().filter_map(Inst::direct_callee).map(forced_by).sum::<usize>();
-        if forced <= written_size + MAX_MARKED_GROWTH {
-            return State::Done { size: final_size, forced };
-        }
-        self.module.routines[&symbol].function.inlining = Inlining::Auto;
-        State::Done { size: final_size.map(|_| forced), forced: 0 }
+        Cost { size: (!is_recursive).then_some(size), forced }
     }
 
     /// The callee and its size, if this is a call that is worth inlining.
-    fn inlinable(&self, inst: &Inst, room: usize, repeats: bool) -> Option<(Symbol, usize)> {
+    fn inlinable(self, inst: &Inst, room: usize, repeats: bool) -> Option<(&'a Body, usize)> {
         let &Inst::Call { callee: Callee::Direct(callee), .. } = inst else { return None };
-        let State::Done { size: Some(size), .. } = *self.states.get(&callee)? else { return None };
-        let routine = &self.module.routines[&callee];
-        let limit = match (routine.kind, routine.function.inlining) {
-            (RoutineKind::NoAlloc | RoutineKind::NoAllocUntilPanic | RoutineKind::Allocator, _)
-            | (_, Inlining::Cold) => return None,
-            _ if routine.function.never_returns => return None,
-            (_, Inlining::Always) => MAX_MARKED_SIZE,
+        let State::Done { cost: Cost { size: Some(size), .. }, .. } = *self.states.get(&callee)? else { return None };
+        let callee = &Some(&self.module.routines[&callee]).filter(|routine| is_ever_inlined(routine))?.function;
+        let body = callee.body.as_ref()?;
+        let limit = match callee.inlining {
+            Inlining::Always => MAX_MARKED_SIZE,
             _ if !repeats || MAX_CALLER_SIZE - room > MAX_FAVOURED_CALLER_SIZE => MAX_SMALL_SIZE,
-            _ if size <= MAX_LEAF_SIZE_IN_LOOP && is_leaf(self.body(callee)) => MAX_LEAF_SIZE_IN_LOOP,
+            _ if size <= MAX_LEAF_SIZE_IN_LOOP && is_leaf(body) => MAX_LEAF_SIZE_IN_LOOP,
             _ => MAX_SIZE_IN_LOOP,
         };
-        (size <= limit.min(room).max(MAX_TINY_SIZE)).then_some((callee, size))
+        (size <= limit.min(room).max(MAX_TINY_SIZE)).then_some((body, size))
+    }
+}
+
+/// Copies a recursive function, or its base cases, into itself, which spares most of its calls: those that end at
+/// once.
+fn unroll_recursion(function: &mut Function) {
+    let symbol = function.symbol;
+    let is_recursion = |inst: &Inst| inst.direct_callee() == Some(symbol) && matches!(inst, Inst::Call { .. });
+    let is_wanted = function.inlining != Inlining::Cold && !function.never_returns;
+    let original = function.body.as_ref().filter(|body| is_wanted && body.insts().any(is_recursion));
+    let Some(original) = original.cloned() else { return };
+    let growth = |body: &Body, copied: &Body| body.insts().filter(|it| is_recursion(it)).count() * size(copied);
+    let can_unroll = |body: &Body| size(body) + growth(body, &original) <= MAX_UNROLLED_SIZE;
+    if !can_unroll(&original) {
+        let is_small = |it: &Body| size(it) <= MAX_BASE_CASES_SIZE && growth(&original, it) <= MAX_BASE_CASES_GROWTH;
+        if let Some(cases) = base_cases(function).filter(is_small) {
+            function.body = Some(replace_calls(original, |_, inst| is_recursion(inst).then_some(&cases)));
+            cleanup::function(function);
+        }
+        return;
+    }
+    for _ in 0..MAX_UNROLLS {
+        let Some(body) = function.body.take_if(|body| can_unroll(body)) else { return };
+        function.body = Some(replace_calls(body, |_, inst| is_recursion(inst).then_some(&original)));
+        cleanup::function(function);
     }
 }
 
@@ -164,12 +187,10 @@ fn splice(code: &mut Builder, mut callee: Body, args: &[Operand], results: &[Loc
     let blocks: Vec<BlockId> = callee.blocks.iter().map(|_| code.block()).collect();
     let after = code.block();
     code.jump(blocks[0]);
-    for (Block { statements, mut terminator, position }, &block) in callee.blocks.into_iter().zip(&blocks) {
+    for (Block { mut statements, mut terminator, position }, &block) in callee.blocks.into_iter().zip(&blocks) {
         code.enter(block);
-        for statement in statements {
-            code.position = moved(statement.position);
-            code.push(statement.inst);
-        }
+        statements.iter_mut().for_each(|statement| statement.position = moved(statement.position));
+        code.body.blocks[block.0 as usize].statements = statements;
         code.position = moved(position);
         terminator.successors_mut(|target| *target = blocks[target.0 as usize]);
         if let Terminator::Return(values) = terminator {

@@ -46,6 +46,7 @@ impl Optimizer<'_> {
         if self.module.routines.contains_key(&symbol) {
             return Some(symbol);
         }
+        self.wait_for(callee);
         let original = &self.module.routines[&callee];
         original.function.body.as_ref().filter(|body| size(body) <= MAX_SIZE)?;
         self.clones_left = self.clones_left.checked_sub(1)?;

@@ -53,7 +53,8 @@ impl<'a> Ranges<'a> {
         let nest = Nest::of(body)?;
         let values = numbering::number(function, body, &nest, makers);
         let facts = Facts::of(body, &nest, &values);
-        let mut ranges = Self { body, nest, values, facts, polynomials: Vec::new(), intervals: Vec::new() };
+        let (polynomials, intervals) = (Vec::with_capacity(values.all().len()), Vec::with_capacity(values.all().len()));
+        let mut ranges = Self { body, nest, values, facts, polynomials, intervals };
         for value in ranges.values.all() {
             let polynomial = ranges.expand(value).unwrap_or_else(|| Polynomial::atom(value));
             ranges.polynomials.push(polynomial);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::values::{Node, Value, Values};
 use crate::ir::*;
@@ -15,7 +16,7 @@ const MAX_CLASSES: usize = 32;
 
 pub fn number(function: &Function, body: &Body, nest: &Nest, makers: &FxHashSet<Symbol>) -> Values {
     let live = Liveness::of_locals(body, body.locals.iter().map(|local| !local.single).collect()).at_start;
-    let mut values = Values::default();
+    let mut values = Values::with_capacity(body.locals.len() * 3 / 2);
     let memory = Writes::at(&mut values, 0);
     let mut walk =
         Walk { body, makers, values, singles: vec![None; body.locals.len()], block: 0, state: State::new(memory) };
@@ -24,11 +25,12 @@ pub fn number(function: &Function, body: &Body, nest: &Nest, makers: &FxHashSet<
         let value = walk.values.fresh(Node::Unknown(holds), scalar, 0);
         walk.assign(LocalId(index as u32), value);
     }
-    let mut ends: Vec<State> = Vec::new();
+    let mut ends = Vec::with_capacity(body.blocks.len());
     for (index, block) in body.blocks.iter().enumerate() {
         walk.block = index;
         if index > 0 {
-            let sources: Vec<_> = nest.predecessors[index].iter().filter(|&&from| from < index).copied().collect();
+            let sources: SmallVec<[_; 2]> =
+                nest.predecessors[index].iter().filter(|&&from| from < index).copied().collect();
             let around = nest.headed_by(index);
             // What meets on the way into a loop is decided before it.
             let birth = if around.is_some() { nest.dominators.parents[index] } else { index };
@@ -94,12 +96,12 @@ impl Walk<'_> {
         let states = || sources.iter().map(|&from| &ends[from]);
         self.state = State::new(Writes::meet(states().map(|state| &state.memory), &mut self.values, birth));
         for &variable in live {
-            let incoming: Vec<_> = sources.iter().map(|&from| (from, ends[from].variables[&variable])).collect();
-            let (mut value, scalar) = (incoming[0].1, self.body.scalar(variable.into()));
-            if incoming.iter().any(|other| other.1 != value) {
+            let incoming = || sources.iter().map(|&from| (from, ends[from].variables[&variable]));
+            let (mut value, scalar) = (ends[sources[0]].variables[&variable], self.body.scalar(variable.into()));
+            if incoming().skip(1).any(|other| other.1 != value) {
                 let node = if birth == self.block { Node::Join } else { Node::Unknown(Holds::Anything) };
                 value = self.values.fresh(node, scalar, birth);
-                self.values.incoming.extend((node == Node::Join).then_some((value, incoming)));
+                self.values.incoming.extend((node == Node::Join).then(|| (value, incoming().collect())));
             }
             self.state.variables.insert(variable, value);
         }

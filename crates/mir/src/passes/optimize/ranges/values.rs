@@ -79,7 +79,15 @@ pub enum Node {
 }
 
 impl Values {
-    pub fn all(&self) -> impl Iterator<Item = Value> + use<> {
+    pub fn with_capacity(count: usize) -> Self {
+        let mut values = Self::default();
+        values.definitions.reserve(count);
+        values.known.reserve(count);
+        values.holders.reserve(count);
+        values
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
         (0..self.definitions.len() as u32).map(Value)
     }
 
