@@ -25,8 +25,11 @@ pub fn beside<T: Send, H>(there: impl FnOnce() -> T + Send, here: impl FnOnce() 
     (outcome.expect("a scope waits for its work"), own)
 }
 
-/// The results are in the order of the items.
+/// The items are started in their order, so the slowest should come first. The results are in that order too.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
     start_threads();
-    rayon::scope(|_| items.par_iter().with_max_len(1).map(work).collect())
+    let numbered = items.iter().enumerate().par_bridge().map(|(index, item)| (index, work(item)));
+    let mut results: Vec<_> = rayon::scope(|_| numbered.collect());
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -146,6 +146,31 @@ fn the_second_editions_of_a_small_program_compile_beside_the_first() {
         "fn main() { let xs = [1.5; std::env::args().len() * 100]; for i in 0..xs.len() { xs[i] *= 3.0; } print(xs); }",
     );
     let homes = Vec::from_iter(definitions(&units, "app::main").into_iter().map(|(unit, it)| (unit, it.linkage)));
-    assert_eq!(homes, ["program", "program.extended"].map(|unit| (unit, Linkage::Exported)));
+    let first = homes[0].0;
+    assert_eq!(homes, [first, &format!("{first}.extended")].map(|unit| (unit, Linkage::Exported)));
     assert_eq!([units[0].editions, units[1].editions], [EditionsHere::Baseline, EditionsHere::Extended]);
+}
+
+#[test]
+fn a_large_loop_of_a_small_program_compiles_beside_its_caller() {
+    let steps = "total = (total * 31 + i) % 1000003;".repeat(50);
+    let units = units(&format!(
+        "#[no_alloc] {STIRRING}
+        fn churn(n: int) -> int {{ let total = stir(n); for i in 0..n {{ {steps} }} total }}
+        fn main() {{ for text in std::env::args() {{ print(churn(text.len())); }} }}"
+    ));
+    let homes = |name| Vec::from_iter(definitions(&units, name).iter().map(|(unit, it)| (*unit, it.linkage)));
+    assert_eq!(homes("app::churn"), [("program.app::churn", Linkage::Exported)]);
+    assert_eq!(homes("app::stir"), [("program.app::churn", Linkage::Internal)]);
+}
+
+#[test]
+fn the_units_do_not_depend_on_the_number_of_threads() {
+    let items = "fn twice(f, n: int) -> int { f(f(n)) } fn small(n: int) -> int { n % 7 }";
+    let source = large_program(items, "print(twice(|i: int| small(i) + n, n), std::env::args().map(|it| it.len()));");
+    let [alone, shared] = [1, 4].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20).build().unwrap();
+        pool.install(|| Vec::from_iter(units(&source).iter().map(Unit::to_string)))
+    });
+    assert!(alone == shared);
 }

@@ -47,7 +47,7 @@ pub fn wanted_by(
             let Function { inlining, effort, never_returns, .. } = module.routines[&callee].function;
             // A function value must have one address.
             let can_copy = places[callee] != *place && summaries.is_only_called(callee) && !copies.contains(&callee);
-            if !can_copy || never_returns || effort != Effort::Full {
+            if !can_copy || places.is_head(callee) || never_returns || effort != Effort::Full {
                 continue;
             }
             let (size, is_in_loop) = (summaries[callee].size, is_in_loop || is_caller_in_loop);

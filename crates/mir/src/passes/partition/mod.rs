@@ -11,6 +11,7 @@ mod places;
 mod summary;
 mod tables;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
@@ -31,24 +32,29 @@ struct Members {
     copies: BTreeSet<Symbol>,
 }
 
-/// The program's own units come first, since they take longest to compile.
+/// The units that take longest to compile come first. The common ones are likely to be cached.
 pub fn split(mut module: Module, request: &Request) -> Vec<Unit> {
     let summaries = Summaries::of(&module);
     summaries.only_read().for_each(|global| module.statics.make_constant(global));
     let (members, is_described) = (members(&module, &summaries, request), request.debug.is_some());
-    let is_apart = members.keys().any(|place| matches!(place, Place::Module(..) | Place::Extended));
+    let is_apart =
+        members.keys().any(|it| matches!(it, Place::Module(..) | Place::Program(Some(_)) | Place::Extended(_)));
     let arguments = is_apart.then(|| Arguments::of(&module, &summaries));
     let functions = functions(&mut module, &members);
     let unit = |(place, functions)| unit(&module, arguments.as_ref(), is_described, place, functions);
     let (mut units, tables): (Vec<_>, Vec<_>) = functions.into_par_iter().map(unit).unzip();
     for (unit, place) in units.iter_mut().zip(members.keys()) {
-        unit.editions = match place {
-            Place::Program if members.contains_key(&Place::Extended) => EditionsHere::Baseline,
-            Place::Extended => EditionsHere::Extended,
+        unit.editions = match *place {
+            Place::Program(head) if members.contains_key(&Place::Extended(head)) => EditionsHere::Baseline,
+            Place::Extended(_) => EditionsHere::Extended,
             _ => EditionsHere::Both,
         };
     }
     link(&mut units, &module.roots);
+    let size_of = |unit: &Unit| {
+        unit.functions.iter().filter(|it| it.body.is_some()).map(|it| summaries[it.symbol].size).sum::<usize>()
+    };
+    units.sort_by_cached_key(|unit| (unit.is_common, Reverse(size_of(unit))));
     let statics: Vec<Static> = tables.into_iter().flatten().collect();
     units.extend((!statics.is_empty()).then(|| Unit { name: "locations".into(), statics, ..Unit::default() }));
     // Nothing waits for the memory.
@@ -64,7 +70,10 @@ fn members(module: &Module, summaries: &Summaries, request: &Request) -> BTreeMa
     let mut seen: FxHashSet<Symbol> = pending.iter().copied().collect();
     while let Some(symbol) = pending.pop() {
         let has_two = request.has_editions && module.routines[&symbol].function.gains_from_extensions;
-        let second = (has_two && places[symbol] == Place::Program).then_some(Place::Extended);
+        let second = match places[symbol] {
+            Place::Program(head) if has_two => Some(Place::Extended(head)),
+            _ => None,
+        };
         for place in [places[symbol].clone()].into_iter().chain(second) {
             let copies = copies::wanted_by(symbol, &place, module, summaries, &places);
             let named = [symbol].into_iter().chain(copies.iter().copied()).flat_map(|user| summaries[user].named());
@@ -81,11 +90,11 @@ fn members(module: &Module, summaries: &Summaries, request: &Request) -> BTreeMa
 fn functions<'a>(module: &mut Module, members: &'a BTreeMap<Place, Members>) -> Vec<(&'a Place, Vec<Function>)> {
     let copy = |symbol: &Symbol, linkage| Function { linkage, ..module.routines[symbol].function.clone() };
     let copies = |(place, Members { own, copies }): (&'a Place, &Members)| {
-        let editions = own.iter().filter(|_| *place == Place::Extended).map(|it| copy(it, Linkage::Exported));
+        let editions = own.iter().filter(|_| matches!(place, Place::Extended(_))).map(|it| copy(it, Linkage::Exported));
         (place, Vec::from_iter(editions.chain(copies.difference(own).map(|it| copy(it, Linkage::Internal)))))
     };
     let mut all: Vec<_> = members.par_iter().map(copies).collect();
-    for (place, functions) in all.iter_mut().filter(|(place, _)| **place != Place::Extended) {
+    for (place, functions) in all.iter_mut().filter(|(place, _)| !matches!(place, Place::Extended(_))) {
         let own = members[place].own.iter().map(|&symbol| units::take(module, symbol));
         functions.splice(..0, own.map(|function| Function { linkage: Linkage::Exported, ..function }));
     }

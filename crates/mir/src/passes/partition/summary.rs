@@ -22,6 +22,7 @@ pub struct Summaries {
 #[derive(Default)]
 pub struct Summary {
     pub size: usize,
+    pub has_loop: bool,
     /// Of functions that have bodies.
     pub calls: Vec<Call>,
     /// The functions whose addresses it takes, or finds in static data.
@@ -87,9 +88,10 @@ impl Index<Symbol> for Summaries {
 impl Summary {
     fn of(module: &Module, body: &Body) -> Self {
         let has_body = |symbol: &Symbol| module.routines.get(symbol).is_some_and(|it| it.function.body.is_some());
-        let mut summary = Self { size: size(body), ..Self::default() };
+        let repeated = repeated_blocks(body);
+        let mut summary = Self { size: size(body), has_loop: repeated.contains(&true), ..Self::default() };
         let mut pending = Vec::new();
-        let blocks = body.blocks.iter().zip(repeated_blocks(body));
+        let blocks = body.blocks.iter().zip(repeated);
         for (inst, is_in_loop) in
             blocks.flat_map(|(block, repeats)| block.statements.iter().map(move |it| (&it.inst, repeats)))
         {
