@@ -24,12 +24,12 @@ impl Builder<'_> {
     pub(super) fn write_release_program(&self, output: &Path) -> Result<(Inputs, Digest, bool)> {
         let (root, has_warned) = (self.project.root(), Cell::new(false));
         self.terminal.progress("Compiling", &self.project.packages[root]);
-        let (link, rebuilder) = (self.start_link(), self.rebuilder("program"));
-        let Finished { outcome: (lowered, has_warnings), inputs, kept } = rebuilder.run(
+        let rebuilder = self.rebuilder("program");
+        let Finished { outcome: (link, lowered, has_warnings), inputs, kept } = rebuilder.run(
             || self.quiet_session(root),
             |attempt| {
                 let (checked, calls, has_warnings) = self.check_build(root, attempt, &has_warned)?;
-                let (session, checker) = (attempt.session, attempt.checker);
+                let (session, checker, link) = (attempt.session, attempt.checker, self.start_link());
                 let backend = self.whole_program_backend(parallelism_of(calls.traits));
                 let lower = |request: &Request| {
                     dino_rebuild::whole_program(&mut attempt.revision, &calls, checker.instances(), request)
@@ -38,7 +38,7 @@ impl Builder<'_> {
                 let program = session.stop_at_lowering_errors(checker, self.timings.time("mir", lower)?);
                 let WholeProgram { lowered, fresh } = program?;
                 self.timings.count(|| format!("lowered {fresh} instances"));
-                Ok((lowered, has_warnings))
+                Ok((link, lowered, has_warnings))
             },
         )?;
         let (inputs, program) = self.link_release(link, lowered, inputs, output, || rebuilder.keep(kept))?;
@@ -47,11 +47,12 @@ impl Builder<'_> {
 
     /// This keeps no record.
     pub(super) fn write_release_tests(&self, output: &Path) -> Result<(Inputs, Digest, Vec<Test>)> {
-        let (root, link) = (self.project.root(), self.start_link());
+        let root = self.project.root();
         let session = self.session(root);
         let checker = Checker::new(&session.resolver, self.settings.checker_options());
         let check = || check_suite(&self.project.packages[root], &session, &checker);
         let (tests, checked) = self.timings.time("check", check)?;
+        let link = self.start_link();
         let backend = self.whole_program_backend(Parallelism::Absent).for_program(&session, &checker);
         let lowered =
             self.timings.time("mir", || backend.lower(&session, &checker, &checked, Linking::WholeProgram))?;

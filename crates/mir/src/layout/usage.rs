@@ -44,13 +44,13 @@ pub struct Usage {
 impl Usage {
     pub fn add(&mut self, ty: Name, what: Use) {
         match what {
-            Use::Made(class) => self.made.insert(ty, class).is_none(),
-            Use::Read(field) => self.read.insert((ty, field)),
-            Use::Changed => self.changed.insert(ty),
-            Use::Compared => self.compared.insert(ty),
-            Use::Exposed => self.exposed.insert(ty),
-            Use::InInterface => self.in_interfaces.insert(ty),
-            Use::InBuffer => self.in_buffers.insert(ty),
-        };
+            Use::Made(class) => _ = self.made.insert(ty, class),
+            Use::Read(field) => _ = self.read.insert((ty, field)),
+            Use::Changed => _ = self.changed.insert(ty),
+            Use::Compared => _ = self.compared.insert(ty),
+            Use::Exposed => _ = self.exposed.insert(ty),
+            Use::InInterface => _ = self.in_interfaces.insert(ty),
+            Use::InBuffer => _ = self.in_buffers.insert(ty),
+        }
     }
 }
