@@ -86,7 +86,7 @@ struct Programs {
     /// Runs batches with and without their annotations by turns, and only checks the other form
     #[arg(long)]
     alternate: bool,
-    /// Only checks the programs without their annotations, which finds the faults of inference in a tenth of the time.
+    /// Only checks the programs without their annotations, which finds the faults of inference in a tenth of the time
     #[arg(long, conflicts_with = "alternate")]
     only_check: bool,
     /// How many programs to build as one executable

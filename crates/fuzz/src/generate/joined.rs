@@ -2,47 +2,45 @@
 
 use std::mem::discriminant;
 
-use super::Generator;
+use super::{Dice, Generator};
 use crate::model::{Expr, INT, IntType, Literal, Op, Pattern, Type, Wrapper};
 
-impl Generator {
-    /// `ty` is `str`, or `()` for a statement that prints.
-    pub(super) fn shown_join(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
-        let joined = if self.chance(50) { self.other_fallback(depth) } else { self.other_branches(depth) }?;
-        let wrapper = if self.chance(25) { Wrapper::Ok } else { self.pick(&Wrapper::ALL) };
-        Some(Op::Show(wrapper).of(ty, [joined]))
-    }
+/// `ty` is `str`, or `()` for a statement that prints.
+pub(super) fn shown(maker: &mut Generator, ty: &Type, depth: usize) -> Option<Expr> {
+    let joined = if maker.rng.chance(50) { other_fallback(maker, depth) } else { other_branches(maker, depth) }?;
+    let wrapper = if maker.rng.chance(25) { Wrapper::Ok } else { maker.rng.pick(&Wrapper::ALL) };
+    Some(Op::Show(wrapper).of(ty, [joined]))
+}
 
-    fn other_fallback(&mut self, depth: usize) -> Option<Expr> {
-        let present = self.type_where(|it| it.members().iter().all(Type::can_be_member));
-        let is_other = |it: &Type| it.can_be_member() && present.members().iter().all(|one| stay_apart(one, it));
-        let fallback = Some(self.type_where(is_other)).filter(is_other)?;
-        let union = Type::union([present.clone(), fallback.clone()]);
-        Some(Op::Coalesce.of(&union, [self.expr(&present.optional(), depth + 1), self.side(&fallback, &union, depth)]))
-    }
+fn other_fallback(maker: &mut Generator, depth: usize) -> Option<Expr> {
+    let present = maker.type_where(|it| it.members().iter().all(Type::can_be_member));
+    let is_other = |it: &Type| it.can_be_member() && present.members().iter().all(|one| stay_apart(one, it));
+    let fallback = Some(maker.type_where(is_other)).filter(is_other)?;
+    let union = Type::union([present.clone(), fallback.clone()]);
+    Some(Op::Coalesce.of(&union, [maker.expr(&present.optional(), depth + 1), side(maker, &fallback, &union, depth)]))
+}
 
-    fn other_branches(&mut self, depth: usize) -> Option<Expr> {
-        let is_named = |it: &Type| matches!(it, Type::Named(..)) && it.can_be_member();
-        let first = Some(self.type_where(is_named)).filter(is_named)?;
-        let is_other = |it: &Type| is_named(it) && stay_apart(&first, it);
-        let second = Some(self.type_where(is_other)).filter(is_other)?;
-        let union = Type::union([first.clone(), second.clone()]);
-        if self.chance(50) {
-            let condition = self.expr(&Type::Bool, depth + 1);
-            let [then, otherwise] = [first, second].map(|ty| self.side(&ty, &union, depth));
-            return Some(Op::If.of(&union, [condition, then, otherwise]));
-        }
-        let mut operands = vec![self.expr(&INT, depth)];
-        for ty in [&first, &second, self.pick(&[&first, &second])] {
-            operands.extend([Literal::Bool(true).into(), self.side(ty, &union, depth)]);
-        }
-        let patterns = vec![Pattern::Literal(Literal::Int(0, IntType::INT)), Pattern::Range(1, 3), Pattern::Wildcard];
-        Some(Op::Match(patterns).of(&union, operands))
+fn other_branches(maker: &mut Generator, depth: usize) -> Option<Expr> {
+    let is_named = |it: &Type| matches!(it, Type::Named(..)) && it.can_be_member();
+    let first = Some(maker.type_where(is_named)).filter(is_named)?;
+    let is_other = |it: &Type| is_named(it) && stay_apart(&first, it);
+    let second = Some(maker.type_where(is_other)).filter(is_other)?;
+    let union = Type::union([first.clone(), second.clone()]);
+    if maker.rng.chance(50) {
+        let condition = maker.expr(&Type::Bool, depth + 1);
+        let [then, otherwise] = [first, second].map(|ty| side(maker, &ty, &union, depth));
+        return Some(Op::If.of(&union, [condition, then, otherwise]));
     }
+    let mut operands = vec![maker.expr(&INT, depth)];
+    for ty in [&first, &second, maker.rng.pick(&[&first, &second])] {
+        operands.extend([Literal::Bool(true).into(), side(maker, ty, &union, depth)]);
+    }
+    let patterns = vec![Pattern::Literal(Literal::Int(0, IntType::INT)), Pattern::Range(1, 3), Pattern::Wildcard];
+    Some(Op::Match(patterns).of(&union, operands))
+}
 
-    fn side(&mut self, ty: &Type, union: &Type, depth: usize) -> Expr {
-        Op::Join.of(union, [self.expr(ty, depth)])
-    }
+fn side(maker: &mut Generator, ty: &Type, union: &Type, depth: usize) -> Expr {
+    Op::Join.of(union, [maker.expr(ty, depth)])
 }
 
 /// Whether a join makes a union of the two. Numbers alone form none, and types that look alike may join by their parts.

@@ -1,102 +1,45 @@
-//! Patterns, and the `match` with its guards.
+//! Patterns.
 
 use std::mem::discriminant;
 
-use super::{Access, Generator};
-use crate::model::{DataKind, Expr, Literal, Op, Pattern, Type, VarId};
+use fastrand::Rng;
+
+use super::{Access, Dice, Variable, Variables};
+use crate::model::{DataKind, Literal, Pattern, Program, Type, VarId};
+
+/// Makes patterns, and declares their variables.
+pub(super) struct Patterns<'a> {
+    pub rng: &'a mut Rng,
+    pub program: &'a Program,
+    pub variables: &'a mut Variables,
+}
 
 /// What a pattern may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+pub(super) enum Role {
     Binds,
     Tests,
     TestsAndBinds,
 }
 
 /// One of the forms that a value of some type can have: a variant, a union's member other than nil, or its only one.
-struct Case {
+pub(super) struct Case {
     position: usize,
     parts: Vec<Type>,
 }
 
-impl Generator {
+impl<'p> Patterns<'p> {
     pub(super) fn irrefutable(&mut self, ty: &Type) -> Pattern {
         self.pattern(ty, Role::Binds, 2)
     }
 
-    pub(super) fn matching(&mut self, ty: &Type, depth: usize) -> Expr {
-        let subject = self.subject_type();
-        let (mut patterns, mut operands) = (Vec::new(), vec![self.expr(&subject, depth)]);
-        let mut add_arm = |this: &mut Self, may_be_guarded: bool, make: &dyn Fn(&mut Self) -> Pattern| {
-            this.scoped(|this| {
-                let pattern = make(this);
-                let is_guarded = may_be_guarded && this.chance(if matches!(pattern, Pattern::Or(_)) { 75 } else { 35 });
-                operands.push(if is_guarded { this.guard(&pattern, depth) } else { Literal::Bool(true).into() });
-                operands.push(this.arm(ty, depth));
-                patterns.push(pattern);
-            });
-        };
-        let has_nil_arm = self.chance(50) && self.nil_arm(&subject, 3).is_some();
-        if let Some(pattern) = has_nil_arm.then(|| self.nil_arm(&subject, 3)).flatten() {
-            add_arm(self, false, &|_| pattern.clone());
-        }
-        for _ in 0..self.rng.usize(..3 - usize::from(has_nil_arm)) {
-            add_arm(self, true, &|this| this.pattern(&subject, Role::TestsAndBinds, 3));
-        }
-        let has_cases = subject.is_union() || self.program.kind(&subject) == Some(DataKind::Enum);
-        if has_cases && self.chance(60) {
-            let has_nil = subject.present().is_some();
-            let is_nil_first = has_nil && self.chance(40);
-            if is_nil_first {
-                add_arm(self, false, &|_| Pattern::Literal(Literal::Nil));
-                let present = subject.without(&Type::Nil);
-                // Typed arms before it may have taken other members too.
-                let access = if present.is_union() { Access::Narrowed } else { Access::ReadOnly };
-                add_arm(self, false, &|this| Pattern::Present(this.declare(&present, access), subject.clone()));
-            } else {
-                for case in self.cases(&subject) {
-                    add_arm(self, false, &|this| this.case(&subject, &case, Role::Binds, 2));
-                }
-                if has_nil {
-                    add_arm(self, false, &|_| Pattern::Literal(Literal::Nil));
-                }
-            }
-        } else {
-            add_arm(self, false, &|this| this.pattern(&subject, Role::Binds, 1));
-        }
-        Op::Match(patterns).of(ty, operands)
-    }
-
-    fn subject_type(&mut self) -> Type {
-        let can_be_matched = |it: &Type| {
-            it.is_printable() && !matches!(it, Type::Map(..) | Type::Set(_) | Type::Unfilled(_) | Type::Parameter)
-        };
-        let ty = if self.chance(35) { self.union() } else { self.type_where(can_be_matched) };
-        if self.chance(15) { Type::Tuple(vec![ty.clone(), ty]) } else { ty }
-    }
-
-    /// One with effects often shows what was bound, and so how often it runs.
-    fn guard(&mut self, pattern: &Pattern, depth: usize) -> Expr {
-        if self.chance(35) {
-            return self.comparison(0);
-        }
-        let bound = self.variables.iter().rfind(|it| it.ty.is_printable() && pattern.variables().contains(&it.id));
-        let mut statements = Vec::from_iter(bound.map(|it| Op::Print.statement([it.read()])));
-        self.scoped(|this| {
-            if statements.is_empty() || this.chance(50) {
-                statements.push(this.statement(depth.min(1)));
-            }
-            Expr::block(statements, this.comparison(0))
-        })
-    }
-
-    fn pattern(&mut self, ty: &Type, role: Role, depth: usize) -> Pattern {
+    pub(super) fn pattern(&mut self, ty: &Type, role: Role, depth: usize) -> Pattern {
         let can_fail = role != Role::Binds;
-        if depth == 0 || self.chance(15) {
+        if depth == 0 || self.rng.chance(15) {
             return self.catch_all(ty, role);
         }
         if role == Role::TestsAndBinds
-            && self.chance(30)
+            && self.rng.chance(30)
             && let Some(alternatives) = self.alternatives(ty, depth)
         {
             return alternatives;
@@ -107,7 +50,7 @@ impl Generator {
         if can_fail && let Some(test) = self.scalar_test(ty) {
             return test;
         }
-        if can_fail && ty.present().is_some() && self.chance(25) {
+        if can_fail && ty.present().is_some() && self.rng.chance(25) {
             return Pattern::Literal(Literal::Nil);
         }
         let has_one_case = !self.program.fields(ty).is_empty();
@@ -119,36 +62,42 @@ impl Generator {
 
     fn list_pattern(&mut self, ty: &Type, element: &Type, role: Role, depth: usize) -> Pattern {
         let mut parts: Vec<_> = (0..self.rng.usize(..3)).map(|_| self.pattern(element, role, depth - 1)).collect();
-        let rest = self.chance(70).then(|| self.rng.usize(..=parts.len()));
+        let rest = self.rng.chance(70).then(|| self.rng.usize(..=parts.len()));
         rest.into_iter().for_each(|rest| parts.insert(rest, self.catch_all(ty, role)));
         Pattern::List(parts, rest)
     }
 
     fn scalar_test(&mut self, ty: &Type) -> Option<Pattern> {
         match ty {
-            Type::Int(int) if self.chance(40) => {
-                let (a, b) = (self.number(*int), self.number(*int));
+            Type::Int(int) if self.rng.chance(40) => {
+                let (a, b) = (self.rng.number(*int), self.rng.number(*int));
                 Some(Pattern::Range(a.min(b), a.max(b)))
             }
-            Type::Int(_) | Type::Bool | Type::Char | Type::Str => Some(match [self.literal(ty), self.literal(ty)] {
-                [a, b] if a != b && self.chance(50) => Pattern::Or(vec![Pattern::Literal(a), Pattern::Literal(b)]),
-                [a, _] => Pattern::Literal(a),
-            }),
+            Type::Int(_) | Type::Bool | Type::Char | Type::Str => {
+                Some(match [self.rng.literal(ty), self.rng.literal(ty)] {
+                    [a, b] if a != b && self.rng.chance(50) => {
+                        Pattern::Or(vec![Pattern::Literal(a), Pattern::Literal(b)])
+                    }
+                    [a, _] => Pattern::Literal(a),
+                })
+            }
             _ => None,
         }
     }
 
-    fn case(&mut self, ty: &Type, case: &Case, role: Role, depth: usize) -> Pattern {
+    pub(super) fn case(&mut self, ty: &Type, case: &Case, role: Role, depth: usize) -> Pattern {
         if !ty.is_union() {
             let parts = case.parts.iter().map(|part| self.pattern(part, role, depth - 1)).collect();
             return self.assemble(ty, case, parts);
         }
         let member = &case.parts[0];
-        let by_form = (is_told_by_form(member, ty) && self.chance(65)).then(|| self.pattern(member, role, depth));
+        let by_form = (is_told_by_form(member, ty) && self.rng.chance(65)).then(|| self.pattern(member, role, depth));
         let inner = match by_form {
             Some(Pattern::Bind(id)) => Pattern::Typed(id, member.clone()),
             Some(Pattern::Wildcard) | None if role == Role::Tests => return Pattern::Wildcard,
-            Some(Pattern::Wildcard) | None => Pattern::Typed(self.declare(member, Access::Assignable), member.clone()),
+            Some(Pattern::Wildcard) | None => {
+                Pattern::Typed(self.variables.declare(member, Access::Assignable), member.clone())
+            }
             Some(pattern) => pattern,
         };
         self.assemble(ty, case, vec![inner])
@@ -159,17 +108,17 @@ impl Generator {
         let mut bound = ty.clone();
         while let Some(part) = self.rng.choice(self.cases(&bound)).and_then(|case| self.rng.choice(case.parts)) {
             bound = part;
-            if !bound.is_union() && self.chance(60) {
+            if !bound.is_union() && self.rng.chance(60) {
                 break;
             }
         }
-        let id = self.fresh_name();
-        let count = if self.chance(20) { 3 } else { 2 };
+        let id = self.variables.fresh_name();
+        let count = if self.rng.chance(20) { 3 } else { 2 };
         let choices = (0..count).map(|_| self.binding(ty, id, &bound, depth)).collect::<Option<Vec<_>>>()?;
         if bound == *ty {
             return None;
         }
-        self.variables.push(super::Variable { id, ty: bound, access: Access::Assignable });
+        self.variables.visible.push(Variable { id, ty: bound, access: Access::Assignable });
         Some(Pattern::Or(choices))
     }
 
@@ -178,7 +127,7 @@ impl Generator {
         if ty == bound {
             return Some(Pattern::Bind(id));
         }
-        let role = |this: &mut Self, part: &Type| match this.chance(30) {
+        let role = |this: &mut Self, part: &Type| match this.rng.chance(30) {
             true => this.pattern(part, Role::Tests, 1),
             false => Pattern::Wildcard,
         };
@@ -190,7 +139,7 @@ impl Generator {
     }
 
     /// Takes every nil at one place in the value, and tests nothing else.
-    fn nil_arm(&mut self, ty: &Type, depth: usize) -> Option<Pattern> {
+    pub(super) fn nil_arm(&mut self, ty: &Type, depth: usize) -> Option<Pattern> {
         let inside = self.around(ty, depth, &|_, _| Pattern::Wildcard, &|this, part, union, depth| {
             union.is_none_or(|union| is_told_by_form(part, union)).then(|| this.nil_arm(part, depth)).flatten()
         });
@@ -204,7 +153,7 @@ impl Generator {
         ty: &Type,
         depth: usize,
         other: &dyn Fn(&mut Self, &Type) -> Pattern,
-        focus: &Focus,
+        focus: &Focus<'_, 'p>,
     ) -> Option<Pattern> {
         let (cases, depth) = (self.cases(ty), depth.checked_sub(1)?);
         let mut places: Vec<_> =
@@ -218,7 +167,7 @@ impl Generator {
         Some(self.assemble(ty, case, parts))
     }
 
-    fn cases(&self, ty: &Type) -> Vec<Case> {
+    pub(super) fn cases(&self, ty: &Type) -> Vec<Case> {
         let all = match ty {
             Type::Union(members) => members.iter().filter(|it| **it != Type::Nil).map(|it| vec![it.clone()]).collect(),
             Type::Tuple(parts) | Type::Record(parts) => vec![parts.clone()],
@@ -242,11 +191,15 @@ impl Generator {
     fn catch_all(&mut self, ty: &Type, role: Role) -> Pattern {
         // After a `nil` arm the variable has a smaller type.
         let access = if ty.is_union() { Access::Narrowed } else { Access::Assignable };
-        if role == Role::Tests || self.chance(25) { Pattern::Wildcard } else { Pattern::Bind(self.declare(ty, access)) }
+        if role == Role::Tests || self.rng.chance(25) {
+            Pattern::Wildcard
+        } else {
+            Pattern::Bind(self.variables.declare(ty, access))
+        }
     }
 }
 
-type Focus<'a> = dyn Fn(&mut Generator, &Type, Option<&Type>, usize) -> Option<Pattern> + 'a;
+type Focus<'a, 'p> = dyn Fn(&mut Patterns<'p>, &Type, Option<&Type>, usize) -> Option<Pattern> + 'a;
 
 /// Whether a pattern for this member can be meant for no other member of the union.
 fn is_told_by_form(member: &Type, union: &Type) -> bool {

@@ -1,12 +1,12 @@
 //! What a program of each [`Kind`] declares, and what its `main` does.
 
+use super::items::FUNCTIONS;
 use super::kernels::{self, Kernel};
 use super::parallel::{Sections, silenced};
-use super::{Generator, Kind};
+use super::{Dice, Generator, Kind, higher_order, items, tasks};
 use crate::evaluate::{Panic, evaluate};
 use crate::model::{Expr, FunctionId, Lines, Op};
 
-pub(super) const FUNCTIONS: usize = 8;
 const STATEMENTS: usize = 12;
 /// Set in the family of a program that shares its types with no other.
 const ALONE: u64 = 1 << 40;
@@ -38,15 +38,15 @@ pub(super) fn fill(maker: &mut Generator, kind: Kind) {
 }
 
 fn mixed(mut main: Main) {
-    (0..3).for_each(|_| main.maker.declare_global());
-    (0..FUNCTIONS).for_each(|index| main.maker.declare_function(FunctionId(index)));
+    (0..3).for_each(|_| items::declare_global(main.maker));
+    (0..FUNCTIONS).for_each(|index| items::declare_function(main.maker, FunctionId(index)));
     for round in 0..STATEMENTS * 2 {
-        let may_end = round > STATEMENTS / 2 && main.maker.chance(30);
+        let may_end = round > STATEMENTS / 2 && main.maker.rng.chance(30);
         main.add(
             |_| may_end,
             |maker| match round {
                 ..4 => maker.declaration(2),
-                5 | 9 => maker.step_shown(2),
+                5 | 9 => higher_order::step_shown(maker, 2),
                 4..STATEMENTS => maker.statement(3),
                 _ => shown(maker, round - STATEMENTS),
             },
@@ -55,9 +55,9 @@ fn mixed(mut main: Main) {
 }
 
 fn parallel(mut main: Main) {
-    main.maker.declare_global();
+    items::declare_global(main.maker);
     main.maker.has_tasks = false;
-    main.maker.declare_function(FunctionId(0));
+    items::declare_function(main.maker, FunctionId(0));
     let function = &mut main.maker.program.functions[0];
     function.body = silenced(function.body.clone());
     main.maker.has_tasks = true;
@@ -65,20 +65,20 @@ fn parallel(mut main: Main) {
         main.add(|_| false, |maker| maker.declaration(1));
     }
     for round in 0..main.maker.rng.usize(1..3) {
-        let may_die = main.maker.chance(if round == 0 { 30 } else { 60 });
+        let may_die = main.maker.rng.chance(if round == 0 { 30 } else { 60 });
         let may_end = |panic| may_die && (panic == Panic::SharedWrite || round > 0);
         while !main.has_ended && !main.add(may_end, |maker| Sections::new(maker).declaration()) {}
         main.add(|_| false, Generator::change_to_newest);
-        main.add(|_| false, |maker| if round == 0 { maker.task_statement(1) } else { Op::Churn.statement([]) });
+        main.add(|_| false, |maker| if round == 0 { tasks::statement(maker, 1) } else { Op::Churn.statement([]) });
     }
-    for index in 0..main.maker.variables.len() {
+    for index in 0..main.maker.variables.visible.len() {
         main.add(|_| false, |maker| shown(maker, index));
     }
 }
 
 /// Prints that variable, if there is one that can be printed.
 fn shown(maker: &Generator, index: usize) -> Expr {
-    match maker.variables.get(index).filter(|it| it.ty.is_printable()) {
+    match maker.variables.visible.get(index).filter(|it| it.ty.is_printable()) {
         Some(variable) if index.is_multiple_of(3) => Op::Print.statement([Expr::int(index as i128), variable.read()]),
         Some(variable) => Op::Print.statement([variable.read()]),
         None => Expr::unit(),
@@ -91,7 +91,7 @@ impl Main<'_> {
         if self.has_ended {
             return false;
         }
-        let (known, statement) = (self.maker.variables.len(), make(self.maker));
+        let (known, statement) = (self.maker.variables.visible.len(), make(self.maker));
         let program = &mut self.maker.program;
         let end = program.main.operands.len() - 1;
         program.main.operands.insert(end, statement);
@@ -100,7 +100,7 @@ impl Main<'_> {
             Some(Some((panic, _))) if may_end(panic) => self.has_ended = true,
             _ => {
                 program.main.operands.remove(end);
-                self.maker.variables.truncate(known);
+                self.maker.variables.visible.truncate(known);
                 return false;
             }
         }

@@ -1,28 +1,26 @@
 //! Waits, other tasks, caught panics and cancelling.
 
-use super::Generator;
+use super::{Dice, Generator};
 use crate::model::{Annotation, Expr, Op, TaskUse, Type};
 
-impl Generator {
-    pub(super) fn wants_a_task(&mut self, percent: u8) -> bool {
-        self.has_tasks && self.chance(percent)
-    }
+pub(super) fn is_wanted(maker: &mut Generator, percent: u8) -> bool {
+    maker.has_tasks && maker.rng.chance(percent)
+}
 
-    pub(super) fn task_statement(&mut self, depth: usize) -> Expr {
-        if depth == 0 || self.chance(60) {
-            return self.task_use(TaskUse::Switch, 0, &Type::Unit, depth);
-        }
-        let task_use = self.pick(&[TaskUse::Cancelled, TaskUse::Caught]);
-        self.task_use(task_use, 2, &Type::Unit, depth)
+pub(super) fn statement(maker: &mut Generator, depth: usize) -> Expr {
+    if depth == 0 || maker.rng.chance(60) {
+        return with_closures(maker, TaskUse::Switch, 0, &Type::Unit, depth);
     }
+    let task_use = maker.rng.pick(&[TaskUse::Cancelled, TaskUse::Caught]);
+    with_closures(maker, task_use, 2, &Type::Unit, depth)
+}
 
-    pub(super) fn through_a_task(&mut self, ty: &Type, depth: usize) -> Expr {
-        let (task_use, closures) = self.pick(&[(TaskUse::Spawned, 1), (TaskUse::Timed, 1), (TaskUse::Caught, 2)]);
-        self.task_use(task_use, closures, ty, depth)
-    }
+pub(super) fn value(maker: &mut Generator, ty: &Type, depth: usize) -> Expr {
+    let (task_use, closures) = maker.rng.pick(&[(TaskUse::Spawned, 1), (TaskUse::Timed, 1), (TaskUse::Caught, 2)]);
+    with_closures(maker, task_use, closures, ty, depth)
+}
 
-    fn task_use(&mut self, task_use: TaskUse, closures: usize, ty: &Type, depth: usize) -> Expr {
-        let closures: Vec<_> = (0..closures).map(|_| self.closure(&[], ty, Annotation::Written, depth)).collect();
-        Op::Task(task_use).of(ty, closures)
-    }
+fn with_closures(maker: &mut Generator, task_use: TaskUse, closures: usize, ty: &Type, depth: usize) -> Expr {
+    let closures: Vec<_> = (0..closures).map(|_| maker.closure(&[], ty, Annotation::Written, depth)).collect();
+    Op::Task(task_use).of(ty, closures)
 }

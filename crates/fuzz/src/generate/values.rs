@@ -1,10 +1,7 @@
-//! Literals and constructors.
+//! Constructors and closures.
 
-use super::{Access, Generator};
-use crate::model::{Annotation, Collection, DataKind, Expr, FunctionId, IntType, Literal, Op, Style, Type};
-
-const REALS: [f64; 12] = [0.0, -0.0, 1.0, -1.5, 0.1, 2.5, 3.0, 255.9, -129.25, 1e-7, 4e9, 1e19];
-const TEXTS: [&str; 7] = ["", "a", "ab", "b", "dino", "é🦕", "a text that is longer than a few words"];
+use super::{Access, Dice, Generator, higher_order};
+use crate::model::{Annotation, Collection, DataKind, Expr, FunctionId, Op, Style, Type};
 
 impl Generator {
     /// Makes a new value. At depth 0 it runs no code.
@@ -13,7 +10,7 @@ impl Generator {
         match ty {
             Type::Tuple(parts) if parts.len() > 4 => Op::Tuple.of(ty, self.exprs(parts, 0)),
             Type::Tuple(parts) => Op::Tuple.of(ty, self.exprs(parts, inner)),
-            Type::List(element) if depth > 0 && self.chance(15) => {
+            Type::List(element) if depth > 0 && self.rng.chance(15) => {
                 Op::Repeat.of(ty, [self.expr(element, inner), Expr::int(self.rng.i128(0..5))])
             }
             Type::Unfilled(Collection::List) => Op::List.of(ty, []),
@@ -25,7 +22,7 @@ impl Generator {
                     Type::Set(_) => Op::Set,
                     _ => Op::Map,
                 };
-                if self.chance(5) {
+                if self.rng.chance(5) {
                     return op.of(ty, []);
                 }
                 let parts: Vec<_> = (0..self.rng.usize(1..3 + depth)).flat_map(|_| ty.parts()).cloned().collect();
@@ -41,7 +38,8 @@ impl Generator {
             Type::Named(..) | Type::Record(_) => {
                 let fields = self.program.fields(ty);
                 let mut order: Vec<_> = (0..fields.len()).collect();
-                if matches!(ty, Type::Named(id, _) if self.program.data[id.0].default.is_some()) && self.chance(50) {
+                if matches!(ty, Type::Named(id, _) if self.program.data[id.0].default.is_some()) && self.rng.chance(50)
+                {
                     order.pop();
                 }
                 self.rng.shuffle(&mut order);
@@ -49,55 +47,33 @@ impl Generator {
                 Op::Fields(order).of(ty, values)
             }
             Type::Union(members) => {
-                let member = self.pick(members);
-                let from = if members.len() > 2 && self.chance(25) { ty.without(&member) } else { member };
+                let member = self.rng.pick(members);
+                let from = if members.len() > 2 && self.rng.chance(25) { ty.without(&member) } else { member };
                 Op::Widen.of(ty, [self.expr(&from, inner)])
             }
             Type::Function(parameters, result) => {
-                match self.function_value(parameters, result).filter(|_| self.chance(60)) {
+                match self.function_value(parameters, result).filter(|_| self.rng.chance(60)) {
                     Some(id) => Op::Function(id).of(ty, []),
                     None => self.closure(parameters, result, Annotation::Written, depth),
                 }
             }
             Type::Parameter => self.read(|it| it == ty, 0).expect("a generic function has such a parameter"),
-            _ => self.literal(ty).into(),
+            _ => self.rng.literal(ty).into(),
         }
     }
 
     pub(super) fn closure(&mut self, parameters: &[Type], result: &Type, annotation: Annotation, depth: usize) -> Expr {
         self.scoped(|this| {
-            let names = parameters.iter().map(|ty| this.declare(ty, Access::Assignable)).collect();
+            let names = parameters.iter().map(|ty| this.variables.declare(ty, Access::Assignable)).collect();
             let body = this.in_body(result, |this| match depth {
-                _ if result.present().is_some() && this.chance(85) => this.fallible_body(result, depth),
+                _ if result.present().is_some() && this.rng.chance(85) => {
+                    higher_order::fallible_body(this, result, depth)
+                }
                 0 => this.expr(result, 0),
                 _ => this.block(result, depth),
             });
             Op::Closure(names, annotation).of(&Type::Function(parameters.to_vec(), Box::new(result.clone())), [body])
         })
-    }
-
-    pub(super) fn literal(&mut self, ty: &Type) -> Literal {
-        match *ty {
-            Type::Unit => Literal::Unit,
-            Type::Nil => Literal::Nil,
-            Type::Bool => Literal::Bool(self.rng.bool()),
-            Type::Char => Literal::Char(self.pick(&['a', 'b', 'Z', 'é', '🦕'])),
-            Type::Int(int) => Literal::Int(self.number(int), int),
-            Type::Real => Literal::Real(self.pick(&REALS)),
-            Type::F32 => Literal::F32(self.pick(&REALS) as f32),
-            Type::Str => Literal::Str(self.pick(&TEXTS)),
-            _ => unreachable!("{ty:?} has no literals"),
-        }
-    }
-
-    pub(super) fn number(&mut self, int: IntType) -> i128 {
-        match self.rng.u8(..20) {
-            0 => int.least() + self.rng.i128(0..2),
-            1 => int.greatest() - self.rng.i128(0..2),
-            2 | 3 => self.rng.i128(int.least()..=int.greatest()),
-            4..7 if int.is_signed => self.rng.i128(-4..0),
-            _ => self.rng.i128(0..8),
-        }
     }
 
     fn function_value(&self, parameters: &[Type], result: &Type) -> Option<FunctionId> {

@@ -90,6 +90,12 @@ pub enum Annotation {
 }
 
 impl Program {
+    /// Declares one that has no parameter, no default and no methods.
+    pub fn add_plain_type(&mut self, kind: DataKind, variants: Vec<Vec<Type>>) -> Type {
+        self.data.push(Data { kind, is_generic: false, variants, protocols: Protocols::default(), default: None });
+        Type::Named(DataId(self.data.len() - 1), Vec::new())
+    }
+
     pub fn kind(&self, ty: &Type) -> Option<DataKind> {
         match ty {
             Type::Named(id, _) => Some(self.data[id.0].kind),

@@ -2,7 +2,7 @@
 
 use super::builtin::{method_name, symbol};
 use super::{Literals, Writer, lines, loops, parallel, tuple, unions, variant};
-use crate::model::{Annotation, Collection, Expr, FunctionId, Inspection, Literal, Op, Pattern, Style, Type, VarId};
+use crate::model::{Annotation, Collection, Expr, FunctionId, Literal, Op, Style, Type, VarId};
 
 impl Writer<'_> {
     pub(super) fn braced(&mut self, expr: &Expr) -> String {
@@ -38,7 +38,7 @@ impl Writer<'_> {
         }
     }
 
-    fn operand(&mut self, expr: &Expr) -> String {
+    pub(super) fn operand(&mut self, expr: &Expr) -> String {
         let text = self.unwrapped(expr);
         match expr.op {
             Op::Literal(_) if !text.starts_with('-') => text,
@@ -50,7 +50,7 @@ impl Writer<'_> {
     }
 
     /// For the left of a test for nil.
-    fn tested(&mut self, expr: &Expr) -> String {
+    pub(super) fn tested(&mut self, expr: &Expr) -> String {
         if matches!(expr.op, Op::Index) { self.bare(expr) } else { self.operand(expr) }
     }
 
@@ -180,83 +180,7 @@ impl Writer<'_> {
         format!("{{ let it: {} = {text}; it }}", self.ty(ty))
     }
 
-    fn inspection(&mut self, inspection: Inspection, collection: &Expr) -> String {
-        // `type_name` looks for a miss, as a test for nil does.
-        let whole = self.tested(collection);
-        let list = match collection.ty {
-            Type::Unfilled(Collection::Map) => format!("{whole}.values()"),
-            Type::Unfilled(Collection::Set) => format!("{whole}.to_list()"),
-            _ => whole.clone(),
-        };
-        match inspection {
-            Inspection::TypeName => format!("print(type_name({whole}))"),
-            Inspection::FieldOfEach => format!("for it in {list} {{ print(it.f0); }}"),
-            Inspection::MethodOfEach => format!("print({list}.map(|it| it.key()))"),
-            Inspection::Sorted => format!("print({list}.sorted())"),
-            Inspection::Greatest => format!("print({list}.max())"),
-        }
-    }
-
-    fn control(&mut self, expr: &Expr) -> String {
-        match (&expr.op, &expr.operands[..]) {
-            (Op::Block, _) => self.braced(expr),
-            (Op::Let(pattern, Annotation::Omitted), [value]) => {
-                format!("let {} = {}", self.pattern(pattern), self.bare(value))
-            }
-            (Op::Let(pattern, Annotation::Written), [value]) => {
-                format!("let {}: {} = {}", self.pattern(pattern), self.ty(&value.ty), self.converted(value))
-            }
-            (Op::LetOpen(id, ty), _) => format!("let {} = {}", self.variable(*id), empty(ty)),
-            (Op::Fill(_), [statement]) => self.suffixed(|this| this.bare(statement)),
-            (Op::Inspect(inspection), [collection]) => self.inspection(*inspection, collection),
-            (Op::Assign(op), [place, value]) => self.binary(&format!("{}=", op.map_or("", symbol)), place, value),
-            (Op::If, [condition, then, otherwise]) => {
-                let start = format!("if {} {}", self.operand(condition), self.braced(then));
-                if matches!(otherwise.op, Op::Literal(Literal::Unit)) {
-                    start
-                } else {
-                    start + " else " + &self.braced(otherwise)
-                }
-            }
-            (Op::Conditions(id), [first, optional, last, then, otherwise]) => {
-                let (first, optional, last) = (self.unwrapped(first), self.bare(optional), self.operand(last));
-                let (then, otherwise) = (self.braced(then), self.braced(otherwise));
-                format!("if id({first}), let v{} = ({optional}), {last} {then} else {otherwise}", id.0)
-            }
-            (Op::Defer, [deferred, rest]) => {
-                format!("{{ defer {{ {}; }}{}", self.bare(deferred), &self.braced(rest)[1..])
-            }
-            (Op::Narrow(id, member), [subject, then, otherwise]) => {
-                self.narrowing(*id, member, subject, [then, otherwise])
-            }
-            (Op::Match(patterns), [subject, arms @ ..]) => self.matching(subject, patterns, arms),
-            (Op::For(label, pattern), [walked, body]) => {
-                format!(
-                    "'l{}: for {} in {} {}",
-                    label.0,
-                    self.pattern(pattern),
-                    self.operand(walked),
-                    self.braced(body)
-                )
-            }
-            (Op::While(label), [test, body]) => {
-                format!("'l{}: while {} {}", label.0, self.operand(test), self.braced(body))
-            }
-            (Op::Loop(label), [body]) => format!("'l{0}: loop {{ break 'l{0} ({1}) }}", label.0, self.bare(body)),
-            (Op::Break(label), [value]) => format!("break 'l{} ({})", label.0, self.bare(value)),
-            (Op::Break(label), _) => format!("break 'l{}", label.0),
-            (Op::Continue(label), _) => format!("continue 'l{}", label.0),
-            (Op::Return, [value]) => format!("return {}", self.bare(value)),
-            (Op::Print, values) => format!("print({})", self.all(values).join(", ")),
-            (Op::Task(task_use), closures) => {
-                super::tasks::text(*task_use, &Vec::from_iter(closures.iter().map(|it| self.bare(it))))
-            }
-            (Op::Churn, _) => "churn()".into(),
-            (op, _) => unreachable!("{op:?} has the wrong operands"),
-        }
-    }
-
-    fn binary(&mut self, symbol: &str, left: &Expr, right: &Expr) -> String {
+    pub(super) fn binary(&mut self, symbol: &str, left: &Expr, right: &Expr) -> String {
         match (&left.op, &right.op) {
             // A plain literal takes the type of the operand beside it, unless it is the count of a shift.
             (Op::Var(_) | Op::Field(_) | Op::Call(_), Op::Literal(Literal::Int(number @ 3.., _)))
@@ -298,34 +222,7 @@ impl Writer<'_> {
             .map_or_else(|| format!("|{parameters}| {body}"), |it| format!("({it})"))
     }
 
-    fn narrowing(&mut self, id: VarId, member: &Type, subject: &Expr, branches: [&Expr; 2]) -> String {
-        let (name, subject) = (self.variable(id), self.bare(subject));
-        let [then, otherwise] = branches.map(|branch| self.braced(branch));
-        let test = match (member, id.0 % 3) {
-            (Type::Nil, 0) => return format!("if let {name} = ({subject}) {otherwise} else {then}"),
-            (Type::Nil, 1) => format!("if {name} != nil {otherwise} else {then}"),
-            (Type::Nil, _) => format!("if {name} == nil {then} else {otherwise}"),
-            (_, 0) => format!("if !({name} is {}) {otherwise} else {then}", self.ty(member)),
-            _ => format!("if ({name} is {}) {then} else {otherwise}", self.ty(member)),
-        };
-        format!("{{ let {name} = {subject}; {test} }}")
-    }
-
-    fn matching(&mut self, subject: &Expr, patterns: &[Pattern], arms: &[Expr]) -> String {
-        let (mut text, margin) = (format!("match {} {{\n", self.tested(subject)), "    ".repeat(self.indent));
-        self.indent += 1;
-        for (pattern, arm) in patterns.iter().zip(arms.chunks(2)) {
-            let guard = match arm[0].op {
-                Op::Literal(Literal::Bool(true)) => String::new(),
-                _ => format!(" if {}", self.operand(&arm[0])),
-            };
-            text += &format!("{margin}    {}{guard} => {},\n", self.pattern(pattern), self.braced(&arm[1]));
-        }
-        self.indent -= 1;
-        text + &margin + "}"
-    }
-
-    fn all(&mut self, exprs: &[Expr]) -> Vec<String> {
+    pub(super) fn all(&mut self, exprs: &[Expr]) -> Vec<String> {
         exprs.iter().map(|expr| self.unwrapped(expr)).collect()
     }
 
@@ -333,7 +230,7 @@ impl Writer<'_> {
         exprs.iter().map(|expr| self.operand(expr)).collect()
     }
 
-    fn suffixed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn suffixed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.literals, Literals::Suffixed);
         let written = write(self);
         self.literals = outer;

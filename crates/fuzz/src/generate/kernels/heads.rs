@@ -2,9 +2,10 @@
 
 use super::numbers::Numbers;
 use super::scope::{Counter, Scope};
-use super::terms::{assign, binary, block, by, cast, element, element_type, length, method, name, number, offset};
-use super::terms::{either, update, when};
-use super::{Generator, hold, known, variable};
+use super::terms::{
+    assign, binary, block, by, cast, either, element, element_type, length, method, name, number, offset, update, when,
+};
+use super::{Dice, Generator, hold, known, variable};
 use crate::model::{Binary, Direction, Expr, INT, Method, Op, Pattern, RangeForm, Type, VarId};
 
 /// A loop that lacks only its body.
@@ -26,15 +27,15 @@ struct Heads<'a> {
 impl Head {
     /// Adds its variables to the scope.
     pub(super) fn new(maker: &mut Generator, scope: &mut Scope) -> Head {
-        let (label, (before, first, last)) = (maker.fresh_name(), Default::default());
+        let (label, (before, first, last)) = (maker.variables.fresh_name(), Default::default());
         let head = Head { label, before, op: (Op::While(label), Expr::unit()), first, last };
         let mut heads = Heads { maker, scope, head };
         let is_inner = !heads.scope.counters.is_empty();
         match heads.maker.rng.u8(..if heads.scope.is_plain { 17 } else { 21 }) {
-            _ if is_inner && heads.maker.chance(25) => heads.short_while(),
-            _ if heads.maker.chance(8) => heads.over_a_table(),
+            _ if is_inner && heads.maker.rng.chance(25) => heads.short_while(),
+            _ if heads.maker.rng.chance(8) => heads.over_a_table(),
             ..11 => heads.range(),
-            11 | 12 if heads.maker.chance(50) => heads.over_pairs(),
+            11 | 12 if heads.maker.rng.chance(50) => heads.over_pairs(),
             11 | 12 => heads.over_a_list(),
             13..15 | 17 => heads.upwards(),
             15 => heads.downwards(),
@@ -59,12 +60,12 @@ impl Head {
 impl Heads<'_> {
     fn range(&mut self) {
         let (ty, (start, end)) = (self.counter_type(), self.bounds());
-        let direction = self.maker.pick(&[Direction::Down, Direction::Down, Direction::Back]);
-        let direction = if self.maker.chance(25) { direction } else { Direction::Up };
-        let is_inclusive = self.maker.chance(25);
-        let last = offset(end.clone(), if is_inclusive && self.maker.chance(70) { -1 } else { 0 });
+        let direction = self.maker.rng.pick(&[Direction::Down, Direction::Down, Direction::Back]);
+        let direction = if self.maker.rng.chance(25) { direction } else { Direction::Up };
+        let is_inclusive = self.maker.rng.chance(25);
+        let last = offset(end.clone(), if is_inclusive && self.maker.rng.chance(70) { -1 } else { 0 });
         let mut operands = vec![cast(start, &ty), cast(last, &ty)];
-        operands.extend(self.maker.chance(20).then(|| self.step()));
+        operands.extend(self.maker.rng.chance(20).then(|| self.step()));
         let value = self.walk(Op::Range(RangeForm { is_inclusive, direction }).of(&Type::list(ty), operands));
         self.scope.counters.push(Counter { value, end });
     }
@@ -77,7 +78,7 @@ impl Heads<'_> {
             0 => (number(int.greatest(), &x.ty), true),
             roll => (binary(Binary::Add, x.clone(), cast(end.clone(), &x.ty)), roll == 1),
         };
-        let form = RangeForm { is_inclusive, direction: self.maker.pick(&[Direction::Up, Direction::Down]) };
+        let form = RangeForm { is_inclusive, direction: self.maker.rng.pick(&[Direction::Up, Direction::Down]) };
         let value = self.walk(Op::Range(form).of(&Type::list(x.ty.clone()), [x.clone(), last]));
         self.scope.counters.push(Counter { value: binary(Binary::Sub, value.clone(), x), end });
         self.scope.scalars.extend([value.clone(), value]);
@@ -100,11 +101,11 @@ impl Heads<'_> {
 
     /// As over the directions from a cell.
     fn over_a_table(&mut self) {
-        let (low, outer) = (self.maker.pick(&[0, 0, -1]), self.scope.counters.last().cloned());
+        let (low, outer) = (self.maker.rng.pick(&[0, 0, -1]), self.scope.counters.last().cloned());
         let table = self.scope.indices.clone().unwrap_or_else(|| known::table(self.maker, low, 3));
         let item = self.walk(table);
         self.scope.scalars.push(item.clone());
-        self.scope.counters.push(match outer.filter(|_| self.maker.chance(50)) {
+        self.scope.counters.push(match outer.filter(|_| self.maker.rng.chance(50)) {
             Some(Counter { value, end }) => Counter { value: binary(Binary::Add, cast(value, &INT), item), end },
             None => Counter { value: item, end: Expr::int(4) },
         });
@@ -114,13 +115,13 @@ impl Heads<'_> {
     fn short_while(&mut self) {
         use Binary::*;
         let (ty, low) = (self.counter_type(), self.maker.rng.i128(1..3));
-        let (high, rises) = (low + self.maker.pick(&[0, 1, 1, 2, 2, 3, 4, 5, 6]), self.maker.chance(50));
+        let (high, rises) = (low + self.maker.rng.pick(&[0, 1, 1, 2, 2, 3, 4, 5, 6]), self.maker.rng.chance(50));
         let (first, limit) = if rises { (low, high) } else { (high, low) };
         let i = hold(self.maker, &mut self.head.before, number(first, &ty));
-        let test = self.maker.pick(if rises { &[Le, Le, Lt, Ne] } else { &[Ge, Ge, Gt, Ne] });
+        let test = self.maker.rng.pick(if rises { &[Le, Le, Lt, Ne] } else { &[Ge, Ge, Gt, Ne] });
         self.head.op.1 = by(test, i.clone(), limit);
         let step = update(if rises { Add } else { Sub }, i.clone(), number(1, &ty));
-        if self.maker.chance(20) { &mut self.head.first } else { &mut self.head.last }.push(step);
+        if self.maker.rng.chance(20) { &mut self.head.first } else { &mut self.head.last }.push(step);
         self.scope.counters.push(Counter { value: i, end: Expr::int(high + 1) });
     }
 
@@ -129,9 +130,9 @@ impl Heads<'_> {
         let (ty, (start, end)) = (self.counter_type(), self.bounds());
         let (i, limit) = (hold(self.maker, &mut self.head.before, cast(start, &ty)), cast(end.clone(), &ty));
         self.head.op.1 = match self.maker.rng.u8(..8) {
-            0 => binary(Le, i.clone(), offset(limit, self.maker.pick(&[-1, -1, 0]))),
-            1 => binary(self.maker.pick(&[Lt, Le]), offset(i.clone(), self.maker.pick(&[1, 2])), limit),
-            2 => binary(self.maker.pick(&[Ne, Gt]), limit, i.clone()),
+            0 => binary(Le, i.clone(), offset(limit, self.maker.rng.pick(&[-1, -1, 0]))),
+            1 => binary(self.maker.rng.pick(&[Lt, Le]), offset(i.clone(), self.maker.rng.pick(&[1, 2])), limit),
+            2 => binary(self.maker.rng.pick(&[Ne, Gt]), limit, i.clone()),
             _ => binary(Lt, i.clone(), limit),
         };
         self.scope.counters.push(Counter { value: i.clone(), end });
@@ -145,7 +146,7 @@ impl Heads<'_> {
             6 => self.head.last.push(assign(i.clone(), offset(by(Mul, i, 2), 1))),
             7.. => {
                 let skip = when(Numbers { maker: self.maker, scope: self.scope }.condition(), by_one.clone());
-                if self.maker.chance(50) { &mut self.head.first } else { &mut self.head.last }.push(skip);
+                if self.maker.rng.chance(50) { &mut self.head.first } else { &mut self.head.last }.push(skip);
                 self.head.last.push(by_one);
             }
             _ => self.head.last.push(by_one),
@@ -154,12 +155,12 @@ impl Heads<'_> {
 
     fn downwards(&mut self) {
         let (ty, (start, end)) = (self.counter_type(), self.bounds());
-        let steps_first = self.maker.chance(50);
+        let steps_first = self.maker.rng.chance(50);
         let top = offset(cast(end.clone(), &ty), if steps_first { 0 } else { -1 });
         let i = hold(self.maker, &mut self.head.before, top);
-        let test = if steps_first == self.maker.chance(85) { Binary::Gt } else { Binary::Ge };
+        let test = if steps_first == self.maker.rng.chance(85) { Binary::Gt } else { Binary::Ge };
         self.head.op.1 = binary(test, i.clone(), cast(start, &ty));
-        let step = if self.maker.chance(25) { self.step() } else { Expr::int(1) };
+        let step = if self.maker.rng.chance(25) { self.step() } else { Expr::int(1) };
         let step = update(Binary::Sub, i.clone(), cast(step, &ty));
         if steps_first { &mut self.head.first } else { &mut self.head.last }.push(step);
         self.scope.counters.push(Counter { value: i, end });
@@ -178,7 +179,7 @@ impl Heads<'_> {
         let ([low, high], end) = self.ends();
         let half = by(Shr, binary(Sub, high.clone(), low.clone()), 1);
         let middles = [by(Div, binary(Add, low.clone(), high.clone()), 2), binary(Add, low.clone(), half)];
-        let middle = self.maker.pick(&middles);
+        let middle = self.maker.rng.pick(&middles);
         let middle = hold(self.maker, &mut self.head.first, middle);
         let list = self.scope.list(self.maker);
         let wanted = cast(self.scope.scalars[0].clone(), &element_type(&list));
@@ -191,9 +192,9 @@ impl Heads<'_> {
     /// Declares two variables, and has the loop go on until they meet.
     fn ends(&mut self) -> ([Expr; 2], Expr) {
         let (start, end) = self.bounds();
-        let last = offset(end.clone(), self.maker.pick(&[-1, -1, -1, 0]));
+        let last = offset(end.clone(), self.maker.rng.pick(&[-1, -1, -1, 0]));
         let [low, high] = [start, last].map(|it| hold(self.maker, &mut self.head.before, it));
-        self.head.op.1 = binary(self.maker.pick(&[Binary::Lt, Binary::Le]), low.clone(), high.clone());
+        self.head.op.1 = binary(self.maker.rng.pick(&[Binary::Lt, Binary::Le]), low.clone(), high.clone());
         ([low, high], end)
     }
 
@@ -205,25 +206,25 @@ impl Heads<'_> {
     }
 
     fn bounds(&mut self) -> (Expr, Expr) {
-        if !self.scope.counters.is_empty() && self.maker.chance(30) {
+        if !self.scope.counters.is_empty() && self.maker.rng.chance(30) {
             // As over the neighbours of a cell.
-            return self.maker.pick(&[[-1, 2], [0, 3], [0, 2], [-2, 3], [0, 5], [1, 1]]).map(Expr::int).into();
+            return self.maker.rng.pick(&[[-1, 2], [0, 3], [0, 2], [-2, 3], [0, 5], [1, 1]]).map(Expr::int).into();
         }
         let start = match (self.maker.rng.u8(..12), self.scope.counters.last()) {
-            (0 | 1, Some(outer)) => offset(cast(outer.value.clone(), &INT), self.maker.pick(&[0, 1])),
+            (0 | 1, Some(outer)) => offset(cast(outer.value.clone(), &INT), self.maker.rng.pick(&[0, 1])),
             (2, _) => self.scope.k.clone(),
-            (3..7, _) => Expr::int(self.maker.pick(&[1, 1, 1, 2])),
+            (3..7, _) => Expr::int(self.maker.rng.pick(&[1, 1, 1, 2])),
             _ => Expr::int(0),
         };
-        (start, offset(self.scope.bound(self.maker), self.maker.pick(&[0, 0, 0, 0, 0, 0, -1, -1, -1, -2, 1])))
+        (start, offset(self.scope.bound(self.maker), self.maker.rng.pick(&[0, 0, 0, 0, 0, 0, -1, -1, -1, -2, 1])))
     }
 
     fn step(&mut self) -> Expr {
         let unknown = method(Method::Max, [self.scope.k.clone(), Expr::int(1)]);
-        self.maker.pick(&[Expr::int(2), Expr::int(2), Expr::int(3), Expr::int(8), unknown])
+        self.maker.rng.pick(&[Expr::int(2), Expr::int(2), Expr::int(3), Expr::int(8), unknown])
     }
 
     fn counter_type(&mut self) -> Type {
-        if self.maker.chance(80) { INT } else { Type::Int(self.maker.int_type()) }
+        if self.maker.rng.chance(80) { INT } else { Type::Int(self.maker.rng.int_type()) }
     }
 }

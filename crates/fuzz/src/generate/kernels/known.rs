@@ -1,8 +1,10 @@
 //! Lists whose lengths and elements a release build can work out, and changes that make them one more or one less.
 
 use super::scope::Scope;
-use super::terms::{assign, binary, block, by, cast, closure, element, element_type, length, mix_into, name, when};
-use super::{Generator, for_each, hold, variable};
+use super::terms::{
+    assign, binary, block, by, cast, closure, element, element_type, length, mix_into, name, repeated, when,
+};
+use super::{Dice, Generator, for_each, hold, variable};
 use crate::model::{Binary, Expr, INT, Method, Op, Type};
 
 /// Adds a list and a grid of a constant width to the scope, and indices for them. Gives the statements that add what
@@ -10,14 +12,14 @@ use crate::model::{Binary, Expr, INT, Method, Op, Type};
 ///
 /// Those statements call nothing, since nothing is known of the lists that share a function with a kernel's arguments.
 pub(super) fn declare(maker: &mut Generator, scope: &mut Scope, statements: &mut Vec<Expr>, total: &Expr) -> Vec<Expr> {
-    let (width, filler) = (maker.pick(&[2, 3, 4, 8, 9]), scope.scalars[0].clone());
-    let repeated = |item: Expr, count| Op::Repeat.of(&Type::list(item.ty.clone()), [item, Expr::int(count)]);
+    let (width, filler) = (maker.rng.pick(&[2, 3, 4, 8, 9]), scope.scalars[0].clone());
+    let repeated = |item: Expr, count| repeated(item, Expr::int(count));
     let list = hold(maker, statements, repeated(filler.clone(), width));
     let grid = hold(maker, statements, repeated(repeated(filler.clone(), width), width));
     let indices = indices(maker, scope, width);
     let indices = kept(maker, statements, indices);
 
-    let other = width + maker.pick(&[-1, -1, 1]);
+    let other = width + maker.rng.pick(&[-1, -1, 1]);
     let row = element(grid.clone(), Expr::int(maker.rng.i128(0..2)));
     let change = match maker.rng.u8(..9) {
         0 => Some(assign(row, repeated(filler, other))),
@@ -25,13 +27,13 @@ pub(super) fn declare(maker: &mut Generator, scope: &mut Scope, statements: &mut
         2 => Some(assign(row, list.clone())),
         3 => {
             let alias = hold(maker, statements, indices.clone());
-            Some(assign(element(alias, Expr::int(0)), Expr::int(maker.pick(&[-1, width - 1, width]))))
+            Some(assign(element(alias, Expr::int(0)), Expr::int(maker.rng.pick(&[-1, width - 1, width]))))
         }
         _ => None,
     };
     statements.extend(change.map(|change| when(by(Binary::Gt, scope.k.clone(), 1), change)));
 
-    let given = maker.pick(&scope.lists);
+    let given = maker.rng.pick(&scope.lists);
     scope.lists = vec![list.clone(), list.clone(), given];
     scope.grids.push(grid.clone());
     scope.indices = Some(indices);
@@ -52,8 +54,8 @@ pub(super) fn table(maker: &mut Generator, low: i128, high: i128) -> Expr {
 
 /// They are below `width`, give or take one.
 fn indices(maker: &mut Generator, scope: &Scope, width: i128) -> Expr {
-    let end = width + maker.pick(&[0, 0, 0, 1, -1]);
-    if maker.chance(40) {
+    let end = width + maker.rng.pick(&[0, 0, 0, 1, -1]);
+    if maker.rng.chance(40) {
         return table(maker, 0, end - 1);
     }
     let i = variable(maker, &INT);
@@ -66,13 +68,13 @@ fn indices(maker: &mut Generator, scope: &Scope, width: i128) -> Expr {
         by(Binary::BitAnd, data.clone(), end - 1),
         by(Binary::Rem, data, end),
     ];
-    let make = closure(&[i], maker.pick(&values));
+    let make = closure(&[i], maker.rng.pick(&values));
     Op::Method(Method::Map).of(&Type::list(INT), [Expr::range(Expr::int(end)), make])
 }
 
 /// A variable, or for a literal perhaps a global.
 fn kept(maker: &mut Generator, statements: &mut Vec<Expr>, value: Expr) -> Expr {
-    if !matches!(value.op, Op::List) || maker.chance(60) {
+    if !matches!(value.op, Op::List) || maker.rng.chance(60) {
         return hold(maker, statements, value);
     }
     // Each trial must find it as it was at first.

@@ -1,9 +1,10 @@
 //! What a kernel declares before its loops.
 
 use super::scope::Scope;
-use super::terms::{assign, block, by, cast, closure, either, element_type, length, method, mix_into, name};
-use super::terms::{number, offset};
-use super::{Generator, for_each, hold, variable};
+use super::terms::{
+    assign, block, by, cast, closure, either, element_type, length, method, mix_into, name, number, offset, repeated,
+};
+use super::{Dice, Generator, for_each, hold, variable};
 use crate::model::{Binary, Expr, INT, Literal, Method, Op, Type};
 
 /// A variable, a field or a global.
@@ -27,19 +28,18 @@ pub(super) fn collection(
     statements: &mut Vec<Expr>,
     total: &Expr,
 ) -> Option<Expr> {
-    let (list, k) = (maker.pick(&scope.lists), scope.k.clone());
+    let (list, k) = (maker.rng.pick(&scope.lists), scope.k.clone());
     let filler = cast(scope.scalars[0].clone(), &element_type(&list));
-    let repeated = |item: Expr, count| Op::Repeat.of(&Type::list(item.ty.clone()), [item, count]);
-    let size = offset(maker.pick(&[scope.n.clone(), length(list.clone())]), maker.pick(&[0, 0, 1, -1]));
+    let size = offset(maker.rng.pick(&[scope.n.clone(), length(list.clone())]), maker.rng.pick(&[0, 0, 1, -1]));
     let made = match maker.rng.u8(..24) {
-        0 | 1 => repeated(filler, Expr::int(maker.pick(&[3, 4, 7, 8, 9, 15, 16, 63, 64, 256]))),
+        0 | 1 => repeated(filler, Expr::int(maker.rng.pick(&[3, 4, 7, 8, 9, 15, 16, 63, 64, 256]))),
         2 | 3 => repeated(filler, size),
         4 | 5 => {
             let rows = [list.clone(), scope.list_like(maker, &list), list.clone()];
             Op::List.of(&Type::list(list.ty), &rows[..maker.rng.usize(2..=3)])
         }
-        6 => repeated(maker.pick(&[list.clone(), method(Method::Clone, [list])]), k),
-        7 => repeated(repeated(filler, maker.pick(&[k, Expr::int(3), Expr::int(4)])), size),
+        6 => repeated(maker.rng.pick(&[list.clone(), method(Method::Clone, [list])]), k),
+        7 => repeated(repeated(filler, maker.rng.pick(&[k, Expr::int(3), Expr::int(4)])), size),
         8 | 9 => table(maker, list),
         10 => {
             let field = in_a_field(maker, statements, list);
@@ -47,7 +47,7 @@ pub(super) fn collection(
             return None;
         }
         11 => {
-            let other = maker.pick(&[Literal::Nil, Literal::Str("dino"), Literal::Real(0.5)]).into();
+            let other = maker.rng.pick(&[Literal::Nil, Literal::Str("dino"), Literal::Real(0.5)]).into();
             scope.unions.push(union(maker, statements, [list, other], k));
             return None;
         }
@@ -72,9 +72,9 @@ pub(super) fn collection(
 
 /// A list with a pair for each element of this one.
 fn table(maker: &mut Generator, list: Expr) -> Expr {
-    let (item, other) = (variable(maker, &element_type(&list)), Type::Int(maker.int_type()));
+    let (item, other) = (variable(maker, &element_type(&list)), Type::Int(maker.rng.int_type()));
     let (types, fields) = (vec![item.ty.clone(), other.clone()], [item.clone(), cast(item.clone(), &other)]);
-    let pair = match maker.chance(70) {
+    let pair = match maker.rng.chance(70) {
         true => Op::Tuple.of(&Type::Tuple(types), fields),
         false => Op::Fields(vec![0, 1]).of(&Type::Record(types), fields),
     };
@@ -86,7 +86,7 @@ fn union(maker: &mut Generator, statements: &mut Vec<Expr>, members: [Expr; 2], 
     let ty = Type::union(members.iter().map(|it| it.ty.clone()));
     let [first, second] = members.map(|it| it.widened(&ty));
     let value = either(by(Binary::Eq, by(Binary::BitAnd, k, 1), 0), first, second);
-    if maker.chance(50) { in_a_field(maker, statements, value) } else { hold(maker, statements, value) }
+    if maker.rng.chance(50) { in_a_field(maker, statements, value) } else { hold(maker, statements, value) }
 }
 
 fn in_a_field(maker: &mut Generator, statements: &mut Vec<Expr>, value: Expr) -> Expr {

@@ -3,9 +3,11 @@
 use super::heads::Head;
 use super::numbers::Numbers;
 use super::scope::{Counter, Scope};
-use super::terms::{assign, binary, block, cast, closure, either, element, element_type, method};
-use super::terms::{name, number, offset, pop, push, update, when};
-use super::{Generator, Parameters, call_to_new, hold, known, locals, variable};
+use super::terms::{
+    assign, binary, block, cast, closure, either, element, element_type, method, name, number, offset, pop, push,
+    tuple, update, when,
+};
+use super::{Dice, Generator, Parameters, call_to_new, hold, known, locals, variable};
 use crate::model::{Binary, Expr, INT, IntType, Literal, Method, Op, Pattern, Type, VarId};
 
 const DEEPEST_LOOP: usize = 3;
@@ -23,20 +25,20 @@ struct Loops<'a> {
 
 pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
     let Parameters { lists, n, k, x } = parameters.clone();
-    let mut scope = Scope::new(&lists, [n, k, x.clone()], maker.chance(55));
-    let first = maker.pick(&[number(0, &x.ty), x]);
+    let mut scope = Scope::new(&lists, [n, k, x.clone()], maker.rng.chance(55));
+    let first = maker.rng.pick(&[number(0, &x.ty), x]);
     let starts = [first, number(maker.rng.i128(0..2), &element_type(&lists[2])), Expr::int(0)];
     let mut statements = Vec::new();
     let totals = starts.map(|start| locals::total(maker, &mut statements, start));
-    let mut digests = match maker.chance(20) {
+    let mut digests = match maker.rng.chance(20) {
         true => known::declare(maker, &mut scope, &mut statements, &totals[2]),
         false => Vec::from_iter(locals::collection(maker, &mut scope, &mut statements, &totals[2])),
     };
     let mut loops = Loops { maker, scope, totals, labels: Vec::new() };
-    let mut work = vec![if loops.maker.chance(88) { loops.repetition() } else { loops.whole_list() }];
-    work.extend(loops.maker.chance(12).then(|| loops.statement()));
+    let mut work = vec![if loops.maker.rng.chance(88) { loops.repetition() } else { loops.whole_list() }];
+    work.extend(loops.maker.rng.chance(12).then(|| loops.statement()));
     let result = loops.result();
-    if !loops.maker.chance(15) {
+    if !loops.maker.rng.chance(15) {
         return Expr::block([statements, work, digests].concat(), result);
     }
     // This shows what the variables hold after a panic.
@@ -46,17 +48,18 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
 
 impl Loops<'_> {
     fn result(&self) -> Expr {
-        Op::Tuple.of(&Type::Tuple(self.totals.iter().map(|it| it.ty.clone()).collect()), self.totals.clone())
+        tuple(self.totals.clone())
     }
 
     fn repetition(&mut self) -> Expr {
         let outer = self.scope.clone();
         let head = Head::new(self.maker, &mut self.scope);
         self.labels.push((head.label, head.may_be_continued()));
-        let nests = self.labels.len() < DEEPEST_LOOP && self.maker.chance(if self.labels.len() == 1 { 25 } else { 8 });
-        let count = self.maker.pick(&[1, 1, 1, 2, 2, 3]) - usize::from(nests);
+        let nests =
+            self.labels.len() < DEEPEST_LOOP && self.maker.rng.chance(if self.labels.len() == 1 { 25 } else { 8 });
+        let count = self.maker.rng.pick(&[1, 1, 1, 2, 2, 3]) - usize::from(nests);
         let place = self.maker.rng.usize(..=count);
-        let mut body = Vec::from_iter(self.maker.chance(6).then(|| self.dispatch()));
+        let mut body = Vec::from_iter(self.maker.rng.chance(6).then(|| self.dispatch()));
         for index in 0..=count {
             body.extend((nests && index == place).then(|| self.repetition()));
             body.extend((index < count).then(|| self.statement()));
@@ -73,7 +76,7 @@ impl Loops<'_> {
         let codes = (0..self.maker.rng.i128(5..8)).map(|code| Pattern::Literal(Literal::Int(code, IntType::INT)));
         let patterns = Vec::from_iter(codes.chain([Pattern::Wildcard]));
         for _ in &patterns {
-            let arm = if self.maker.chance(8) { self.jump() } else { self.statement() };
+            let arm = if self.maker.rng.chance(8) { self.jump() } else { self.statement() };
             operands.extend([Literal::Bool(true).into(), block([arm])]);
         }
         Op::Match(patterns).statement(operands)
@@ -81,12 +84,14 @@ impl Loops<'_> {
 
     /// A loop that a method of the library runs.
     fn whole_list(&mut self) -> Expr {
-        let (outer, total) = (self.scope.clone(), self.maker.pick(&self.totals));
-        let (source, make) = if self.maker.chance(50) { self.of_pairs(&total.ty) } else { self.of_indices(&total.ty) };
+        let (outer, total) = (self.scope.clone(), self.maker.rng.pick(&self.totals));
+        let (source, make) =
+            if self.maker.rng.chance(50) { self.of_pairs(&total.ty) } else { self.of_indices(&total.ty) };
         self.scope = outer;
         let mapped = Op::Method(Method::Map).of(&Type::list(total.ty.clone()), [source, make]);
-        let given = self.scope.lists.iter().find(|it| it.ty == mapped.ty).filter(|_| self.maker.chance(30)).cloned();
-        let fold = self.maker.pick(&[Method::Sum, Method::Sum, Method::Product]);
+        let given =
+            self.scope.lists.iter().find(|it| it.ty == mapped.ty).filter(|_| self.maker.rng.chance(30)).cloned();
+        let fold = self.maker.rng.pick(&[Method::Sum, Method::Sum, Method::Product]);
         assign(total.clone(), Op::Method(fold).of(&total.ty, [given.unwrap_or(mapped)]))
     }
 
@@ -102,7 +107,7 @@ impl Loops<'_> {
         let (pairs, parts) = self.scope.pairs(self.maker);
         let pair = variable(self.maker, &element_type(&pairs));
         let pattern = Pattern::Tuple(parts.iter().map(|it| Pattern::Bind(name(it))).collect());
-        let change = self.maker.chance(30).then(|| self.swap());
+        let change = self.maker.rng.chance(30).then(|| self.swap());
         let arm = Expr::block(Vec::from_iter(change), self.value(result));
         (
             pairs,
@@ -125,7 +130,7 @@ impl Loops<'_> {
                 self.store(place)
             }
             7..11 => {
-                let total = self.maker.pick(&self.totals);
+                let total = self.maker.rng.pick(&self.totals);
                 self.accumulation(total)
             }
             11 | 13 => when(self.condition(), self.statement()),
@@ -135,7 +140,7 @@ impl Loops<'_> {
                 let counter = self.scope.counter(self.maker).value;
                 let is_due = binary(Binary::Eq, cast(counter, &INT), self.scope.k.clone());
                 let change = self.change_of_a_bound();
-                if self.maker.chance(70) { when(is_due, change) } else { change }
+                if self.maker.rng.chance(70) { when(is_due, change) } else { change }
             }
             21 | 22 => self.swap(),
             23 | 24 => {
@@ -166,7 +171,7 @@ impl Loops<'_> {
     }
 
     fn store(&mut self, place: Expr) -> Expr {
-        if self.maker.chance(30) {
+        if self.maker.rng.chance(30) {
             return self.accumulation(place);
         }
         let value = self.value(&place.ty);
@@ -177,29 +182,29 @@ impl Loops<'_> {
         use Binary::*;
         let value = self.value(&place.ty);
         match (self.maker.rng.u8(..10), &place.ty) {
-            (0, Type::Int(_)) => update(self.maker.pick(&[BitXor, BitOr, BitAnd]), place, value),
+            (0, Type::Int(_)) => update(self.maker.rng.pick(&[BitXor, BitOr, BitAnd]), place, value),
             (1, Type::Int(_)) => {
-                let combine = self.maker.pick(&[Method::Min, Method::Max, Method::WrappingAdd]);
+                let combine = self.maker.rng.pick(&[Method::Min, Method::Max, Method::WrappingAdd]);
                 assign(place.clone(), method(combine, [place, value]))
             }
             (2, _) => {
                 let twice = binary(Mul, place.clone(), number(2, &place.ty));
-                assign(place, binary(self.maker.pick(&[Add, Sub]), twice, value))
+                assign(place, binary(self.maker.rng.pick(&[Add, Sub]), twice, value))
             }
-            _ => update(self.maker.pick(&[Add, Add, Add, Add, Sub, Mul]), place, value),
+            _ => update(self.maker.rng.pick(&[Add, Add, Add, Add, Sub, Mul]), place, value),
         }
     }
 
     /// Uses an element after a test of its index. The list may shrink between the two.
     fn guarded(&mut self) -> Expr {
         let (mut statements, list) = (Vec::new(), self.scope.list(self.maker));
-        let index = Scope { is_plain: self.maker.chance(60), ..self.scope.clone() }.index(self.maker, &list);
-        let index = if self.maker.chance(50) { hold(self.maker, &mut statements, index) } else { index };
+        let index = Scope { is_plain: self.maker.rng.chance(60), ..self.scope.clone() }.index(self.maker, &list);
+        let index = if self.maker.rng.chance(50) { hold(self.maker, &mut statements, index) } else { index };
         let guard = self.scope.guard(self.maker, &list, &index);
         let mut uses =
-            Vec::from_iter((!self.scope.is_plain && self.maker.chance(15)).then(|| self.change_of_a_bound()));
-        let (item, total) = (element(list, index), self.maker.pick(&self.totals));
-        uses.push(match self.maker.chance(50) {
+            Vec::from_iter((!self.scope.is_plain && self.maker.rng.chance(15)).then(|| self.change_of_a_bound()));
+        let (item, total) = (element(list, index), self.maker.rng.pick(&self.totals));
+        uses.push(match self.maker.rng.chance(50) {
             true => self.store(item),
             false => update(Binary::Add, total.clone(), cast(item, &total.ty)),
         });
@@ -214,7 +219,7 @@ impl Loops<'_> {
     }
 
     fn jump(&mut self) -> Expr {
-        match (self.maker.pick(&self.labels), self.maker.rng.u8(..8)) {
+        match (self.maker.rng.pick(&self.labels), self.maker.rng.u8(..8)) {
             (_, 0) => Op::Return.statement([self.result()]),
             ((label, true), 1..4) => Op::Continue(label).statement([]),
             ((label, _), _) => Op::Break(label).statement([]),
@@ -238,9 +243,9 @@ impl Loops<'_> {
             }
             _ => {
                 let candidates = [self.scope.n.clone(), self.scope.k.clone(), self.scope.counter(self.maker).value];
-                let place = Some(self.maker.pick(&candidates)).filter(|it| matches!(it.op, Op::Var(_)));
+                let place = Some(self.maker.rng.pick(&candidates)).filter(|it| matches!(it.op, Op::Var(_)));
                 let place = place.unwrap_or(self.scope.n.clone());
-                assign(place.clone(), offset(place, self.maker.pick(&[1, 1, 2, -1])))
+                assign(place.clone(), offset(place, self.maker.rng.pick(&[1, 1, 2, -1])))
             }
         }
     }
@@ -258,7 +263,7 @@ impl Loops<'_> {
     }
 
     fn value(&mut self, ty: &Type) -> Expr {
-        let depth = self.maker.pick(&[0, 1, 1, 1, 1, 2, 2]);
+        let depth = self.maker.rng.pick(&[0, 1, 1, 1, 1, 2, 2]);
         Numbers { maker: self.maker, scope: &self.scope }.value(ty, depth)
     }
 

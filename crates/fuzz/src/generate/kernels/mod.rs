@@ -10,12 +10,11 @@ mod parts;
 mod scope;
 mod shapes;
 mod sharing;
-mod terms;
 mod trials;
 
 use fastrand::Rng;
 
-use super::Generator;
+use super::{Dice, Generator, terms};
 use crate::evaluate::passes;
 use crate::model::{Annotation, Expr, Function, FunctionId, Home, INT, IntType, Op, Pattern, Style, Type};
 
@@ -49,7 +48,7 @@ pub(super) fn tried(maker: &mut Generator, kernel: Kernel) -> Expr {
     let parameters = Parameters { lists, n, k, x };
     let body = match kernel {
         Kernel::Loops | Kernel::SharedLoops => loops::body(maker, &parameters),
-        Kernel::Objects if maker.chance(30) => parts::body(maker, &parameters),
+        Kernel::Objects if maker.rng.chance(30) => parts::body(maker, &parameters),
         Kernel::Objects => objects::body(maker, &parameters),
     };
     let mut value = function_value(maker, &all, body);
@@ -80,7 +79,7 @@ fn element_types(run: u64) -> [Type; 2] {
 
 /// One that the generator of other code does not see.
 fn variable(maker: &mut Generator, ty: &Type) -> Expr {
-    Op::Var(maker.fresh_name()).of(ty, [])
+    Op::Var(maker.variables.fresh_name()).of(ty, [])
 }
 
 /// The parameters are variables.
@@ -113,11 +112,11 @@ fn call_to_new(
 
 /// Adds a `let` to the statements, and gives its variable.
 fn hold(maker: &mut Generator, statements: &mut Vec<Expr>, value: Expr) -> Expr {
-    let (declaration, variable) = maker.bound(value);
+    let (declaration, variable) = maker.variables.bound(value);
     statements.push(declaration);
     variable
 }
 
 fn for_each(maker: &mut Generator, variable: &Expr, walked: Expr, body: Expr) -> Expr {
-    Op::For(maker.fresh_name(), Pattern::Bind(terms::name(variable))).statement([walked, body])
+    Op::For(maker.variables.fresh_name(), Pattern::Bind(terms::name(variable))).statement([walked, body])
 }

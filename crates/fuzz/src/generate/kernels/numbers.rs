@@ -2,7 +2,7 @@
 
 use super::scope::{Counter, Scope};
 use super::terms::{binary, by, cast, either, length, method, number};
-use super::{Generator, call_to_new};
+use super::{Dice, Generator, call_to_new};
 use crate::model::{Binary, Expr, INT, IntType, Literal, Method, Op, Type};
 
 pub(super) struct Numbers<'a> {
@@ -25,10 +25,10 @@ impl Numbers<'_> {
             (8..14, Type::Int(int)) => self.integer_operation(*int, depth),
             (4..8, _) => {
                 let tenth = if *ty == Type::F32 { Literal::F32(0.1) } else { Literal::Real(0.1) };
-                binary(self.maker.pick(&[Binary::Mul, Binary::Div]), self.value(ty, depth), tenth.into())
+                binary(self.maker.rng.pick(&[Binary::Mul, Binary::Div]), self.value(ty, depth), tenth.into())
             }
             _ => {
-                let op = self.maker.pick(&[Binary::Add, Binary::Add, Binary::Add, Binary::Sub, Binary::Mul]);
+                let op = self.maker.rng.pick(&[Binary::Add, Binary::Add, Binary::Add, Binary::Sub, Binary::Mul]);
                 binary(op, self.value(ty, depth), self.operand(ty, depth))
             }
         }
@@ -39,16 +39,16 @@ impl Numbers<'_> {
         let counter = self.scope.counter(self.maker).value;
         let left = match self.maker.rng.u8(..6) {
             0 => counter,
-            1 => by(self.maker.pick(&[Rem, BitAnd]), counter, 3),
+            1 => by(self.maker.rng.pick(&[Rem, BitAnd]), counter, 3),
             _ => self.scope.item(self.maker),
         };
         let right = self.operand(&left.ty, 0);
-        binary(self.maker.pick(&[Eq, Ne, Lt, Le, Gt, Ge]), left, right)
+        binary(self.maker.rng.pick(&[Eq, Ne, Lt, Le, Gt, Ge]), left, right)
     }
 
     fn operand(&mut self, ty: &Type, depth: usize) -> Expr {
-        if self.maker.chance(25) {
-            number(self.maker.pick(&[0, 1, 1, 2, 3, 5, 100]), ty)
+        if self.maker.rng.chance(25) {
+            number(self.maker.rng.pick(&[0, 1, 1, 2, 3, 5, 100]), ty)
         } else {
             self.value(ty, depth)
         }
@@ -57,7 +57,7 @@ impl Numbers<'_> {
     fn leaf(&mut self, ty: &Type) -> Expr {
         let value = match self.maker.rng.u8(..10) {
             0 | 1 => self.scope.counter(self.maker).value,
-            2..4 => self.maker.pick(&self.scope.scalars),
+            2..4 => self.maker.rng.pick(&self.scope.scalars),
             _ => self.scope.item(self.maker),
         };
         cast(value, ty)
@@ -66,34 +66,40 @@ impl Numbers<'_> {
     fn integer_operation(&mut self, int: IntType, depth: usize) -> Expr {
         use Binary::*;
         let (ty, maker) = (&Type::Int(int), &mut *self.maker);
-        let (roll, divides) = (maker.rng.u8(..14), maker.pick(&[Div, Rem]));
+        let (roll, divides) = (maker.rng.u8(..14), maker.rng.pick(&[Div, Rem]));
         let left = self.value(ty, depth);
         match roll {
-            0..3 => by(divides, left, self.maker.pick(&[2, 2, 3, 4, 7, 8, 10, if int.is_signed { -1 } else { 1 }])),
+            0..3 => by(divides, left, self.maker.rng.pick(&[2, 2, 3, 4, 7, 8, 10, if int.is_signed { -1 } else { 1 }])),
             3 => binary(divides, left, self.leaf(ty)),
-            4 => by(self.maker.pick(&[Shl, Shr, Shr]), left, self.maker.pick(&[1, 2, 4, i128::from(int.bits) - 1])),
-            5 if self.maker.chance(50) => binary(self.maker.pick(&[Shl, Shr]), left, self.leaf(&INT)),
-            5..8 => binary(self.maker.pick(&[BitAnd, BitOr, BitXor]), left, self.operand(ty, depth)),
+            4 => by(
+                self.maker.rng.pick(&[Shl, Shr, Shr]),
+                left,
+                self.maker.rng.pick(&[1, 2, 4, i128::from(int.bits) - 1]),
+            ),
+            5 if self.maker.rng.chance(50) => binary(self.maker.rng.pick(&[Shl, Shr]), left, self.leaf(&INT)),
+            5..8 => binary(self.maker.rng.pick(&[BitAnd, BitOr, BitXor]), left, self.operand(ty, depth)),
             8 if int.is_signed => Op::Negate.of(ty, [left]),
             9 if int.is_signed => method(Method::Abs, [left]),
             8..11 => {
-                let wrapping = self.maker.pick(&[Method::WrappingAdd, Method::WrappingSub, Method::WrappingMul]);
+                let wrapping = self.maker.rng.pick(&[Method::WrappingAdd, Method::WrappingSub, Method::WrappingMul]);
                 method(wrapping, [left, self.operand(ty, depth)])
             }
             11 => binary(Add, left, Op::Cast.of(ty, [self.condition()])),
-            _ => method(self.maker.pick(&[Method::Min, Method::Max]), [left, self.operand(ty, depth)]),
+            _ => method(self.maker.rng.pick(&[Method::Min, Method::Max]), [left, self.operand(ty, depth)]),
         }
     }
 
     /// Mostly in a wider type, and then cut or clamped.
     fn through_another_width(&mut self, int: IntType, depth: usize) -> Expr {
-        let other = if self.maker.chance(50) { INT } else { Type::Int(self.maker.int_type()) };
+        let other = if self.maker.rng.chance(50) { INT } else { Type::Int(self.maker.rng.int_type()) };
         let (left, right) = (self.value(&other, depth - 1), self.leaf(&other));
-        let weighted = by(Binary::Mul, left, self.maker.pick(&[1, 2, 5, 127, 128, 129, 257, 32_768, 65_537]));
-        let sum = binary(self.maker.pick(&[Binary::Add, Binary::Sub]), weighted, right);
+        let weighted = by(Binary::Mul, left, self.maker.rng.pick(&[1, 2, 5, 127, 128, 129, 257, 32_768, 65_537]));
+        let sum = binary(self.maker.rng.pick(&[Binary::Add, Binary::Sub]), weighted, right);
         let narrowed = match self.maker.rng.u8(..4) {
             0 => sum,
-            1 => by(self.maker.pick(&[Binary::Shr, Binary::Div, Binary::Rem]), sum, self.maker.pick(&[1, 3, 7])),
+            1 => {
+                by(self.maker.rng.pick(&[Binary::Shr, Binary::Div, Binary::Rem]), sum, self.maker.rng.pick(&[1, 3, 7]))
+            }
             _ => method(Method::Clamp, [sum, number(int.least(), &other), number(int.greatest(), &other)]),
         };
         cast(narrowed, &Type::Int(int))
@@ -112,7 +118,7 @@ impl Numbers<'_> {
     }
 
     fn bounded(&mut self, int: IntType, depth: usize) -> Bounded {
-        let (ty, limit) = (&Type::Int(int), self.maker.pick(&[1, 3, 4, 7, 100]));
+        let (ty, limit) = (&Type::Int(int), self.maker.rng.pick(&[1, 3, 4, 7, 100]));
         let value = self.value(ty, depth.min(1));
         let negative = |limit: i128| (-limit).max(int.least());
         match self.maker.rng.u8(..7) {
@@ -122,12 +128,12 @@ impl Numbers<'_> {
             3 => Bounded(by(Binary::Div, value, 3), int.least() / 3, int.greatest() / 3),
             4 => Bounded(method(Method::Clamp, [value, number(-2, ty), number(limit, ty)]), negative(2), limit),
             5 => {
-                let (declaration, held) = self.maker.bound(value);
-                let is_below = by(self.maker.pick(&[Binary::Lt, Binary::Le]), held.clone(), limit);
+                let (declaration, held) = self.maker.variables.bound(value);
+                let is_below = by(self.maker.rng.pick(&[Binary::Lt, Binary::Le]), held.clone(), limit);
                 Bounded(Expr::block(vec![declaration], either(is_below, held, number(0, ty))), int.least(), limit)
             }
             _ => {
-                let byte = IntType { bits: 8, is_signed: int.is_signed && self.maker.chance(50) };
+                let byte = IntType { bits: 8, is_signed: int.is_signed && self.maker.rng.chance(50) };
                 Bounded(cast(cast(value, &Type::Int(byte)), ty), byte.least(), byte.greatest().min(int.greatest()))
             }
         }

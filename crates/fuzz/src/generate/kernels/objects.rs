@@ -1,9 +1,11 @@
 //! A kernel that passes structs around in a loop, or works a stack of unions.
 
 use super::shapes::{self, Shape};
-use super::terms::{assign, binary, block, by, cast, closure, either, element, element_type, length, mix_into, name};
-use super::terms::{number, pop, push, update, when};
-use super::{Generator, Parameters, call_to_new, for_each, hold, variable};
+use super::terms::{
+    assign, binary, block, by, cast, closure, either, element, element_type, length, mix_into, name, number, pop, push,
+    tuple, update, when,
+};
+use super::{Dice, Generator, Parameters, call_to_new, for_each, hold, variable};
 use crate::model::{Binary, Expr, INT, Literal, Method, Op, Passage, Pattern, Type};
 
 struct Objects<'a> {
@@ -20,7 +22,7 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
     let (shapes, mut statements) = (shapes::declared(maker, &x.ty), Vec::new());
     let total = hold(maker, &mut statements, Expr::int(0));
     let mut objects = Objects { maker, shapes: &shapes, variables: Vec::new(), numbers: vec![k] };
-    let stack = objects.maker.chance(35).then(|| {
+    let stack = objects.maker.rng.chance(35).then(|| {
         let ty = shapes::sum(objects.maker, &shapes[0], &x.ty);
         hold(objects.maker, &mut statements, Op::List.of(&Type::list(ty), []))
     });
@@ -30,9 +32,9 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
     let outer = std::mem::replace(&mut objects.numbers, vec![counter.clone(), element(a, counter.clone())]);
     let mut round = Vec::from_iter(used.iter().flat_map(|shape| objects.special_uses(shape, &total)));
     for _ in 0..objects.maker.rng.usize(2..5) {
-        let shape = objects.maker.pick(used);
+        let shape = objects.maker.rng.pick(used);
         round.push(match &stack {
-            Some(stack) if objects.maker.chance(80) => objects.stack_statement(stack, &total),
+            Some(stack) if objects.maker.rng.chance(80) => objects.stack_statement(stack, &total),
             _ => objects.statement(&shape, &total),
         });
     }
@@ -43,15 +45,14 @@ pub(super) fn body(maker: &mut Generator, parameters: &Parameters) -> Expr {
         statements.extend(objects.sort(&kept));
         statements.push(objects.observe(kept, &total));
     }
-    let result = [x, number(0, &element_type(&c)), total];
-    Expr::block(statements, Op::Tuple.of(&Type::Tuple(result.iter().map(|it| it.ty.clone()).collect()), result))
+    Expr::block(statements, tuple([x, number(0, &element_type(&c)), total]))
 }
 
 impl Objects<'_> {
     fn declare(&mut self, shape: &Shape, statements: &mut Vec<Expr>) {
         let first = self.construct(shape, 0);
         let first = hold(self.maker, statements, first);
-        let other = match self.maker.chance(60) {
+        let other = match self.maker.rng.chance(60) {
             true => Op::List.of(&Type::list(shape.ty.clone()), [first.clone()]),
             false => first.clone(),
         };
@@ -65,7 +66,7 @@ impl Objects<'_> {
             2..5 if matches!(place.op, Op::Index) => push(place.operands[0].clone(), value),
             _ => assign(place, value),
         };
-        if self.maker.chance(30) { when(self.condition(), statement) } else { statement }
+        if self.maker.rng.chance(30) { when(self.condition(), statement) } else { statement }
     }
 
     /// The one change and the one `same` that the shape may have. Each needs it to be a reference.
@@ -101,8 +102,8 @@ impl Objects<'_> {
             0 | 1 if ty.present().is_none() => {
                 let (mut statements, is_due) = (Vec::new(), self.condition());
                 let top = hold(self.maker, &mut statements, Op::Unwrap.of(&ty, [pop(stack.clone())]));
-                statements.extend([Op::Churn.statement([])].into_iter().filter(|_| self.maker.chance(3)));
-                statements.extend(self.maker.chance(50).then(|| push(stack.clone(), self.value(&ty, 0))));
+                statements.extend([Op::Churn.statement([])].into_iter().filter(|_| self.maker.rng.chance(3)));
+                statements.extend(self.maker.rng.chance(50).then(|| push(stack.clone(), self.value(&ty, 0))));
                 statements.push(self.observe(top, total));
                 when(binary(Binary::And, has_items, is_due), block(statements))
             }
@@ -114,7 +115,7 @@ impl Objects<'_> {
     }
 
     fn sort(&mut self, list: &Expr) -> Option<Expr> {
-        let shape = self.shapes.iter().find(|it| Type::list(it.ty.clone()) == list.ty && self.maker.chance(8))?;
+        let shape = self.shapes.iter().find(|it| Type::list(it.ty.clone()) == list.ty && self.maker.rng.chance(8))?;
         let item = variable(self.maker, &shape.ty);
         let key = closure(std::slice::from_ref(&item), Op::Field(0).of(&INT, [item.clone()]));
         Some(Op::Method(Method::SortByKey).statement([list.clone(), key]))
@@ -167,12 +168,12 @@ impl Objects<'_> {
         }
         match ty {
             // A new string, which the collector must keep.
-            Type::Str if self.maker.chance(60) => Op::Interpolate.of(ty, [self.numbers[0].clone()]),
+            Type::Str if self.maker.rng.chance(60) => Op::Interpolate.of(ty, [self.numbers[0].clone()]),
             Type::Str => Literal::Str("dino").into(),
             Type::List(element) => Op::List.of(ty, [self.value(element, depth)]),
             Type::Nil => Literal::Nil.into(),
             Type::Union(members) => {
-                let [first, second] = [(); 2].map(|()| self.maker.pick(members));
+                let [first, second] = [(); 2].map(|()| self.maker.rng.pick(members));
                 either(self.condition(), self.value(&first, depth).widened(ty), self.value(&second, 0).widened(ty))
             }
             Type::Named(..) => {
@@ -181,11 +182,11 @@ impl Objects<'_> {
                     let index = self.maker.rng.usize(..variants.len());
                     Op::Variant(index).of(ty, Vec::from_iter(variants[index].iter().map(|it| self.value(it, depth))))
                 });
-                if self.maker.chance(50) { first } else { either(self.condition(), first, second) }
+                if self.maker.rng.chance(50) { first } else { either(self.condition(), first, second) }
             }
             _ => {
-                let value = cast(self.maker.pick(&self.numbers), ty);
-                if self.maker.chance(40) { by(Binary::Add, value, 1) } else { value }
+                let value = cast(self.maker.rng.pick(&self.numbers), ty);
+                if self.maker.rng.chance(40) { by(Binary::Add, value, 1) } else { value }
             }
         }
     }
@@ -214,7 +215,7 @@ impl Objects<'_> {
         let is_at_hand = self.variables.iter().any(|it| it.ty == shape.ty);
         let field = |(index, (ty, is_read)): (usize, &(Type, bool))| {
             let value = self.value(ty, depth);
-            match is_at_hand && *is_read && matches!(ty, Type::Int(_) | Type::Real) && self.maker.chance(70) {
+            match is_at_hand && *is_read && matches!(ty, Type::Int(_) | Type::Real) && self.maker.rng.chance(70) {
                 true => binary(Binary::Add, Op::Field(index).of(ty, [self.place(shape)]), value),
                 false => value,
             }
@@ -232,14 +233,14 @@ impl Objects<'_> {
             (..6, Some(holder)) => Op::Field(1).of(ty, [holder]),
             (6, _) => Op::Opaque.of(ty, [object]),
             (7, _) => Op::Unwrap.of(ty, [object.widened(&ty.optional())]),
-            (8, _) if self.maker.chance(25) => Op::Passage(Passage::Matched { is_relayed: false }).of(ty, [object]),
+            (8, _) if self.maker.rng.chance(25) => Op::Passage(Passage::Matched { is_relayed: false }).of(ty, [object]),
             _ => object,
         }
     }
 
     fn place(&mut self, shape: &Shape) -> Expr {
         let fitting = self.variables.iter().filter(|it| it.ty == shape.ty || it.ty == Type::list(shape.ty.clone()));
-        let chosen = self.maker.pick(&Vec::from_iter(fitting.cloned()));
+        let chosen = self.maker.rng.pick(&Vec::from_iter(fitting.cloned()));
         if chosen.ty == shape.ty {
             return chosen;
         }
@@ -248,8 +249,8 @@ impl Objects<'_> {
     }
 
     fn condition(&mut self) -> Expr {
-        let rest = by(Binary::Rem, self.numbers[0].clone(), self.maker.pick(&[2, 3, 5]));
-        by(self.maker.pick(&[Binary::Eq, Binary::Ne]), rest, self.maker.rng.i128(0..2))
+        let rest = by(Binary::Rem, self.numbers[0].clone(), self.maker.rng.pick(&[2, 3, 5]));
+        by(self.maker.rng.pick(&[Binary::Eq, Binary::Ne]), rest, self.maker.rng.i128(0..2))
     }
 
     fn shape(&self, ty: &Type) -> Option<Shape> {

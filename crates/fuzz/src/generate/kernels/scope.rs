@@ -1,7 +1,7 @@
 //! What the code of a loop can name, and the indices and bounds that it makes of that.
 
 use super::terms::{binary, by, cast, either, element, element_type, length, method, number, offset};
-use super::{Generator, variable};
+use super::{Dice, Generator, variable};
 use crate::model::{Binary, Expr, INT, Method, Op, Type};
 
 #[derive(Clone)]
@@ -40,12 +40,12 @@ impl Scope {
     }
 
     pub(super) fn list(&self, maker: &mut Generator) -> Expr {
-        if self.grids.is_empty() || maker.chance(45) {
-            return maker.pick(&self.lists);
+        if self.grids.is_empty() || maker.rng.chance(45) {
+            return maker.rng.pick(&self.lists);
         }
-        let grid = maker.pick(&self.grids);
+        let grid = maker.rng.pick(&self.grids);
         let row = match (&self.counters[..], maker.rng.u8(..6)) {
-            ([outer, _, ..], ..4) => offset(outer.value.clone(), maker.pick(&[0, 0, 0, 0, 0, 1, -1])),
+            ([outer, _, ..], ..4) => offset(outer.value.clone(), maker.rng.pick(&[0, 0, 0, 0, 0, 1, -1])),
             ([outer, ..], ..2) => by(Binary::BitAnd, outer.value.clone(), 1),
             (_, 4) => binary(Binary::Rem, self.k.clone(), length(grid.clone())),
             _ => Expr::int(maker.rng.i128(0..2)),
@@ -55,7 +55,7 @@ impl Scope {
 
     /// An `enumerate` or a `zip`, and a variable for each part of a pair, which it adds to the scope.
     pub(super) fn pairs(&mut self, maker: &mut Generator) -> (Expr, [Expr; 2]) {
-        let (list, other) = (self.list(maker), maker.chance(50).then(|| self.list(maker)));
+        let (list, other) = (self.list(maker), maker.rng.chance(50).then(|| self.list(maker)));
         let parts = [other.as_ref().map_or(INT, element_type), element_type(&list)].map(|ty| variable(maker, &ty));
         let ty = Type::list(Type::Tuple(parts.iter().map(|it| it.ty.clone()).collect()));
         let value = if other.is_some() { self.k.clone() } else { parts[0].clone() };
@@ -66,7 +66,7 @@ impl Scope {
     }
 
     pub(super) fn item(&self, maker: &mut Generator) -> Expr {
-        if let Some(table) = self.tables.first().filter(|_| maker.chance(50)) {
+        if let Some(table) = self.tables.first().filter(|_| maker.rng.chance(50)) {
             let (entry, field) = (element(table.clone(), self.index(maker, table)), maker.rng.usize(..2));
             return Op::Field(field).of(&entry.ty.parts()[field].clone(), [entry]);
         }
@@ -77,8 +77,8 @@ impl Scope {
 
     pub(super) fn counter(&self, maker: &mut Generator) -> Counter {
         match self.counters.last() {
-            Some(innermost) if maker.chance(75) => innermost.clone(),
-            Some(_) => maker.pick(&self.counters),
+            Some(innermost) if maker.rng.chance(75) => innermost.clone(),
+            Some(_) => maker.rng.pick(&self.counters),
             None => Counter { value: self.k.clone(), end: self.n.clone() },
         }
     }
@@ -87,48 +87,50 @@ impl Scope {
     pub(super) fn index(&self, maker: &mut Generator, list: &Expr) -> Expr {
         use Binary::*;
         let Counter { value: i, end } = self.counter(maker);
-        if let Some(indices) = self.indices.clone().filter(|_| maker.chance(65)) {
+        if let Some(indices) = self.indices.clone().filter(|_| maker.rng.chance(65)) {
             let at = binary(Rem, cast(i, &INT), length(indices.clone()));
-            return offset(element(indices, at), maker.pick(&[0, 0, 0, 0, 1, -1]));
+            return offset(element(indices, at), maker.rng.pick(&[0, 0, 0, 0, 1, -1]));
         }
         let ty = i.ty.clone();
         let [k, end, len] = [self.k.clone(), end, length(list.clone())].map(|it| cast(it, &ty));
         if let [.., outer, inner] = &self.counters[..]
-            && maker.chance(35)
+            && maker.rng.chance(35)
         {
-            let (major, minor) = maker.pick(&[(outer, inner), (outer, inner), (inner, outer)]);
+            let (major, minor) = maker.rng.pick(&[(outer, inner), (outer, inner), (inner, outer)]);
             let [row, column] = [major, minor].map(|it| cast(it.value.clone(), &INT));
             return match maker.rng.u8(..4) {
-                0 => binary(maker.pick(&[Add, Add, Sub]), row, column),
+                0 => binary(maker.rng.pick(&[Add, Add, Sub]), row, column),
                 _ => binary(Add, binary(Mul, row, minor.end.clone()), column),
             };
         }
         match maker.rng.u8(..if self.is_plain { 19 } else { 32 }) {
             ..12 => i,
-            12..15 => offset(i, maker.pick(&[1, 1, -1, -1, 2, -2, 7])),
-            15 | 16 => binary(maker.pick(&[Add, Add, Sub]), i, k),
-            17 => binary(Sub, offset(maker.pick(&[end, len]), maker.pick(&[-1, -1, -1, 0])), i),
-            18 => offset(by(Mul, i, maker.pick(&[2, 2, 3])), maker.pick(&[0, 1, -1])),
-            19 => binary(Mul, i.clone(), maker.pick(&[k, i])),
+            12..15 => offset(i, maker.rng.pick(&[1, 1, -1, -1, 2, -2, 7])),
+            15 | 16 => binary(maker.rng.pick(&[Add, Add, Sub]), i, k),
+            17 => binary(Sub, offset(maker.rng.pick(&[end, len]), maker.rng.pick(&[-1, -1, -1, 0])), i),
+            18 => offset(by(Mul, i, maker.rng.pick(&[2, 2, 3])), maker.rng.pick(&[0, 1, -1])),
+            19 => binary(Mul, i.clone(), maker.rng.pick(&[k, i])),
             20 | 21 => {
-                let shifted = binary(maker.pick(&[Add, Add, Sub]), i, k.clone());
+                let shifted = binary(maker.rng.pick(&[Add, Add, Sub]), i, k.clone());
                 let divisor = [len.clone(), len.clone(), offset(len, 1), k, number(maker.rng.i128(2..10), &ty)];
-                binary(Rem, shifted, maker.pick(&divisor))
+                binary(Rem, shifted, maker.rng.pick(&divisor))
             }
             22 | 23 => {
-                let masks = [offset(len.clone(), -1), len, k, number(maker.pick(&[1, 3, 7, 8, 15, 63, -2]), &ty)];
-                binary(BitAnd, offset(i, maker.pick(&[0, 0, 1, -3])), maker.pick(&masks))
+                let masks = [offset(len.clone(), -1), len, k, number(maker.rng.pick(&[1, 3, 7, 8, 15, 63, -2]), &ty)];
+                binary(BitAnd, offset(i, maker.rng.pick(&[0, 0, 1, -3])), maker.rng.pick(&masks))
             }
-            24 => by(Shr, offset(i, maker.pick(&[0, 0, 1, -1])), maker.pick(&[1, 1, 2])),
-            25 => by(Div, offset(i, maker.pick(&[0, 1, -1, -2])), maker.pick(&[2, 2, 3])),
-            26 => by(maker.pick(&[BitXor, BitOr, Shl]), i, 1),
-            27 => method(Method::Min, [offset(i, maker.pick(&[1, 2])), offset(len, maker.pick(&[-1, -1, 0]))]),
-            28 => either(by(Gt, i.clone(), maker.pick(&[0, 1])), offset(i, maker.pick(&[-1, -2])), number(0, &ty)),
-            29 => maker.pick(&[k, offset(len, -1), number(0, &ty), number(3, &ty)]),
+            24 => by(Shr, offset(i, maker.rng.pick(&[0, 0, 1, -1])), maker.rng.pick(&[1, 1, 2])),
+            25 => by(Div, offset(i, maker.rng.pick(&[0, 1, -1, -2])), maker.rng.pick(&[2, 2, 3])),
+            26 => by(maker.rng.pick(&[BitXor, BitOr, Shl]), i, 1),
+            27 => method(Method::Min, [offset(i, maker.rng.pick(&[1, 2])), offset(len, maker.rng.pick(&[-1, -1, 0]))]),
+            28 => {
+                either(by(Gt, i.clone(), maker.rng.pick(&[0, 1])), offset(i, maker.rng.pick(&[-1, -2])), number(0, &ty))
+            }
+            29 => maker.rng.pick(&[k, offset(len, -1), number(0, &ty), number(3, &ty)]),
             _ => {
-                let data = element(maker.pick(&self.lists), i);
+                let data = element(maker.rng.pick(&self.lists), i);
                 let data = if matches!(data.ty, Type::Int(_)) { data } else { cast(data, &INT) };
-                maker.pick(&[data.clone(), by(BitAnd, data.clone(), 7), by(Rem, data, 8)])
+                maker.rng.pick(&[data.clone(), by(BitAnd, data.clone(), 7), by(Rem, data, 8)])
             }
         }
     }
@@ -139,11 +141,11 @@ impl Scope {
         match (maker.rng.u8(..20), self.counters.last()) {
             (..8, Some(_)) => self.k.clone(),
             (8..11, Some(outer)) => cast(outer.value.clone(), &INT),
-            (..2, None) if !self.grids.is_empty() => length(maker.pick(&self.grids)),
+            (..2, None) if !self.grids.is_empty() => length(maker.rng.pick(&self.grids)),
             (..5, None) | (11 | 12, _) => self.n.clone(),
-            (13, _) => Expr::int(maker.pick(&[3, 4, 8, 9, 16, 64, 256])),
+            (13, _) => Expr::int(maker.rng.pick(&[3, 4, 8, 9, 16, 64, 256])),
             (14, _) => method(Method::Min, [len, length(self.list(maker))]),
-            (15, _) if maker.chance(50) => by(Binary::Div, len, 2),
+            (15, _) if maker.rng.chance(50) => by(Binary::Div, len, 2),
             (15, _) => binary(Binary::Sub, len, self.k.clone()),
             _ => len,
         }
@@ -153,19 +155,19 @@ impl Scope {
     pub(super) fn guard(&self, maker: &mut Generator, list: &Expr, index: &Expr) -> Expr {
         use Binary::*;
         let (index, len) = (cast(index.clone(), &INT), length(list.clone()));
-        let above = by(maker.pick(&[Ge, Ge, Gt]), index.clone(), maker.pick(&[0, 0, 0, -1]));
+        let above = by(maker.rng.pick(&[Ge, Ge, Gt]), index.clone(), maker.rng.pick(&[0, 0, 0, -1]));
         let below = match maker.rng.u8(..6) {
-            0 => binary(Le, index, offset(len, maker.pick(&[-1, 0]))),
-            1 => binary(maker.pick(&[Gt, Ge, Ne]), len, index),
+            0 => binary(Le, index, offset(len, maker.rng.pick(&[-1, 0]))),
+            1 => binary(maker.rng.pick(&[Gt, Ge, Ne]), len, index),
             2 => binary(Lt, index, self.bound(maker)),
-            _ => binary(Lt, offset(index, maker.pick(&[0, 0, 0, 1, -1])), len),
+            _ => binary(Lt, offset(index, maker.rng.pick(&[0, 0, 0, 1, -1])), len),
         };
         let both = |op| binary(op, above.clone(), below.clone());
-        maker.pick(&[both(And), both(And), both(And), both(Or), above.clone(), below.clone(), below.clone()])
+        maker.rng.pick(&[both(And), both(And), both(And), both(Or), above.clone(), below.clone(), below.clone()])
     }
 
     /// Another list that a variable for this one could hold.
     pub(super) fn list_like(&self, maker: &mut Generator, list: &Expr) -> Expr {
-        maker.pick(&Vec::from_iter(self.lists.iter().filter(|it| element_type(it) == element_type(list)).cloned()))
+        maker.rng.pick(&Vec::from_iter(self.lists.iter().filter(|it| element_type(it) == element_type(list)).cloned()))
     }
 }

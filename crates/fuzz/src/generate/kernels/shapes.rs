@@ -1,7 +1,7 @@
 //! The types of a kernel of objects, and what it may do with each. That decides how they can be laid out.
 
-use super::Generator;
-use crate::model::{Data, DataId, DataKind, INT, Protocols, Type};
+use super::{Dice, Generator};
+use crate::model::{DataKind, INT, Type};
 
 /// A struct or a record.
 #[derive(Clone)]
@@ -17,12 +17,12 @@ pub(super) struct Shape {
 /// One shape, and perhaps a second that has the same fields or holds the first.
 pub(super) fn declared(maker: &mut Generator, number: &Type) -> Vec<Shape> {
     let mut fields = vec![INT];
-    fields.extend((0..maker.rng.usize(..4)).map(|_| maker.pick(&[INT, number.clone(), Type::Real, Type::Str])));
+    fields.extend((0..maker.rng.usize(..4)).map(|_| maker.rng.pick(&[INT, number.clone(), Type::Real, Type::Str])));
     let first = shape(maker, fields.clone());
     let inner = first.ty.clone();
     let second = match maker.rng.u8(..6) {
         0 => Some(fields),
-        1..4 => Some(vec![INT, maker.pick(&[inner.clone(), inner.clone(), inner.optional(), Type::list(inner)])]),
+        1..4 => Some(vec![INT, maker.rng.pick(&[inner.clone(), inner.clone(), inner.optional(), Type::list(inner)])]),
         _ => None,
     };
     let second = second.map(|fields| shape(maker, fields)).filter(|second| second.ty != first.ty);
@@ -33,27 +33,22 @@ pub(super) fn declared(maker: &mut Generator, number: &Type) -> Vec<Shape> {
 pub(super) fn sum(maker: &mut Generator, shape: &Shape, number: &Type) -> Type {
     let mut members = vec![INT];
     let others = [number.clone(), Type::Real, Type::Str, shape.ty.clone()];
-    members.extend(others.into_iter().filter(|_| maker.chance(55)));
-    if maker.chance(40) {
-        let last = maker.pick(&[Type::Nil, Type::Str]);
+    members.extend(others.into_iter().filter(|_| maker.rng.chance(55)));
+    if maker.rng.chance(40) {
+        let last = maker.rng.pick(&[Type::Nil, Type::Str]);
         return Type::union(members.into_iter().chain([last]));
     }
     let mut variants = Vec::from_iter(members.into_iter().map(|member| vec![member]));
-    variants.push(maker.pick(&[Vec::new(), vec![INT, Type::Str], vec![shape.ty.clone(), number.clone()]]));
+    variants.push(maker.rng.pick(&[Vec::new(), vec![INT, Type::Str], vec![shape.ty.clone(), number.clone()]]));
     maker.rng.shuffle(&mut variants);
-    named(maker, DataKind::Enum, variants)
+    maker.program.add_plain_type(DataKind::Enum, variants)
 }
 
 fn shape(maker: &mut Generator, fields: Vec<Type>) -> Shape {
     let ty = match maker.rng.u8(..8) {
         0 => Type::Record(fields.clone()),
-        _ => named(maker, DataKind::Struct, vec![fields.clone()]),
+        _ => maker.program.add_plain_type(DataKind::Struct, vec![fields.clone()]),
     };
-    let fields = fields.into_iter().enumerate().map(|(index, ty)| (ty, index == 0 || maker.chance(65))).collect();
-    Shape { ty, fields, is_changed: maker.chance(35), is_compared: maker.chance(20) }
-}
-
-pub(super) fn named(maker: &mut Generator, kind: DataKind, variants: Vec<Vec<Type>>) -> Type {
-    maker.program.data.push(Data { kind, is_generic: false, variants, protocols: Protocols::default(), default: None });
-    Type::Named(DataId(maker.program.data.len() - 1), Vec::new())
+    let fields = fields.into_iter().enumerate().map(|(index, ty)| (ty, index == 0 || maker.rng.chance(65))).collect();
+    Shape { ty, fields, is_changed: maker.rng.chance(35), is_compared: maker.rng.chance(20) }
 }

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::Dice;
 use crate::evaluate::passes;
 use crate::model::{Expr, Filling, IntType, Program, Trial, Type};
 
@@ -47,8 +48,8 @@ pub(super) fn chosen(rng: &mut Rng, program: &Program, kernel: &Expr) -> Vec<Tri
         (0..Recipe::KNOBS).for_each(|knob| search.keep_an_edge(*calm, knob));
     }
     let tiny = [0, search.rng.i64(1..3)];
-    let middling = [(); 4].map(|()| search.pick(&MIDDLING));
-    let long = [(); 2].map(|()| search.pick(&LONG));
+    let middling = [(); 4].map(|()| search.rng.pick(&MIDDLING));
+    let long = [(); 2].map(|()| search.rng.pick(&LONG));
     for (number, size) in tiny.into_iter().chain(middling).chain(long).enumerate() {
         let mut trial = calm.unwrap_or(&recipes[number]).at(size);
         if number != tiny.len() {
@@ -85,13 +86,13 @@ impl Search<'_> {
     /// Later attempts are less likely to panic.
     fn recipe(&mut self, attempt: usize) -> Recipe {
         let lists = [(); 3].map(|()| {
-            let (base, spread) = self.pick(&[(0, 8), (1, 3), (0, 2), (1, 1), (0, 1)][attempt.min(2)..]);
-            let length = if attempt == 0 { 0 } else { self.pick(&[0, 0, 1, 2, 8, 16]) };
+            let (base, spread) = self.rng.pick(&[(0, 8), (1, 3), (0, 2), (1, 1), (0, 1)][attempt.min(2)..]);
+            let length = if attempt == 0 { 0 } else { self.rng.pick(&[0, 0, 1, 2, 8, 16]) };
             Filling { length, base, stride: self.stride(), spread, scale: 1, spike_at: -1, spike: 0 }
         });
-        let k = if attempt < 6 { self.pick(&[1, 2, 2, 3, 4, 5]) } else { self.pick(&[0, 1]) };
+        let k = if attempt < 6 { self.rng.pick(&[1, 2, 2, 3, 4, 5]) } else { self.rng.pick(&[0, 1]) };
         let additions = Trial { lists, aliases: [false; 2], n: 0, k, x: self.rng.i64(0..4) };
-        let area = self.pick(&[Area::Rectangle, Area::Square, Area::Double]);
+        let area = self.rng.pick(&[Area::Rectangle, Area::Square, Area::Double]);
         Recipe { additions, area: if attempt.is_multiple_of(2) { Area::Line } else { area } }
     }
 
@@ -104,8 +105,8 @@ impl Search<'_> {
         let (mut good, int) = (i128::from(*recipe.knob(knob)), self.integer(0));
         let mut bad = match knob {
             ..3 => -2 * i128::from(self.size),
-            3 | 4 => self.pick(&[20, 20, -20, i64::MAX.into(), i64::MIN.into()]),
-            _ => self.pick(&[int.least(), int.greatest(), int.greatest()]),
+            3 | 4 => self.rng.pick(&[20, 20, -20, i64::MAX.into(), i64::MIN.into()]),
+            _ => self.rng.pick(&[int.least(), int.greatest(), int.greatest()]),
         };
         let mut turned = |to: i128| {
             *recipe.knob(knob) = to as i64;
@@ -128,7 +129,7 @@ impl Search<'_> {
             }
         }
         let sides = [turned(good), turned(bad)];
-        let other_size = (knob < 4 && self.rng.bool()).then(|| self.pick(&MIDDLING));
+        let other_size = (knob < 4 && self.rng.bool()).then(|| self.rng.pick(&MIDDLING));
         sides.iter().for_each(|side| self.keep(side.at(other_size.unwrap_or(self.size))));
     }
 
@@ -141,7 +142,7 @@ impl Search<'_> {
             let (least, greatest) = (int.least(), int.greatest());
             let (base, spread, scale) = match style {
                 0 => (least, 2, greatest - least),
-                1 => (-9 * i128::from(int.is_signed), self.pick(&[19, 128, 256]), 1),
+                1 => (-9 * i128::from(int.is_signed), self.rng.pick(&[19, 128, 256]), 1),
                 2 => {
                     // A sum overflows near the end.
                     let share = greatest / i128::from(list.length - self.rng.i64(0..3)).max(1);
@@ -149,15 +150,16 @@ impl Search<'_> {
                 }
                 3 | 4 => {
                     // About where a sum or a product of two begins to overflow.
-                    let power = 1 << (self.pick(&[int.bits, int.bits / 2 + 2]) - self.rng.u32(1..6));
+                    let power = 1 << (self.rng.pick(&[int.bits, int.bits / 2 + 2]) - self.rng.u32(1..6));
                     let top = power - self.rng.i128(0..2);
                     (top, self.rng.i64(1..3), if int.is_signed { -top - power } else { -1 })
                 }
                 _ if self.rng.u8(..3) == 0 => continue,
                 _ => {
                     let anywhere = self.rng.i64(0..=list.length);
-                    list.spike_at = self.pick(&[0, 1, list.length - 1, list.length - 2, anywhere, anywhere]);
-                    list.spike = self.pick(&[greatest, greatest, greatest - 1, greatest / 2 + 1, least, -1, 0]) as i64;
+                    list.spike_at = self.rng.pick(&[0, 1, list.length - 1, list.length - 2, anywhere, anywhere]);
+                    list.spike =
+                        self.rng.pick(&[greatest, greatest, greatest - 1, greatest / 2 + 1, least, -1, 0]) as i64;
                     continue;
                 }
             };
@@ -176,9 +178,5 @@ impl Search<'_> {
 
     fn stride(&mut self) -> i64 {
         if self.rng.u8(..3) == 0 { Filling::IN_TURN } else { self.rng.i64(1..1 << 24) }
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(..choices.len())]
     }
 }

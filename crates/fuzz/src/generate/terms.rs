@@ -1,4 +1,4 @@
-//! Short ways to write the nodes of a kernel.
+//! Short ways to write common nodes.
 
 use crate::model::{Annotation, Binary, Expr, INT, Literal, Method, Op, Type, VarId};
 
@@ -81,6 +81,16 @@ pub fn update(op: Binary, place: Expr, value: Expr) -> Expr {
 pub fn mix_into(total: &Expr, value: Expr) -> Expr {
     let shifted = method(Method::WrappingMul, [total.clone(), Expr::int(31)]);
     assign(total.clone(), method(Method::WrappingAdd, [shifted, cast(value, &INT)]))
+}
+
+pub fn tuple(parts: impl Into<Vec<Expr>>) -> Expr {
+    let parts = parts.into();
+    Op::Tuple.of(&Type::Tuple(parts.iter().map(|it| it.ty.clone()).collect()), parts)
+}
+
+/// `[item; count]`
+pub fn repeated(item: Expr, count: Expr) -> Expr {
+    Op::Repeat.of(&Type::list(item.ty.clone()), [item, count])
 }
 
 pub fn block(statements: impl Into<Vec<Expr>>) -> Expr {
