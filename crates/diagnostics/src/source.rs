@@ -18,6 +18,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// Both are in one file.
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
     /// From the start of `self` to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }

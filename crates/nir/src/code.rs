@@ -6,7 +6,7 @@ use dino_arena::{Arena, Name, id};
 use dino_diagnostics::Span;
 use serde::{Deserialize, Serialize};
 
-use crate::{BinaryOp, Constant, DefId, Literal, LogicalOp, ScId, Segment, Shared, UnaryOp};
+use crate::{BinaryOp, Constant, DefId, Ident, Literal, LogicalOp, ScId, Segment, Shared, UnaryOp};
 
 id!(#[derive(Serialize, Deserialize)] pub ExprId);
 id!(#[derive(Serialize, Deserialize)] pub PatId);
@@ -48,12 +48,6 @@ impl Local {
     pub fn is_of_script(&self) -> bool {
         self.shared.is_some_and(|shared| shared.of_script)
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Ident {
-    pub name: Name,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -333,7 +327,8 @@ pub enum TypeKind {
     Nil,
     /// An index into [`crate::Header::generics`] of the item.
     Param(u32),
-    /// The target of the `impl`, or the `extern` type, that is the item's parent; in a struct or enum, that type.
+    /// The target of the `impl`, or the interface or `extern` type, that is the item's parent; in a struct or
+    /// enum, that type.
     SelfType,
     /// A struct, enum, interface, alias or primitive. `args` is empty if none are written; its length is not checked
     /// yet.

@@ -43,7 +43,7 @@ pub struct Def {
     /// Empty for an `impl` block.
     pub name: Name,
     pub kind: DefKind,
-    /// The module, enum, interface, `impl`, `extern` type or function that it is written in. Absent for a root module.
+    /// The module or item that it is written in. Absent for a root module.
     pub parent: Option<DefId>,
     /// The innermost module that it is written in; for a module, itself.
     pub module: DefId,
@@ -120,6 +120,11 @@ impl DefKind {
     /// Whether it is a type of its own, which an alias is not.
     pub fn is_type(self) -> bool {
         matches!(self, Self::Struct | Self::Enum | Self::Primitive | Self::Interface)
+    }
+
+    /// Whether it is an item with code of its own, unless it is a function that is only declared.
+    pub fn may_have_body(self) -> bool {
+        matches!(self, Self::Function | Self::Const | Self::Global)
     }
 
     /// Whether the functions and constants that are written in it belong to a type.

@@ -8,7 +8,7 @@ use crate::{Capture, Code, DefId, ExprId, Intrinsic, LocalId, PatId, TypeId};
 /// Everything of an item but its body.
 #[derive(Clone, Debug)]
 pub struct Header {
-    /// What [`crate::TypeKind::Param`] indexes: for a member those of its `impl` or `extern` type, then its own.
+    /// What [`crate::TypeKind::Param`] indexes: for a member those of the block that it is in, then its own.
     pub generics: Vec<Generic>,
     pub kind: HeaderKind,
     /// Owns the header's types, and the operands of `typeof` in them.
@@ -128,8 +128,8 @@ pub struct SignatureParam {
     pub span: Span,
 }
 
-/// Where a function with no body comes from: the compiler, for `prim`'s intrinsics, or C. That of an
-/// interface comes from the type of the value, and its link says nothing.
+/// Where a function with no body comes from: the compiler, for `prim`'s intrinsics, or C. An interface's method comes
+/// from the type of the value, and its link says nothing.
 #[derive(Clone, Debug)]
 pub struct Link {
     /// From `#[link(name = …)]`, or else the function's own name.

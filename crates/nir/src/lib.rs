@@ -1,4 +1,5 @@
-//! NIR: the syntax tree with names replaced by definitions. Data only.
+//! NIR: the syntax tree with names replaced by definitions. Data only, and the check that `prim` and `std` declare
+//! what the compiler expects.
 
 mod assumption;
 mod captures;
@@ -23,6 +24,7 @@ pub use captures::*;
 pub use code::*;
 pub use contract::{check_contract, check_lang_items};
 pub use def::*;
+pub use dino_vocabulary::{Ident, Number, Padding, UnaryOp};
 pub use intrinsic::{Intrinsic, Reflection, ScalarOp, Special};
 pub use item::*;
 pub use lang::{LangField, LangItem};

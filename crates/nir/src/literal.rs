@@ -1,8 +1,6 @@
-//! Literals, the number types, and the parts of an interpolated string.
+//! Literals, and the parts of an interpolated string.
 
-use serde::{Deserialize, Serialize};
-
-use crate::ExprId;
+use crate::{ExprId, Number, Padding};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
@@ -15,54 +13,6 @@ pub enum Literal {
     Char(char),
     Str(String),
     Bytes(Vec<u8>),
-}
-
-/// The number types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Number {
-    Int,
-    Uint,
-    I8,
-    I16,
-    I32,
-    U8,
-    U16,
-    U32,
-    Real,
-    F32,
-    Complex,
-}
-
-impl Number {
-    pub const ALL: [Number; 11] = {
-        use Number::*;
-        [Int, Uint, I8, I16, I32, U8, U16, U32, Real, F32, Complex]
-    };
-
-    pub fn name(self) -> &'static str {
-        ["int", "uint", "i8", "i16", "i32", "u8", "u16", "u32", "real", "f32", "complex"][self as usize]
-    }
-
-    /// The values of an integer type.
-    pub fn range(self) -> Option<std::ops::RangeInclusive<i128>> {
-        let (signed, bits) = self.integer()?;
-        Some(if signed { -(1 << (bits - 1))..=(1 << (bits - 1)) - 1 } else { 0..=(1 << bits) - 1 })
-    }
-
-    /// Whether an integer type is signed, and its width in bits.
-    pub fn integer(self) -> Option<(bool, u32)> {
-        match self {
-            Self::Int => Some((true, 64)),
-            Self::Uint => Some((false, 64)),
-            Self::I8 => Some((true, 8)),
-            Self::I16 => Some((true, 16)),
-            Self::I32 => Some((true, 32)),
-            Self::U8 => Some((false, 8)),
-            Self::U16 => Some((false, 16)),
-            Self::U32 => Some((false, 32)),
-            Self::Real | Self::F32 | Self::Complex => None,
-        }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -131,16 +81,4 @@ impl Notation {
             Self::Plain | Self::Scientific => None,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Padding {
-    /// `<`
-    AlignLeft,
-    /// `>`
-    AlignRight,
-    /// `0`
-    Zeros,
-    /// `^`
-    Center,
 }

@@ -35,7 +35,8 @@ pub trait Names {
         all
     }
 
-    /// The functions and constants of this name in the `impl` and `extern` types written in `module` and its blocks.
+    /// The functions and constants of this name in the `impl` blocks, interfaces and `extern` types written anywhere
+    /// in `module`.
     fn members(&self, module: DefId, name: Name) -> Vec<DefId>;
 
     /// As [`Names::members`], over every module of `prim` and of `std::extensions`.

@@ -3,14 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum UnaryOp {
-    Neg,
-    /// `+x` is `x`, for a number.
-    Plus,
-    Not,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -34,17 +26,6 @@ pub enum BinaryOp {
 pub enum LogicalOp {
     And,
     Or,
-}
-
-impl UnaryOp {
-    /// The method that the operator calls. No type has the one of `+`.
-    pub fn method(self) -> &'static str {
-        ["neg", "plus", "not"][self as usize]
-    }
-
-    pub fn symbol(self) -> &'static str {
-        ["-", "+", "!"][self as usize]
-    }
 }
 
 impl BinaryOp {

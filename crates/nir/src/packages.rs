@@ -22,7 +22,7 @@ pub struct Package {
     pub tree: ScopeTree,
     /// The scope of each module and enum.
     pub scopes: FxHashMap<DefIndex, ScId>,
-    /// For each module, the functions and constants of its `impl` blocks and `extern` types, in written order.
+    /// For each module, the members of its `impl` blocks, interfaces and `extern` types, in written order.
     pub members: FxHashMap<DefIndex, FxHashMap<Name, Vec<DefId>>>,
 }
 

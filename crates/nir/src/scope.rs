@@ -33,7 +33,7 @@ pub enum ScopeKind {
     Module(Box<Items>),
     /// The variants of an enum.
     Enum(Box<Items>),
-    /// An `impl` block or an `extern` type, which also has `Self`.
+    /// An `impl` block, an interface or an `extern` type, which also has `Self`.
     Impl {
         type_params: Vec<Name>,
     },
@@ -141,6 +141,11 @@ impl Items {
     /// The names that are defined in `namespace` or imported by name, in no fixed order.
     pub fn names(&self, namespace: Namespace) -> impl Iterator<Item = Name> {
         self.tables[namespace as usize].keys().chain(self.named_imports.keys()).copied()
+    }
+
+    /// As [`Items::names`], over every namespace. A name may come more than once.
+    pub fn all_names(&self) -> impl Iterator<Item = Name> {
+        self.tables.iter().flat_map(FxHashMap::keys).chain(self.named_imports.keys()).copied()
     }
 }
 

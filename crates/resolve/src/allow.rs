@@ -18,9 +18,8 @@ pub(crate) fn to_show(defs: &Definitions, packages: &[PkgId], mut found: Vec<Dia
         files.map(|file| (file.ast.span.file, allowances(&file.ast, file.module.package))).collect();
     found.retain(|it| {
         let is_allowed = |place: Span| {
-            let covers = |span: &Span| span.start <= place.start && place.end <= span.end;
-            let in_file = allowed.get(&place.file).into_iter().flatten();
-            in_file.into_iter().any(|(code, span)| *code == it.code && covers(span))
+            let mut in_file = allowed.get(&place.file).into_iter().flatten();
+            in_file.any(|(code, span)| *code == it.code && span.contains(place))
         };
         // The user cannot mend the warnings of a dependency.
         let is_own = it.labels.first().is_none_or(|label| allowed.contains_key(&label.span.file));

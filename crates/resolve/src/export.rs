@@ -13,11 +13,11 @@ use crate::context::Context;
 use crate::definitions::{Definitions, LoadedFile, Place};
 use crate::items::{Items, Notes};
 use crate::linking::Externals;
-use crate::roots::{Named, Roots};
+use crate::roots::{Named, reach};
 
 pub(crate) fn export(items: &Items, package: PkgId) -> Library {
     let cx = items.context();
-    let reached = Roots::new(items).reach(package).reached;
+    let reached = reach(items, package).reached;
     let (defs, files) = (cx.defs.all_defs(package), cx.defs.files_read(package));
     let name = cx.defs.packages()[package].name;
     let mut numbering = Numbering::new(items, package, &defs, &files);

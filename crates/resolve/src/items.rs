@@ -1,15 +1,14 @@
 //! Headers and bodies. Each is asked for here, made once from source or from a compiled package, and kept.
 
-use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use dino_arena::{Memo, Name, deep};
-use dino_diagnostics::{Code, Diagnostic, Fix, LineColumn, Span};
+use dino_diagnostics::{Fix, LineColumn, Span};
 use dino_nir::*;
 use dino_syntax::ast;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::captures::{self, Surveys};
+use crate::constants::Cycles;
 use crate::context::{Context, Cycle, OtherItems};
 use crate::definitions::{Definitions, Origin, Place};
 use crate::errors::Errors;
@@ -32,7 +31,7 @@ pub(crate) struct Items {
     headers: Memo<DefId, Kept<Header>>,
     bodies: Memo<DefId, Kept<Body>>,
     extensions: Memo<DefId, Rc<[DefId]>>,
-    constants: RefCell<OpenConstants>,
+    cycles: Cycles,
 }
 
 /// A header or a body, with what it depended on.
@@ -49,20 +48,11 @@ pub(crate) struct Notes {
     pub blocks: Vec<Place>,
 }
 
-#[derive(Default)]
-struct OpenConstants {
-    /// Those that are being resolved, outermost first, and the position of each.
-    open: Vec<DefId>,
-    positions: FxHashMap<DefId, usize>,
-    /// The constants of the cycles that have been reported.
-    cyclic: FxHashSet<DefId>,
-}
-
 impl Items {
     pub fn new(defs: Rc<Definitions>) -> Rc<Self> {
         Rc::new_cyclic(|this: &Weak<Self>| {
             let lookups = Lookups::new(defs.clone(), this.clone());
-            let (compiled, headers, bodies, extensions, constants) = Default::default();
+            let (compiled, headers, bodies, extensions, cycles) = Default::default();
             Self {
                 members: Members::new(defs.clone(), lookups.clone()),
                 errors: Errors::new(defs.clone(), lookups.clone()),
@@ -75,7 +65,7 @@ impl Items {
                 headers,
                 bodies,
                 extensions,
-                constants,
+                cycles,
             }
         })
     }
@@ -185,43 +175,13 @@ impl Items {
     }
 
     fn make_constant(&self, def: DefId, linked: Option<Rc<Linked>>) -> Lowered<Header> {
-        let mut constants = self.constants.borrow_mut();
-        let position = constants.open.len();
-        constants.open.push(def);
-        constants.positions.insert(def, position);
-        drop(constants);
-        let (header, body) = match linked.map(|linked| linked.constant(self.context(), def)) {
+        let make = || match linked.map(|linked| linked.constant(self.context(), def)) {
             Some((header, body)) => (decoded(header), decoded(body)),
             None => lower::constant(self.context(), def),
         };
-        let mut constants = self.constants.borrow_mut();
-        constants.open.pop();
-        constants.positions.remove(&def);
+        let (header, body) = self.cycles.resolving(def, make);
         self.keep(&self.bodies, def, body);
         header
-    }
-
-    /// Reports the cycle of the open constants from `position` on, starting at the same one whichever was asked for.
-    fn report_cycle(&self, position: usize) {
-        const LABELS: usize = 8;
-        let mut constants = self.constants.borrow_mut();
-        if constants.cyclic.contains(&constants.open[position]) {
-            return;
-        }
-        let mut cycle = constants.open[position..].to_vec();
-        constants.cyclic.extend(&cycle);
-        drop(constants);
-        let text_order = |def: DefId| {
-            (self.defs.module_tree().path(self.defs.file_of(def)?.module), self.defs.def(def).span.start).into()
-        };
-        let first = (0..cycle.len()).min_by_key::<Option<_>, _>(|at| text_order(cycle[*at])).unwrap_or(0);
-        cycle.rotate_left(first);
-        let message = format!("the constant `{}` depends on itself", self.defs.def(cycle[0]).name);
-        let links = cycle.iter().zip(cycle.iter().cycle().skip(1)).take(LABELS);
-        let diagnostic = links.fold(Diagnostic::error(Code::CyclicDefinition, message), |diagnostic, (def, next)| {
-            diagnostic.label(self.defs.def(*def).span, format!("needs `{}`", self.defs.def(*next).name))
-        });
-        self.errors.report(diagnostic.help("give one of them a value that does not need the others"));
     }
 }
 
@@ -235,13 +195,11 @@ impl OtherItems for Items {
     }
 
     fn constant_value(&self, def: DefId) -> Result<Option<Constant>, Cycle> {
-        let position = self.constants.borrow().positions.get(&def).copied();
-        if let Some(position) = position {
-            self.report_cycle(position);
+        if self.cycles.is_closed_by(self.context(), def) {
             return Err(Cycle);
         }
         match &deep(|| self.kept_header(def)).nir.kind {
-            _ if self.constants.borrow().cyclic.contains(&def) => Err(Cycle),
+            _ if self.cycles.includes(def) => Err(Cycle),
             HeaderKind::Const { value, .. } => Ok(value.clone()),
             _ => Ok(None),
         }

@@ -1,8 +1,8 @@
 //! Name resolution: from the syntax tree to NIR, an item at a time.
 //!
-//! The parts keep their state private, and each holds only those before it: [`definitions`], [`scopes`], [`members`]
-//! and [`errors`], then [`items`], which makes each item by [`lower`] or [`linking`]. The rest are clients of
-//! [`items`].
+//! The parts keep their state private, and each holds only those before it: [`definitions`], [`scopes`], [`members`],
+//! [`errors`] and [`captures`], then [`items`], which makes each item by [`lower`] or [`linking`]. Its clients are
+//! [`roots`], [`everything`], [`lint`], [`export`], [`editor`] and [`prompt`].
 
 mod allow;
 mod attributes;
@@ -12,6 +12,7 @@ mod context;
 mod definitions;
 mod editor;
 mod errors;
+mod everything;
 mod export;
 mod items;
 mod link_names;
@@ -23,6 +24,7 @@ mod paths;
 mod prompt;
 mod roots;
 mod scopes;
+mod shadowing;
 mod sources;
 mod testing;
 #[cfg(test)]
@@ -41,12 +43,10 @@ use dino_nir::{
 use dino_syntax::ast;
 
 use definitions::{Definitions, Origin};
-use editor::{Listings, Outline, Visible};
+use editor::{Listings, Visible, outline};
 pub use editor::{Meaning, Mention};
 use items::Items;
-use lint::Lints;
 pub use prompt::{Draft, Prompt};
-use roots::Roots;
 pub use sources::{Layout, MemorySources, Parsed, Sources};
 pub use testing::TestFunction;
 
@@ -105,23 +105,23 @@ impl Resolver {
 
     /// The `main` of the root module that takes no parameters. If there is none, that is reported.
     pub fn main(&self, package: PkgId) -> Option<DefId> {
-        Roots::new(&self.items).main(package)
+        roots::main(&self.items, package)
     }
 
     /// Resolves every item and import of a source package that is in no dead branch, and gives those that have a
     /// header. Of a lone file, it does so for that file and the modules that it uses.
     pub fn all_items(&self, package: PkgId) -> Vec<DefId> {
-        Roots::new(&self.items).all_items(package)
+        everything::all_items(&self.items, package)
     }
 
     /// As [`Resolver::all_items`], for the one file that a definition is in, or is.
     pub fn items_of_file(&self, def: DefId) -> Vec<DefId> {
-        self.defs.file_of(def).map(|file| Roots::new(&self.items).resolve_file(&file)).unwrap_or_default()
+        self.defs.file_of(def).map(|file| everything::resolve_file(&self.items, &file)).unwrap_or_default()
     }
 
     /// The public items of a source package, re-exports included, and the members that a dependent could call.
     pub fn library_roots(&self, package: PkgId) -> Vec<DefId> {
-        Roots::new(&self.items).reach(package).roots
+        roots::reach(&self.items, package).roots
     }
 
     pub fn has_body(&self, def: DefId) -> bool {
@@ -136,17 +136,17 @@ impl Resolver {
     /// Resolves the whole of a source package, as [`Resolver::all_items`] does, and gives its warnings.
     /// Call it after checking: the generic code of a dependency counts as calling methods once it has been needed.
     pub fn lint(&self, package: PkgId) -> Vec<Diagnostic> {
-        Lints::new(&self.items).lint(package)
+        lint::lint(&self.items, package)
     }
 
     /// As [`Resolver::lint`], when the dependencies have not been checked. `None` if their code would decide anything.
     pub fn lint_apart(&self, package: PkgId) -> Option<Vec<Diagnostic>> {
-        Lints::new(&self.items).lint_apart(package)
+        lint::lint_apart(&self.items, package)
     }
 
     /// The warnings that need no other item. None if it has errors, which may hide the one use of anything.
     pub fn lint_item(&self, item: DefId) -> Option<Vec<Diagnostic>> {
-        Lints::new(&self.items).lint_item(item)
+        lint::lint_item(&self.items, item)
     }
 
     /// Resolves what the roots of a source package reach by name; of `prim` and `std`, everything. This may report
@@ -221,32 +221,32 @@ impl Resolver {
 
     /// The file that a definition is written in, and its item there unless it is that file. A variant gives its enum.
     pub fn syntax(&self, def: DefId) -> Option<(Arc<ast::File>, Option<ast::ItemId>)> {
-        Outline::new(&self.items).syntax(def)
+        outline::syntax(&self.items, def)
     }
 
     /// Its documentation comment, in Markdown.
     pub fn docs(&self, def: DefId) -> String {
-        Outline::new(&self.items).docs(def)
+        outline::docs(&self.items, def)
     }
 
     /// The module that is the file at `path`, which is read.
     pub fn file_module(&self, package: PkgId, path: &[Name]) -> Option<DefId> {
-        Outline::new(&self.items).file_module(package, path)
+        outline::file_module(&self.items, package, path)
     }
 
     /// The modules that are the files of a source package; of a lone file, those that it uses.
     pub fn file_modules(&self, package: PkgId) -> Vec<DefId> {
-        Outline::new(&self.items).file_modules(package)
+        outline::file_modules(&self.items, package)
     }
 
     /// What other packages can name in a module through its `pub use`, sorted by name.
     pub fn re_exports(&self, module: DefId) -> Vec<(Name, DefId)> {
-        Outline::new(&self.items).re_exports(module)
+        outline::re_exports(&self.items, module)
     }
 
     /// What `path` would name if it were written in `module`: a type before a function, a value or a module.
     pub fn look_up(&self, module: DefId, path: &[Name]) -> Option<DefId> {
-        Outline::new(&self.items).look_up(module, path)
+        outline::look_up(&self.items, module, path)
     }
 
     /// The innermost item or inline module around an offset in the file that is `module`; or else that.

@@ -15,9 +15,9 @@ use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::definitions::{Change, LoadedFile, Place};
+use crate::everything::resolve_file;
 use crate::items::Items;
 use crate::members::without_repeats;
-use crate::roots::Roots;
 use crate::scopes::{View, Within};
 
 pub struct Prompt<'a> {
@@ -104,7 +104,7 @@ impl<'a> Prompt<'a> {
             self.items.header(global);
             self.redefine(place, Namespace::Variables, self.cx.defs.def(global).name, Vec::new());
         }
-        let items = Roots::new(self.items).resolve_file(&file);
+        let items = resolve_file(self.items, &file);
         // These answers are found on demand, and must be those of today's names.
         for item in self.items.with_defaults(&items) {
             self.cx.lookups.behind_aliases(item);
@@ -120,9 +120,7 @@ impl<'a> Prompt<'a> {
         let scopes = self.cx.lookups.imports().with_wildcard_targets([(draft.place, View::Everything)]);
         let mut names = Vec::new();
         for (place, _) in &scopes {
-            self.cx
-                .defs
-                .with_items(*place, |items| names.extend(Namespace::ALL.into_iter().flat_map(|it| items.names(it))));
+            self.cx.defs.with_items(*place, |items| names.extend(items.all_names()));
         }
         let owners = scopes.iter().map(|(place, _)| self.cx.defs.owner(*place));
         let imported =

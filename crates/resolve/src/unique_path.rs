@@ -83,7 +83,7 @@ impl UniquePaths {
         let mut prefixes =
             FxHashMap::from_iter([(file.module, self.defs.shown_path(file.module) + &entry.unwrap_or_default())]);
         // What is in a block comes last, so that editing a body changes no path that another file uses.
-        let has_body = |def| matches!(self.defs.def(def).kind, DefKind::Function | DefKind::Const | DefKind::Global);
+        let has_body = |def| self.defs.def(def).kind.may_have_body();
         let (in_blocks, others): (Vec<_>, Vec<_>) =
             file.defs().partition(|def| self.defs.ancestry(*def).skip(1).any(has_body));
         for id in others.into_iter().chain(in_blocks) {
@@ -108,7 +108,7 @@ impl UniquePaths {
             return Name::default();
         };
         match &file.ast[block.ty].kind {
-            ast::TypeKind::Path(path) => path.segments[path.segments.len() - 1].name.name,
+            ast::TypeKind::Path(path) => path.last().name.name,
             ast::TypeKind::List(_) => "list".into(),
             ast::TypeKind::Tuple(_) => "tuple".into(),
             ast::TypeKind::Record { .. } => "record".into(),

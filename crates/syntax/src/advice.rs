@@ -84,11 +84,9 @@ fn help(found: Place) -> Option<&'static str> {
         {
             "a parameter is written `name: Type`, or just `name`"
         }
-        FatArrow if matches!(before.kind(), Name | CloseParen) => "a closure is written `|a, b| a + b`",
+        FatArrow if matches!(before.kind(), Name | CloseParen) => CLOSURE,
         Fn if after.is(OpenParen) => "a closure is written `|a, b| a + b`; a function has a name",
-        OpenBrace if before.is(CloseParen) && before.partner().previous().is_word("function") => {
-            "a closure is written `|a, b| a + b`"
-        }
+        OpenBrace if before.is(CloseParen) && before.partner().previous().is_word("function") => CLOSURE,
         At if before.is(Name) => "Dino has no `name @ pattern`: bind the name and test it in an `if` guard",
         _ if before.is(At) => "`@` starts a map, `@{key: value}`, or a set, `@{a, b}`; an attribute is `#[name]`",
         At => "an attribute is written `#[name]`",
@@ -142,6 +140,7 @@ fn help(found: Place) -> Option<&'static str> {
     })
 }
 
+pub const CLOSURE: &str = "a closure is written `|a, b| a + b`";
 const TERNARY: &str = "Dino has no `? :`: write `if condition { a } else { b }`, which has a value";
 const ARMS: &str = "an arm is written `pattern => value,`, and `_` matches anything";
 

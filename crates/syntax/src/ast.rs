@@ -10,17 +10,20 @@
 mod expr;
 mod item;
 mod literal;
+mod operator;
 mod pattern;
 mod types;
 
 use std::ops::Index;
 
-use dino_arena::{Arena, Name, id};
+use dino_arena::{Arena, id};
 use dino_diagnostics::Span;
 
+pub use dino_vocabulary::{Ident, Number, Padding, UnaryOp};
 pub use expr::*;
 pub use item::*;
 pub use literal::*;
+pub use operator::*;
 pub use pattern::*;
 pub use types::*;
 
@@ -96,12 +99,6 @@ pub struct Docs {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ident {
-    pub name: Name,
-    pub span: Span,
-}
-
 /// A list between delimiters.
 #[derive(Clone, Debug)]
 pub struct Delimited<T> {
@@ -124,6 +121,12 @@ pub struct PathSegment {
     /// The keywords `package`, `self`, `super` and `Self` appear as names of that spelling, in any position.
     pub name: Ident,
     pub type_args: Option<Delimited<TypeId>>,
+}
+
+impl Path {
+    pub fn last(&self) -> &PathSegment {
+        &self.segments[self.segments.len() - 1]
+    }
 }
 
 macro_rules! index_by {

@@ -8,6 +8,8 @@ mod combinators;
 mod control;
 mod defaults;
 mod expr;
+mod function;
+mod import;
 mod item;
 mod list;
 mod operator;

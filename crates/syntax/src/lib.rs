@@ -19,7 +19,7 @@ mod lexer;
 mod tests;
 mod token;
 
-use dino_diagnostics::{Code, Diagnostic, FileId, Span};
+use dino_diagnostics::{Code, Diagnostic, FileId, MAX_FILE_SIZE, Span};
 
 pub use entry::{Continuation, parse_entry};
 
@@ -27,7 +27,6 @@ pub use entry::{Continuation, parse_entry};
 /// operators, closures, conditions, `return` values, type arguments and function types. Chains of binary operators,
 /// calls and `else if` do not count.
 pub const MAX_NESTING: usize = 1_000;
-pub const MAX_FILE_BYTES: usize = dino_diagnostics::MAX_FILE_SIZE;
 /// The largest width, and the most decimals, in `${x:8.3}`.
 pub const MAX_FORMAT_WIDTH: u32 = 65_535;
 /// Of one function. Each is a function that takes all the parameters before it.
@@ -55,8 +54,8 @@ fn parse_by<Top>(
     text: &str,
     grammar: for<'t> fn(&'t token::Source<'t>) -> grammar::Parsed<Top>,
 ) -> (ast::File, Vec<Diagnostic>, Top) {
-    if text.len() > MAX_FILE_BYTES {
-        let error = Diagnostic::error(Code::Limit, format!("this file is larger than {} MiB", MAX_FILE_BYTES >> 20))
+    if text.len() > MAX_FILE_SIZE {
+        let error = Diagnostic::error(Code::Limit, format!("this file is larger than {} MiB", MAX_FILE_SIZE >> 20))
             .label(Span { file, start: 0, end: 0 }, "")
             .help("split it into modules");
         let (tree, _, top) = parse_by(file, "", grammar);

@@ -24,15 +24,15 @@ pub(crate) fn closure_as_function(cx: Context, item: DefId, code: &nir::Code, va
     let ExprKind::Closure { params, result, body } = &file[closure].kind else { return None };
 
     let own = code.locals.values().find(|local| local.span == variable).filter(|own| !own.reassigned)?;
-    let around = loaded.block_scopes.iter().filter(|(id, _)| holds(file[**id].span, span));
+    let around = loaded.block_scopes.iter().filter(|(id, _)| file[**id].span.contains(span));
     let scope = around.map(|(id, scope)| (file[*id].span.start, *scope)).max().map_or(site.items, |(_, scope)| scope);
     let paths = cx.paths(Place { package: item.package, scope }, None);
     let is_free = |name| matches!(paths.lone_value(Ident { name, span }, Role::Operand, usize::MAX), Ok(None));
     // A function is hoisted, yields to variables of its name, and captures no variable that has the name of an item.
-    let is_rival = |local: &nir::Local| local.name == own.name && local.span != variable && holds(block, local.span);
+    let is_rival = |local: &nir::Local| local.name == own.name && local.span != variable && block.contains(local.span);
     let captures_hidden = code.exprs.values().any(|expr| match expr.kind {
-        nir::ExprKind::Local(local) if holds(span, expr.span) => {
-            !holds(span, code.locals[local].span) && !is_free(code.locals[local].name)
+        nir::ExprKind::Local(local) if span.contains(expr.span) => {
+            !span.contains(code.locals[local].span) && !is_free(code.locals[local].name)
         }
         _ => false,
     });
@@ -57,8 +57,4 @@ pub(crate) fn closure_as_function(cx: Context, item: DefId, code: &nir::Code, va
     };
     let is_plain = binding.ty.is_none() && binding.attributes.is_empty();
     is_plain.then(|| Fix { span, replacement: format!("fn {}({params}){result} {body}", own.name) })
-}
-
-fn holds(outer: Span, inner: Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
 }

@@ -6,6 +6,7 @@ mod conversion;
 mod finder;
 mod handing;
 mod module;
+mod tracker;
 
 use std::rc::Rc;
 
@@ -113,7 +114,7 @@ impl Survey {
 }
 
 pub(crate) fn is_in_a_block(cx: Context, def: DefId) -> bool {
-    let has_a_body = |def| matches!(cx.defs.def(def).kind, DefKind::Function | DefKind::Const | DefKind::Global);
+    let has_a_body = |def| cx.defs.def(def).kind.may_have_body();
     cx.defs.def(def).kind == DefKind::Function && cx.defs.def(def).parent.is_some_and(has_a_body)
 }
 

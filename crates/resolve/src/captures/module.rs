@@ -118,7 +118,7 @@ impl Graph {
             match &ast[expr].kind {
                 ExprKind::Field { name, .. } => mentions.push(((name.name, true), name.span.start)),
                 ExprKind::Path(path) => {
-                    let name = path.segments[path.segments.len() - 1].name;
+                    let name = path.last().name;
                     mentions.push(((name.name, false), name.span.start));
                     mentions.extend((path.segments.len() > 1).then_some(((name.name, true), name.span.start)));
                 }

@@ -1,6 +1,7 @@
 //! Constant expressions: which ones are, and the values of those that are a `bool`, an `int` or a `str`.
 
 mod arms;
+mod cycles;
 mod operators;
 
 use std::cell::RefCell;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::context::{Context, Cycle};
 use crate::definitions::Place;
 pub(crate) use arms::Arms;
+pub(crate) use cycles::Cycles;
 use operators::{binary, unary};
 
 /// What is known of the variables of one header or body, which may still be growing.

@@ -74,10 +74,6 @@ pub(super) fn declare(packages: &mut Packages, id: DefId, scope: Option<ScId>) {
     package.scopes.insert(id.index, own);
 }
 
-pub(crate) fn ident(written: ast::Ident) -> Ident {
-    Ident { name: written.name, span: written.span }
-}
-
 struct Collector<'a> {
     file: &'a ast::File,
     packages: &'a mut Packages,
@@ -131,7 +127,7 @@ impl Collector<'_> {
             ItemKind::Extern(_) => DefKind::Primitive,
         };
         let name = match &item.kind {
-            ItemKind::Impl(block) => ast::Ident { name: Name::default(), span: self.file[block.ty].span },
+            ItemKind::Impl(block) => Ident { name: Name::default(), span: self.file[block.ty].span },
             named => named.name().expect("every other item has a name"),
         };
         let public = item.public.or(around.extern_block.and_then(|block| self.file[block].public)).is_some();
@@ -158,7 +154,7 @@ impl Collector<'_> {
         }
     }
 
-    fn define_default(&mut self, item: ast::ItemId, name: ast::Ident, owner: DefId, site: DefaultSite, around: Around) {
+    fn define_default(&mut self, item: ast::ItemId, name: Ident, owner: DefId, site: DefaultSite, around: Around) {
         let def = self.define(item, name, DefKind::Function, self.packages[owner].public, around);
         self.packages[def].default_of = Some(owner);
         self.sites.last_mut().expect("it has just been defined").default = Some(site);
@@ -197,7 +193,7 @@ impl Collector<'_> {
         }
     }
 
-    fn members(&mut self, generics: &Option<ast::Delimited<ast::Ident>>, members: &[ast::ItemId], inside: Around) {
+    fn members(&mut self, generics: &Option<ast::Delimited<Ident>>, members: &[ast::ItemId], inside: Around) {
         let kind = ScopeKind::Impl { type_params: listed(generics).iter().map(|param| param.name).collect() };
         let scope = self.package(inside).tree.add(kind, Some(inside.items), inside.parent);
         self.items(members, Around { scope, ..inside });
@@ -221,7 +217,7 @@ impl Collector<'_> {
     }
 
     fn imports(&mut self, tree: &ast::UseTree, prefix: &[Ident], public: bool, around: Around) {
-        let mut path: Vec<Ident> = prefix.iter().copied().chain(tree.path.iter().copied().map(ident)).collect();
+        let mut path: Vec<Ident> = prefix.iter().copied().chain(tree.path.iter().copied()).collect();
         let name = match &tree.kind {
             ast::UseKind::Group(group) => {
                 return group.items.iter().for_each(|inner| deep(|| self.imports(inner, &path, public, around)));
@@ -245,11 +241,11 @@ impl Collector<'_> {
         self.package(around).tree.import(Import { scope, path, name, public, allow_unused, span: tree.span });
     }
 
-    fn define(&mut self, item: ast::ItemId, name: ast::Ident, kind: DefKind, public: bool, around: Around) -> DefId {
+    fn define(&mut self, item: ast::ItemId, name: Ident, kind: DefKind, public: bool, around: Around) -> DefId {
         let Around { items, scope, parent, allow_unused, since, extern_block, .. } = around;
         let id = self.packages.next_def(parent.package);
         let module = if kind == DefKind::Module { id } else { around.module };
-        let ast::Ident { name, span } = name;
+        let Ident { name, span } = name;
         self.sites.push(Site { item, items, scope, extern_block, default: None });
         let def = Def { public, allow_unused, since, ..Def::new(name, kind, Some(parent), module, span) };
         self.packages.define(id.package, def)

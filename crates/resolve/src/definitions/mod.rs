@@ -17,7 +17,6 @@ use dino_syntax::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sources::{Layout, Sources};
-pub(crate) use collect::ident;
 use growing::Growing;
 pub(crate) use growing::{Change, Revision};
 pub(crate) use loaded::{DefaultSite, Defaulted, LoadedFile, Site};
@@ -44,6 +43,13 @@ pub(crate) enum Origin {
     /// The tests of another package, and that one if it is a program, whose private items they see.
     Tests(Option<PkgId>),
     Compiled,
+}
+
+impl Origin {
+    /// Whether each source file in the package's folder belongs to it, used or not.
+    pub fn owns_its_folder(self) -> bool {
+        matches!(self, Self::Source(Layout::Package) | Self::Tests(_))
+    }
 }
 
 /// A scope that holds items.

@@ -1,10 +1,9 @@
 //! What editors and the documentation ask about a package. These only read the other parts.
 
 mod mentions;
-mod outline;
+pub(crate) mod outline;
 mod visible;
 
 pub(crate) use mentions::mentions;
 pub use mentions::{Meaning, Mention};
-pub(crate) use outline::Outline;
 pub(crate) use visible::{Listings, Visible};

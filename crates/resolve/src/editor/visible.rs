@@ -9,8 +9,7 @@ use dino_nir::{
 };
 
 use crate::context::Context;
-use crate::definitions::Site;
-use crate::definitions::{Place, Revision};
+use crate::definitions::{Place, Revision, Site};
 use crate::items::Items;
 use crate::scopes::Within;
 
@@ -120,9 +119,7 @@ impl<'a> Visible<'a> {
     fn names_within(&self, place: Place, within: Within) -> Vec<Name> {
         let mut names = Vec::new();
         for (scope, _) in self.cx.lookups.searched_scopes(within) {
-            self.cx
-                .defs
-                .with_items(scope, |items| names.extend(Namespace::ALL.into_iter().flat_map(|it| items.names(it))));
+            self.cx.defs.with_items(scope, |items| names.extend(items.all_names()));
         }
         match within {
             Within::Scope(_) => {

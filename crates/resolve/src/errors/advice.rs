@@ -5,12 +5,10 @@ use std::rc::Rc;
 use dino_arena::{Memo, Name};
 use dino_diagnostics::{Diagnostic, closest};
 use dino_nir::{DefId, DefKind, Ident, Namespace, PkgId};
-use dino_syntax::ast;
 use rustc_hash::FxHashMap;
 
-use crate::definitions::{Definitions, Origin, Place};
+use crate::definitions::{Definitions, Place};
 use crate::scopes::{Lookups, View, Wanted, Within};
-use crate::sources::Layout;
 
 /// Names from other languages, and the name that Dino has for the same thing.
 const RENAMED: &[(&[&str], &str)] = &[
@@ -173,13 +171,13 @@ impl Adviser {
 
     /// Parses the files without using them, so that their errors stay unreported.
     fn read_top_level_names(&self, package: PkgId) -> Rc<FxHashMap<Name, String>> {
-        let is_package = matches!(self.defs.origin(package), Origin::Source(Layout::Package) | Origin::Tests(_));
+        let is_package = self.defs.origin(package).owns_its_folder();
         let mut paths = if is_package { self.defs.sources().modules(package) } else { vec![Vec::new()] };
         paths.sort_unstable();
         let mut names = FxHashMap::default();
         for path in paths.iter().take(FILES_SEARCHED) {
             let Some(parsed) = self.defs.sources().parse(package, path) else { continue };
-            for ast::Ident { name, .. } in parsed.ast.root.items.iter().filter_map(|id| parsed.ast[*id].kind.name()) {
+            for Ident { name, .. } in parsed.ast.root.items.iter().filter_map(|id| parsed.ast[*id].kind.name()) {
                 let full = || path.iter().chain([&name]).map(Name::as_str).collect::<Vec<_>>().join("::");
                 names.entry(name).or_insert_with(full);
             }

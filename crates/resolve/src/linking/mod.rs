@@ -2,6 +2,7 @@
 
 mod externals;
 mod recheck;
+mod unreadable;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -16,6 +17,7 @@ use crate::definitions::{Numbers, Place};
 use crate::members::without_repeats;
 pub(crate) use externals::Externals;
 use recheck::Recheck;
+use unreadable::{unreadable_body, unreadable_header};
 
 /// A compiled package, and what its numbers stand for in this build.
 pub(crate) struct Linked {
@@ -276,37 +278,4 @@ impl Links for ItemLinks<'_> {
 
 fn joined(path: &[Name]) -> String {
     path.iter().map(Name::as_str).collect::<Vec<_>>().join("::")
-}
-
-/// A header of the right kind about which the checker says nothing more.
-fn unreadable_header(def: Def) -> Header {
-    let mut code = dino_nir::Code::default();
-    let error = code.types.alloc(Type { kind: TypeKind::Error, span: def.span });
-    let kind = match def.kind {
-        DefKind::Function => HeaderKind::Function(Signature {
-            has_self: false,
-            params: Vec::new(),
-            result: Some(error),
-            link: None,
-            hints: Hints::default(),
-            captures: Vec::new(),
-            shorter: None,
-            broken: true,
-        }),
-        DefKind::Struct => HeaderKind::Struct { is_value: false, fields: Vec::new() },
-        DefKind::Enum => HeaderKind::Enum { variants: Vec::new() },
-        DefKind::Interface => HeaderKind::Interface { methods: Vec::new() },
-        DefKind::Primitive => HeaderKind::Primitive { link_name: def.name },
-        DefKind::Impl => HeaderKind::Impl { target: error },
-        DefKind::Const => HeaderKind::Const { ty: Some(error), value: None },
-        DefKind::Global => HeaderKind::Global { ty: Some(error) },
-        DefKind::Alias | DefKind::Module | DefKind::Variant(_) => HeaderKind::Alias(error),
-    };
-    Header { generics: Vec::new(), kind, code }
-}
-
-fn unreadable_body(span: Span, params: usize) -> Body {
-    let mut code = dino_nir::Code::default();
-    let params = (0..params).map(|_| code.pats.alloc(Pat { kind: PatKind::Error(Vec::new()), span })).collect();
-    Body { params, value: code.exprs.alloc(Expr { kind: ExprKind::Error, span }), code }
 }

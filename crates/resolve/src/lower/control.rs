@@ -1,56 +1,21 @@
 //! Blocks, branches, loops and closures, with the branches that constant conditions rule out.
 
-use std::mem;
-
-use dino_arena::Name;
-use dino_diagnostics::{Code, Diagnostic, Span, closest};
+use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::*;
 use dino_syntax::ast;
 
-use super::Lowerer;
+use super::jumps::Inside;
+use super::{Lowerer, captured, conditions, script};
 use crate::constants::Arms;
-use crate::definitions::ident;
 use crate::walk::Node;
-
-/// Where `break`, `continue` and `return` can go from here.
-#[derive(Default)]
-pub(super) struct Control {
-    pub can_return: bool,
-    /// The code is that of a `defer`, which nothing may leave.
-    is_deferred: bool,
-    /// The open loops of the innermost function or closure, outermost first.
-    loops: Vec<OpenLoop>,
-    /// Whether there is a loop around the innermost closure.
-    has_cut_loop: bool,
-    loops_made: u32,
-}
-
-impl Control {
-    /// Goes into a closure or a `defer`, from which no loop can be left. It gives what [`Control::leave`] takes.
-    fn enter(&mut self, inside: Self) -> Self {
-        let has_cut_loop = self.has_cut_loop || !self.loops.is_empty();
-        mem::replace(self, Self { has_cut_loop, loops_made: self.loops_made, ..inside })
-    }
-
-    fn leave(&mut self, outside: Self) {
-        *self = Self { loops_made: self.loops_made, ..outside };
-    }
-}
-
-#[derive(Clone, Copy)]
-struct OpenLoop {
-    id: LoopId,
-    label: Option<Name>,
-    takes_value: bool,
-}
 
 impl Lowerer<'_> {
     pub(super) fn block(&mut self, id: ast::BlockId) -> ExprId {
         let block = &self.file[id];
         let kind = self.scoped(|this| {
             let scope = match this.loaded.block_scopes.get(&id) {
-                Some(scope) => this.enter_block(*scope),
-                None => this.open_scope(ScopeKind::Block(None)),
+                Some(scope) => this.names.enter_block(*scope),
+                None => this.names.open_scope(ScopeKind::Block(None)),
             };
             let statements = block.statements.iter().filter_map(|statement| this.statement(statement)).collect();
             ExprKind::Block { scope, statements, tail: block.tail.map(|tail| this.expr(tail)) }
@@ -64,7 +29,7 @@ impl Lowerer<'_> {
             Written::Closure { ref params, result, body } => self.closure(params, result, body),
             Written::If { ref conditions, then, otherwise } => {
                 let (condition, known, then) = self.scoped(|this| {
-                    let (condition, known) = this.conditions(conditions);
+                    let (condition, known) = conditions::chain(this, conditions);
                     (condition, known, this.branch(then, known != Some(false)))
                 });
                 let otherwise = otherwise.map(|branch| self.branch_expr(branch, known != Some(true)));
@@ -72,7 +37,7 @@ impl Lowerer<'_> {
             }
             Written::Match { subject, ref arms } => self.match_expr(subject, arms),
             Written::While { label, ref conditions, body } => self.scoped(|this| {
-                let (condition, known) = this.conditions(conditions);
+                let (condition, known) = conditions::chain(this, conditions);
                 let (id, body) = this.looping(label, false, |this| this.branch(body, known != Some(false)));
                 ExprKind::While { id, condition, known, body }
             }),
@@ -86,41 +51,26 @@ impl Lowerer<'_> {
                 let (id, body) = this.looping(label, false, |this| this.block(body));
                 ExprKind::For { id, pattern, iterable, body }
             }),
-            Written::Break { label, value } => self.break_expr(label, value, span),
+            Written::Break { label, value } => {
+                let value = value.map(|value| self.expr(value));
+                let target = self.checked(self.jumps.broken(label, value.is_some(), span));
+                target.map_or(ExprKind::Error, |target| ExprKind::Break { target, value })
+            }
             Written::Continue { label } => {
-                self.target("continue", label, span).map_or(ExprKind::Error, |target| ExprKind::Continue(target.id))
+                self.checked(self.jumps.continued(label, span)).map_or(ExprKind::Error, ExprKind::Continue)
             }
             Written::Return(value) => {
                 let value = value.map(|value| self.expr(value));
-                match self.check_can_return("`return`", span) {
-                    true if self.is_script() && !self.variables.is_in_closure() => self.end_script(value, span),
-                    true => ExprKind::Return(value),
-                    false => ExprKind::Error,
+                match self.checked(self.jumps.check_return("`return`", span)) {
+                    Some(()) if self.names.is_script && !self.names.variables.is_in_closure() => {
+                        script::exit(self, value, span)
+                    }
+                    Some(()) => ExprKind::Return(value),
+                    None => ExprKind::Error,
                 }
             }
             _ => ExprKind::Error,
         }
-    }
-
-    pub(super) fn check_can_return(&self, what: &str, span: Span) -> bool {
-        if self.control.is_deferred {
-            self.report(leaves_defer(what, span));
-        } else if !self.control.can_return {
-            self.report(
-                Diagnostic::error(Code::Syntax, format!("{what} is outside any function"))
-                    .label(span, "there is nothing to return from")
-                    .help("move this code into a function, and call that"),
-            );
-        }
-        self.control.can_return
-    }
-
-    /// Opens a block whose scope was made, with its items, when the file was read.
-    fn enter_block(&mut self, scope: ScId) -> ScId {
-        self.blocks.push(scope);
-        self.entered.push((self.place(), self.scope));
-        self.scope = scope;
-        scope
     }
 
     fn statement(&mut self, statement: &ast::Statement) -> Option<Statement> {
@@ -138,7 +88,7 @@ impl Lowerer<'_> {
 
     fn let_statement(&mut self, binding: &ast::Let, span: Span) -> Statement {
         let ty = binding.ty.map(|ty| self.ty(ty));
-        let itself = self.closure_variable(binding);
+        let itself = captured::closure_variable(self, binding);
         let mut value = binding.value.map(|value| self.expr(value));
         if let Some(ExprKind::Closure(closure)) = value.map(|value| &mut self.code.exprs[value].kind) {
             closure.itself = itself;
@@ -146,7 +96,7 @@ impl Lowerer<'_> {
         let otherwise = binding.otherwise.map(|block| self.block(block));
         let first_local = self.code.locals.next_id();
         let (pattern, scope) = match (&self.file[binding.pattern].kind, value) {
-            (ast::PatternKind::Name(name), None) => self.plain_binding(ident(*name)),
+            (ast::PatternKind::Name(name), None) => self.plain_binding(*name),
             (written, None) => {
                 if !matches!(written, ast::PatternKind::Error) {
                     let diagnostic = Diagnostic::error(Code::Syntax, "a `let` with no value declares one name");
@@ -165,7 +115,7 @@ impl Lowerer<'_> {
         }
         let statement = Statement::Let { scope, pattern, ty, value, otherwise };
         self.folder.note(&self.code, &statement);
-        self.share_constant(pattern);
+        captured::share_constant(self, pattern);
         statement
     }
 
@@ -198,7 +148,7 @@ impl Lowerer<'_> {
         if written.broken {
             let pattern = self.add_pat(PatKind::Error(Vec::new()), written.span);
             arms.push(Arm {
-                scope: self.scope,
+                scope: self.names.scope,
                 pattern,
                 guard: None,
                 value: self.add_expr(ExprKind::Error, written.span),
@@ -213,94 +163,59 @@ impl Lowerer<'_> {
         result: Option<ast::TypeId>,
         body: ast::ExprId,
     ) -> ExprKind {
-        let outside = self.control.enter(Control { can_return: true, ..Control::default() });
-        let (mut closure, captures) = self.capturing(|this| {
+        let (mut closure, captures) = self.capturing(Inside::Function, |this| {
             let patterns = this.parameters(&params.items, Vec::new());
             let types = params.items.iter().map(|param| param.ty.map(|ty| this.ty(ty)));
             let params = patterns.into_iter().zip(types).collect();
             let result = result.map(|ty| this.ty(ty));
-            Closure { scope: this.scope, params, result, body: this.expr(body), captures: Vec::new(), itself: None }
+            Closure {
+                scope: this.names.scope,
+                params,
+                result,
+                body: this.expr(body),
+                captures: Vec::new(),
+                itself: None,
+            }
         });
         closure.captures = captures;
-        self.control.leave(outside);
         if params.broken { ExprKind::Error } else { ExprKind::Closure(Box::new(closure)) }
     }
 
     fn deferred(&mut self, body: ast::ExprId, span: Span) -> ExprId {
-        let outside = self.control.enter(Control { is_deferred: true, ..Control::default() });
-        let ((scope, body), captures) = self.capturing(|this| {
+        let ((scope, body), captures) = self.capturing(Inside::Defer, |this| {
             this.parameters(&[], Vec::new());
-            (this.scope, this.expr(body))
+            (this.names.scope, this.expr(body))
         });
-        self.control.leave(outside);
         let closure = Closure { scope, params: Vec::new(), result: None, body, captures, itself: None };
         self.add_expr(ExprKind::Closure(Box::new(closure)), span)
     }
 
+    /// Lowers the inside of a closure or a `defer`, and gives what it captures.
+    fn capturing<R>(&mut self, inside: Inside, lower: impl FnOnce(&mut Self) -> R) -> (R, Vec<LocalId>) {
+        let outside = self.jumps.enter(inside);
+        self.names.variables.enter_closure();
+        let result = self.scoped(lower);
+        self.jumps.leave(outside);
+        (result, self.names.variables.leave_closure())
+    }
+
     fn looping(
         &mut self,
-        label: Option<ast::Ident>,
+        label: Option<Ident>,
         takes_value: bool,
         body: impl FnOnce(&mut Self) -> ExprId,
     ) -> (LoopId, ExprId) {
-        let id = LoopId(self.control.loops_made);
-        self.control.loops_made += 1;
-        self.control.loops.push(OpenLoop { id, label: label.map(|label| label.name), takes_value });
+        let id = self.jumps.enter_loop(label, takes_value);
         let body = body(self);
-        self.control.loops.pop();
+        self.jumps.leave_loop();
         (id, body)
     }
 
-    fn break_expr(&mut self, label: Option<ast::Ident>, value: Option<ast::ExprId>, span: Span) -> ExprKind {
-        let value = value.map(|value| self.expr(value));
-        match self.target("break", label, span) {
-            Some(target) if value.is_none() || target.takes_value => ExprKind::Break { target: target.id, value },
-            Some(_) => {
-                self.report(
-                    Diagnostic::error(Code::TypeMismatch, "only a `loop` can be left with a value")
-                        .label(span, "this leaves a `while` or a `for`, which gives `()`")
-                        .help("assign the value to a variable before `break`, or use `loop`"),
-                );
-                ExprKind::Error
-            }
-            None => ExprKind::Error,
-        }
+    /// Ends the scopes that `lower` opens, and their variables, when it returns.
+    fn scoped<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let mark = self.names.mark();
+        let result = lower(self);
+        self.names.restore(mark);
+        result
     }
-
-    fn target(&self, keyword: &str, label: Option<ast::Ident>, span: Span) -> Option<OpenLoop> {
-        let Control { loops, has_cut_loop, .. } = &self.control;
-        let target = loops.iter().rfind(|open| label.is_none_or(|label| open.label == Some(label.name))).copied();
-        if target.is_none() && self.control.is_deferred && *has_cut_loop {
-            self.report(leaves_defer(&format!("`{keyword}`"), span));
-        } else if target.is_none() {
-            let diagnostic = match label {
-                Some(label) => {
-                    Diagnostic::error(Code::UnresolvedName, format!("no loop here is labelled `'{}`", label.name))
-                        .label(label.span, "unknown label")
-                }
-                None => Diagnostic::error(Code::Syntax, format!("`{keyword}` is outside any loop"))
-                    .label(span, "not in a loop"),
-            };
-            let labels = loops.iter().filter_map(|open| Some(open.label?.as_str()));
-            self.report(match (label.and_then(|label| closest(&label.name, labels)), label) {
-                (Some(near), _) => diagnostic.help(format!("did you mean `'{near}`?")),
-                _ if *has_cut_loop => {
-                    diagnostic.help("a closure cannot leave a loop around it; `return` leaves the closure")
-                }
-                (_, Some(label)) => diagnostic.help(format!("label the loop: `'{}: loop {{ … }}`", label.name)),
-                _ => diagnostic.help("`return` leaves a function"),
-            });
-        }
-        target
-    }
-}
-
-fn leaves_defer(what: &str, span: Span) -> Diagnostic {
-    let help = match what {
-        "`?`" => "leave the `?` out to drop the error, or handle it with `match` or `!`",
-        _ => "put what follows under an `if`, or move the code into a function and defer a call of that",
-    };
-    Diagnostic::error(Code::Syntax, format!("{what} cannot leave a `defer`"))
-        .label(span, "this runs when the block is being left already")
-        .help(help)
 }

@@ -6,7 +6,6 @@ use dino_nir::*;
 use dino_syntax::ast;
 
 use super::Lowerer;
-use crate::definitions::ident;
 use crate::scopes::Wanted;
 use crate::walk::{self, Node};
 
@@ -52,7 +51,7 @@ impl Lowerer<'_> {
                 (Some(constructor), Some(fields)) => ExprKind::Construct { constructor, fields },
                 _ => ExprKind::Error,
             },
-            Written::Field { receiver, name } => ExprKind::Field { base: self.expr(*receiver), name: ident(*name) },
+            Written::Field { receiver, name } => ExprKind::Field { base: self.expr(*receiver), name: *name },
             Written::TupleField { receiver, index, index_span } => {
                 let name = Ident { name: Name::from(&index.to_string()), span: *index_span };
                 ExprKind::Field { base: self.expr(*receiver), name }
@@ -70,7 +69,7 @@ impl Lowerer<'_> {
             }
             Written::Try(operand) => {
                 let operand = self.expr(*operand);
-                if self.check_can_return("`?`", span) { ExprKind::Try(operand) } else { ExprKind::Error }
+                self.checked(self.jumps.check_return("`?`", span)).map_or(ExprKind::Error, |()| ExprKind::Try(operand))
             }
             Written::Unwrap(operand) => ExprKind::Unwrap(self.expr(*operand)),
             Written::Optional(_) => ExprKind::Present,
@@ -115,13 +114,7 @@ impl Lowerer<'_> {
     }
 
     fn format(&mut self, format: ast::Format) -> Format {
-        let ast::Format { fill, plus, width, grouped, decimals, .. } = format;
-        let padding = format.padding.map(|padding| match padding {
-            ast::Padding::AlignLeft => Padding::AlignLeft,
-            ast::Padding::Center => Padding::Center,
-            ast::Padding::AlignRight => Padding::AlignRight,
-            ast::Padding::Zeros => Padding::Zeros,
-        });
+        let ast::Format { fill, padding, plus, width, grouped, decimals, .. } = format;
         let notation = Notation::LETTERS.into_iter().find(|(letter, _)| Some(*letter) == format.notation);
         let notation = notation.map_or(Notation::Plain, |(_, notation)| notation);
         let [computed_width, computed_decimals] =
@@ -156,7 +149,7 @@ impl Lowerer<'_> {
     }
 
     fn field_values(&mut self, fields: &ast::Delimited<ast::FieldValue>) -> Option<Vec<(Ident, ExprId)>> {
-        let lowered = fields.items.iter().map(|field| (ident(field.name), self.expr(field.value))).collect();
+        let lowered = fields.items.iter().map(|field| (field.name, self.expr(field.value))).collect();
         Some(self.distinct(lowered, "given")).filter(|distinct| !fields.broken && distinct.len() == fields.items.len())
     }
 
@@ -164,7 +157,7 @@ impl Lowerer<'_> {
         let kind = match self.file[callee].kind {
             ast::ExprKind::Field { receiver, name } => ExprKind::MethodCall {
                 receiver: self.expr(receiver),
-                name: ident(name),
+                name,
                 type_args: self.types(type_args),
                 args: self.exprs(&args.items),
             },
@@ -178,8 +171,8 @@ impl Lowerer<'_> {
     fn is_builtin_declared(&self, callee: ast::ExprId) -> bool {
         walk::lone_name(self.file, callee).is_some_and(|name| {
             name.name == "declared"
-                && !self.variables.survey.outer_names.contains_key(&name.span.start)
-                && self.value(&[ident(name)], Role::Callee, Wanted::Value).is_err()
+                && !self.names.variables.survey.outer_names.contains_key(&name.span.start)
+                && self.names.value(&[name], Role::Callee, Wanted::Value).is_err()
         })
     }
 
@@ -187,8 +180,9 @@ impl Lowerer<'_> {
         if let [arg] = args.items[..]
             && let ast::ExprKind::Path(path) = &self.file[arg].kind
         {
-            let for_each_use = self.declared_for_each_use(path);
-            return for_each_use.unwrap_or_else(|| ExprKind::Literal(Literal::Bool(self.is_declared(path))));
+            return self.declared_for_each_use(path).unwrap_or_else(|| {
+                ExprKind::Literal(Literal::Bool(self.names.is_declared(path, self.code.exprs.next_id())))
+            });
         }
         if !args.broken {
             self.report(
@@ -200,17 +194,14 @@ impl Lowerer<'_> {
         ExprKind::Error
     }
 
-    fn unary(&mut self, op: ast::UnaryOp, operand: ast::ExprId) -> ExprKind {
+    fn unary(&mut self, op: UnaryOp, operand: ast::ExprId) -> ExprKind {
         use ast::Literal::{Imaginary, Integer, Real};
-        let op = match (op, &self.file[operand].kind) {
-            (ast::UnaryOp::Neg, ast::ExprKind::Literal(number @ (Integer { .. } | Real { .. } | Imaginary(_)))) => {
-                return ExprKind::Literal(literal(number, true));
+        match (op, &self.file[operand].kind) {
+            (UnaryOp::Neg, ast::ExprKind::Literal(number @ (Integer { .. } | Real { .. } | Imaginary(_)))) => {
+                ExprKind::Literal(literal(number, true))
             }
-            (ast::UnaryOp::Neg, _) => UnaryOp::Neg,
-            (ast::UnaryOp::Plus, _) => UnaryOp::Plus,
-            (ast::UnaryOp::Not, _) => UnaryOp::Not,
-        };
-        ExprKind::Unary { op, operand: self.expr(operand) }
+            _ => ExprKind::Unary { op, operand: self.expr(operand) },
+        }
     }
 
     fn binary(&mut self, op: ast::BinaryOp, left: ast::ExprId, right: ast::ExprId) -> ExprKind {
@@ -254,18 +245,15 @@ impl Lowerer<'_> {
 }
 
 pub(super) fn literal(written: &ast::Literal, negative: bool) -> Literal {
-    let number = |suffix: &Option<ast::NumberSuffix>| {
-        suffix.and_then(|suffix| Number::ALL.into_iter().find(|number| number.name() == suffix.name()))
-    };
     let signed = |value: f64| if negative { -value } else { value };
     match written {
         ast::Literal::Nil => Literal::Nil,
         ast::Literal::Bool(value) => Literal::Bool(*value),
         ast::Literal::Integer { magnitude, suffix } => {
             let value = i128::try_from(*magnitude).unwrap_or(i128::MAX);
-            Literal::Int(if negative { -value } else { value }, number(suffix))
+            Literal::Int(if negative { -value } else { value }, *suffix)
         }
-        ast::Literal::Real { value, suffix } => Literal::Real(signed(*value), number(suffix)),
+        ast::Literal::Real { value, suffix } => Literal::Real(signed(*value), *suffix),
         ast::Literal::Imaginary(value) => Literal::Imaginary(signed(*value)),
         ast::Literal::Char(value) => Literal::Char(*value),
         ast::Literal::Byte(value) => Literal::Int(i128::from(*value), Some(Number::U8)),

@@ -1,5 +1,6 @@
 //! Lowers one header or body from the syntax tree to NIR.
 
+mod bindings;
 mod captured;
 mod conditions;
 mod control;
@@ -7,13 +8,14 @@ mod dead;
 mod defaults;
 mod expr;
 mod header;
+mod in_scope;
+mod jumps;
 mod paths;
 mod pattern;
 mod script;
 mod types;
 mod variables;
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use dino_arena::Name;
@@ -25,12 +27,13 @@ use rustc_hash::FxHashMap;
 use crate::attributes::Attributes;
 use crate::constants::{Extensions, Fold, Folder, Setting};
 use crate::context::Context;
-use crate::definitions::{LoadedFile, Place, Site, ident};
-use crate::errors::{ERRORS_WITH_ADVICE, duplicate};
+use crate::definitions::{LoadedFile, Place, Site};
+use crate::errors::duplicate;
 use crate::paths::{Paths, TypeName, Value};
-use crate::scopes::Lookup;
 use crate::walk::{Node, generics_of};
 pub(crate) use header::shape_of;
+use in_scope::InScope;
+use jumps::{Checked, Inside, Jumps};
 
 /// A header or a body, and what was learned in making it.
 pub(crate) struct Lowered<T> {
@@ -58,8 +61,8 @@ impl Observer for () {}
 
 pub(crate) fn header(cx: Context, def: DefId, observer: &dyn Observer) -> Lowered<Header> {
     lowering(cx, def, observer, |lowerer| {
-        let kind = lowerer.header();
-        Header { generics: std::mem::take(&mut lowerer.generics), kind, code: std::mem::take(&mut lowerer.code) }
+        let kind = header::kind(lowerer);
+        Header { generics: std::mem::take(&mut lowerer.names.generics), kind, code: std::mem::take(&mut lowerer.code) }
     })
 }
 
@@ -88,6 +91,8 @@ pub(crate) fn constant(cx: Context, def: DefId) -> (Lowered<Header>, Lowered<Bod
     (header, body)
 }
 
+/// Its methods walk expressions and types. What has a job of its own, such as a header or a default, is a module of
+/// functions that take it.
 struct Lowerer<'a> {
     cx: Context<'a>,
     observer: &'a dyn Observer,
@@ -95,71 +100,46 @@ struct Lowerer<'a> {
     file: &'a ast::File,
     def: DefId,
     site: Site,
-    self_type: Option<DefId>,
-    generics: Vec<Generic>,
     code: Code,
-    /// The innermost scope.
-    scope: ScId,
-    /// The open blocks of this item that have items, outermost first.
-    blocks: Vec<ScId>,
-    variables: variables::Variables,
-    control: control::Control,
+    names: InScope<'a>,
+    jumps: Jumps,
     folder: Folder,
-    entered: Vec<(Place, ScId)>,
-    assumptions: RefCell<Vec<Assumed>>,
-    misses: Cell<usize>,
 }
 
 fn lowering<T>(cx: Context, def: DefId, observer: &dyn Observer, lower: impl FnOnce(&mut Lowerer) -> T) -> Lowered<T> {
     let (loaded, site) = cx.defs.site(def).expect("an item of a source package has been collected");
-    let inherited = cx.defs.block_of(def).map(|block| loaded.site(block).item);
-    let generics = inherited.into_iter().chain([site.item]).flat_map(|item| generics_of(&loaded.ast[item].kind));
-    let mut lowerer = Lowerer {
-        cx,
-        observer,
-        self_type: cx.defs.self_type(def),
-        loaded: &loaded,
-        file: &loaded.ast,
-        def,
-        site,
-        generics: generics.map(|param| Generic { name: param.name, span: param.span }).collect(),
-        code: Code::default(),
-        scope: site.scope,
-        blocks: Vec::new(),
-        variables: variables::Variables::default(),
-        control: control::Control::default(),
-        folder: Folder::default(),
-        entered: Vec::new(),
-        assumptions: RefCell::default(),
-        misses: Cell::new(0),
-    };
+    let (names, (code, jumps, folder)) = (InScope::new(cx, &loaded, def), Default::default());
+    let mut lowerer =
+        Lowerer { cx, observer, loaded: &loaded, file: &loaded.ast, def, site, code, names, jumps, folder };
     let nir = lower(&mut lowerer);
-    Lowered { nir, assumptions: lowerer.assumptions.take(), blocks: lowerer.entered }
+    lowerer.names.finish(nir)
 }
 
 impl Lowerer<'_> {
     fn body(&mut self) -> (Vec<PatId>, ExprId) {
         let file = self.file;
-        self.variables.survey = self.cx.surveys.around(self.cx, self.loaded, self.def);
+        self.names.variables.survey = self.cx.surveys.around(self.cx, self.loaded, self.def);
         if let Some(default) = self.site.default {
-            return self.default_body(default);
+            return defaults::body(self, default);
         }
         let item = &file[self.site.item].kind;
         let type_params = generics_of(item).iter().map(|param| param.name).collect();
         match item {
             ast::ItemKind::Function(function) => {
                 let params = self.parameters(&function.params.items, type_params);
-                self.control.can_return = true;
-                self.receive_captures();
+                self.jumps.enter(Inside::Function);
+                captured::receive_captures(self);
                 let value = match function.body {
-                    Some(body) if self.is_script() => self.script(body),
+                    Some(body) if self.names.is_script => script::body(self, body),
                     Some(body) => self.block(body),
                     None => self.add_expr(ExprKind::Error, function.name.span),
                 };
                 (params, value)
             }
-            ast::ItemKind::Global(global) if self.variables.survey.recursive.contains(&global.name.span.start) => {
-                (self.parameters(&[], type_params), self.recursive_global(global))
+            ast::ItemKind::Global(global)
+                if self.names.variables.survey.recursive.contains(&global.name.span.start) =>
+            {
+                (self.parameters(&[], type_params), captured::recursive_global(self, global))
             }
             ast::ItemKind::Const(binding) | ast::ItemKind::Global(binding) => {
                 (self.parameters(&[], type_params), self.expr(binding.value))
@@ -168,24 +148,10 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The innermost scope that has items.
-    fn place(&self) -> Place {
-        Place { package: self.def.package, scope: self.blocks.last().copied().unwrap_or(self.site.items) }
-    }
-
-    fn paths(&self) -> Paths<'_> {
-        Paths { generics: &self.generics, blocks: self.blocks.len(), ..self.cx.paths(self.place(), self.self_type) }
-    }
-
     fn fold(&self) -> Fold<'_> {
-        let setting = Setting { cx: self.cx, self_type: self.self_type, extensions: Extensions::At(self.place()) };
+        let setting =
+            Setting { cx: self.cx, self_type: self.names.self_type, extensions: Extensions::At(self.names.place()) };
         self.folder.on(&self.code, setting)
-    }
-
-    /// Opens a scope inside the current one. Whoever opened the scope around it restores `self.scope`.
-    fn open_scope(&mut self, kind: ScopeKind) -> ScId {
-        self.scope = self.cx.defs.add_scope(kind, self.scope, self.def);
-        self.scope
     }
 
     fn add_expr(&mut self, kind: ExprKind, span: Span) -> ExprId {
@@ -207,20 +173,9 @@ impl Lowerer<'_> {
         self.cx.errors.report(diagnostic);
     }
 
-    /// The answer of a look-up, or `None` once its miss has been reported.
-    fn found<T>(&self, lookup: Lookup<T>) -> Option<T> {
-        let miss = match lookup {
-            Ok(found) => return Some(found),
-            Err(miss) => miss,
-        };
-        match self.cx.errors.misplaced(self.def, &miss) {
-            Some(diagnostic) => self.report(diagnostic),
-            None if self.misses.replace(self.misses.get() + 1) < ERRORS_WITH_ADVICE => {
-                self.cx.errors.report_miss(&miss, self.nearby_names(&miss).collect());
-            }
-            None => self.cx.errors.report_miss(&miss, Vec::new()),
-        }
-        None
+    /// `None` once the error has been reported.
+    fn checked<T>(&self, outcome: Checked<T>) -> Option<T> {
+        outcome.map_err(|error| self.report(*error)).ok()
     }
 
     fn attributes(&self, written: &[ast::Attribute]) -> Attributes {
@@ -244,5 +199,5 @@ impl Lowerer<'_> {
 }
 
 pub(crate) fn idents(path: &ast::Path) -> smallvec::SmallVec<[Ident; 3]> {
-    path.segments.iter().map(|segment| ident(segment.name)).collect()
+    path.segments.iter().map(|segment| segment.name).collect()
 }

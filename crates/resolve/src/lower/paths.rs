@@ -6,16 +6,15 @@ use dino_diagnostics::{Code, Diagnostic, Span};
 use dino_nir::*;
 use dino_syntax::ast;
 
-use super::{Lowerer, idents};
-use crate::definitions::ident;
+use super::{Lowerer, captured, defaults, idents};
 use crate::paths::{TypeName, Value};
-use crate::scopes::{Defs, Lookup, Miss, Wanted, Within};
+use crate::scopes::{Miss, Wanted, Within};
 use crate::walk::listed;
 
 impl Lowerer<'_> {
     pub(super) fn value_path(&mut self, path: &ast::Path, role: Role) -> ExprKind {
-        let captured = self.captured_variable(path).map(Value::Local);
-        let value = captured.or_else(|| self.found(self.value(&idents(path), role, Wanted::Value)));
+        let captured = captured::captured_variable(self, path).map(Value::Local);
+        let value = captured.or_else(|| self.names.needed_value(&idents(path), role, Wanted::Value));
         let kind = value.map_or(ExprKind::Error, |value| self.value_expr(value, path));
         match kind {
             ExprKind::Variant(variant) if self.cx.items.variant_shape(variant.def) == Some(VariantShape::Named) => {
@@ -32,15 +31,15 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn value_expr(&mut self, value: Value, path: &ast::Path) -> ExprKind {
-        self.observer.value(self.paths(), &value, path);
-        let last = &path.segments[path.segments.len() - 1];
+        self.observer.value(self.names.paths(), &value, path);
+        let last = path.last();
         let variant = |lowerer: &mut Self, ty, def| lowerer.variant_path(ty, def, path).map(ExprKind::Variant);
         let kind = match value {
             Value::Local(local) => {
-                self.capture(local);
+                self.names.variables.capture(local);
                 self.type_args_only(path, 0).then_some(ExprKind::Local(local))
             }
-            Value::Functions(set) if !self.hand_captures(&set, path.span) => None,
+            Value::Functions(set) if !captured::hand_captures(self, &set, path.span) => None,
             Value::Functions(set) => self
                 .type_args_only(path, 1)
                 .then(|| ExprKind::Functions { set: set.shared(), type_args: self.types(listed(&last.type_args)) }),
@@ -52,7 +51,7 @@ impl Lowerer<'_> {
             Value::Variant(ty, def) => variant(self, Some(ty), def),
             Value::Member(ty) => self.type_args_only(path, 2).then(|| ExprKind::Member {
                 ty: self.qualifier(ty, path),
-                name: ident(last.name),
+                name: last.name,
                 type_args: self.types(listed(&last.type_args)),
             }),
         };
@@ -60,9 +59,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn type_path(&mut self, path: &ast::Path) -> TypeKind {
-        match self.found(self.type_name(&idents(path))).inspect(|ty| self.observer.ty(self.paths(), *ty, &idents(path)))
-        {
-            Some(ty) if self.type_args_only(path, 1) => self.applied(ty, &path.segments[path.segments.len() - 1]),
+        let names = idents(path);
+        let found = self.names.found(self.names.type_name(&names));
+        match found.inspect(|ty| self.observer.ty(self.names.paths(), *ty, &names)) {
+            Some(ty) if self.type_args_only(path, 1) => self.applied(ty, path.last()),
             _ => TypeKind::Error,
         }
     }
@@ -70,14 +70,14 @@ impl Lowerer<'_> {
     /// What stands before `{` in a literal or a pattern.
     pub(super) fn constructor(&mut self, path: &ast::Path) -> Option<Constructor> {
         let names = idents(path);
-        let miss = match self.type_name(&names) {
+        let miss = match self.names.type_name(&names) {
             Ok(_) => {
                 let kind = Some(self.type_path(path)).filter(|kind| !matches!(kind, TypeKind::Error))?;
                 return Some(Constructor::Struct(self.add_type(kind, path.span)));
             }
             Err(miss) => miss,
         };
-        match self.value(&names, Role::Operand, Wanted::Variant) {
+        match self.names.value(&names, Role::Operand, Wanted::Variant) {
             Ok(value) if self.is_variant(&value) => match self.value_expr(value, path) {
                 ExprKind::Variant(variant) => Some(Constructor::Variant(variant)),
                 _ => None,
@@ -85,10 +85,10 @@ impl Lowerer<'_> {
             Err(in_enum @ Miss::NotFound { within: Within::Def(owner), .. })
                 if self.cx.defs.def(owner).kind != DefKind::Module =>
             {
-                self.found(Err(in_enum))
+                self.names.found(Err(in_enum))
             }
-            Err(clash @ Miss::Clash { .. }) => self.found(Err(clash)),
-            _ => self.found(Err(miss)),
+            Err(clash @ Miss::Clash { .. }) => self.names.found(Err(clash)),
+            _ => self.names.found(Err(miss)),
         }
     }
 
@@ -99,23 +99,11 @@ impl Lowerer<'_> {
         }
     }
 
-    /// What a path names, variables included.
-    pub(super) fn value(&self, path: &[Ident], role: Role, wanted: Wanted) -> Lookup<Value> {
-        let value = match self.variable_named(path) {
-            Some(local) => {
-                let inner_blocks = self.blocks.len() - self.variables.all[local].blocks;
-                self.paths().lone_value(path[0], role, inner_blocks)?.unwrap_or(Value::Local(local))
-            }
-            None => self.paths().value(path, role, wanted)?,
-        };
-        self.assume_names(path, role, value.defs());
-        Ok(value)
-    }
-
     /// `declared(T::name)` for a type parameter, as the test `declares::<T, {name: ()}, _>() is ()`.
     pub(super) fn declared_for_each_use(&mut self, path: &ast::Path) -> Option<ExprKind> {
         let (names, span) = (idents(path), path.span);
-        let Ok(Value::Member(TypeName::Param(index))) = self.paths().value(&names, Role::Operand, Wanted::Value) else {
+        let Ok(Value::Member(TypeName::Param(index))) = self.names.paths().value(&names, Role::Operand, Wanted::Value)
+        else {
             return None;
         };
         let declares = self.cx.members.lang(LangItem::Declares)?;
@@ -127,55 +115,6 @@ impl Lowerer<'_> {
         let callee = self.add_expr(ExprKind::Functions { set: Rc::new([declares]), type_args }, nowhere);
         let value = self.add_expr(ExprKind::Call { callee, args: Vec::new() }, nowhere);
         Some(ExprKind::Is { value, ty: tested })
-    }
-
-    /// The answer to `declared(path)`, for the next expression that is added.
-    pub(super) fn is_declared(&self, path: &ast::Path) -> bool {
-        let (path, paths) = (idents(path), self.paths());
-        if self.variable_named(&path).is_some() {
-            return true;
-        }
-        // Only this package can give members to its own types, and a compiled one does not keep them all.
-        let is_own_member = || match paths.value(&path, Role::Operand, Wanted::Value) {
-            Ok(Value::Member(ty)) => paths.named_type(ty).is_some_and(|ty| ty.package == self.def.package),
-            _ => false,
-        };
-        if self.generics.iter().all(|param| param.name != path[0].name) && !is_own_member() {
-            self.assume(&path, Claim::Declared { node: self.code.exprs.next_id(), self_type: paths.self_type });
-        }
-        paths.is_declared(&path)
-    }
-
-    /// Notes what a path names, if another package had a say in that.
-    pub(super) fn assume_names(&self, path: &[Ident], role: Role, defs: Defs) {
-        let (own, first) = (self.def.package, path[0].name);
-        if self.cx.defs.packages()[own].dependencies.is_empty() || first == "Self" {
-            return;
-        }
-        // A dependency may pass on what `std` has, and later put its own in its place.
-        let may_be_passed_on = |def: DefId| def.package == PkgId::STD && first != "std";
-        let is_foreign = |def: DefId| def.package != own && (!def.package.is_builtin() || may_be_passed_on(def));
-        // An overload set is not searched at each use: `Resolver::export` drops one that is all the package's own.
-        if defs.len() > 1 || defs.first().copied().is_some_and(is_foreign) {
-            self.assume(path, Claim::Names(role, defs.shared()));
-        }
-    }
-
-    fn assume(&self, path: &[Ident], claim: Claim<DefId, Rc<[DefId]>>) {
-        let path = path.iter().map(|segment| segment.name).collect();
-        self.assumptions.borrow_mut().push(Assumption { scope: self.place(), path, claim });
-    }
-
-    pub(super) fn variable_named(&self, path: &[Ident]) -> Option<LocalId> {
-        self.variables.visible.get(&path[0].name).copied().filter(|_| path.len() == 1)
-    }
-
-    fn type_name(&self, path: &[Ident]) -> Lookup<TypeName> {
-        let ty = self.paths().type_name(path)?;
-        if let TypeName::Def(def) = ty {
-            self.assume_names(path, Role::Type, Defs::One(def));
-        }
-        Ok(ty)
     }
 
     fn is_damaged(&self, def: DefId) -> bool {
@@ -213,7 +152,9 @@ impl Lowerer<'_> {
                 self.report(unwanted_type_args(segment.name, args));
                 TypeKind::Error
             }
-            (TypeName::SelfType, None) => self.type_with_default(segment.name.span).unwrap_or(TypeKind::SelfType),
+            (TypeName::SelfType, None) => {
+                defaults::type_with_default(self, segment.name.span).unwrap_or(TypeKind::SelfType)
+            }
             (TypeName::Param(index), None) => TypeKind::Param(index),
             (TypeName::Never, None) => TypeKind::Never,
         }
@@ -228,7 +169,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn unwanted_type_args(name: ast::Ident, args: &ast::Delimited<ast::TypeId>) -> Diagnostic {
+fn unwanted_type_args(name: Ident, args: &ast::Delimited<ast::TypeId>) -> Diagnostic {
     Diagnostic::error(Code::WrongArgumentCount, format!("`{}` takes no type arguments", name.name))
         .label(args.span, "not expected here")
         .help("remove them")

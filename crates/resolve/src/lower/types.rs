@@ -6,7 +6,6 @@ use dino_nir::{Type, TypeId, TypeKind};
 use dino_syntax::ast;
 
 use super::Lowerer;
-use crate::definitions::ident;
 
 impl Lowerer<'_> {
     pub(super) fn ty(&mut self, id: ast::TypeId) -> TypeId {
@@ -34,7 +33,7 @@ impl Lowerer<'_> {
             ast::TypeKind::Tuple(parts) => TypeKind::Tuple(self.types(parts)),
             ast::TypeKind::List(element) => TypeKind::List(self.ty(*element)),
             ast::TypeKind::Record { fields, rest } if !fields.broken => {
-                let fields = fields.items.iter().map(|field| (ident(field.name), self.ty(field.ty))).collect();
+                let fields = fields.items.iter().map(|field| (field.name, self.ty(field.ty))).collect();
                 TypeKind::Record { fields: self.distinct(fields, "declared"), open: rest.is_some() }
             }
             ast::TypeKind::Function { params, result } if !params.broken => {

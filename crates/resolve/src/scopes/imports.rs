@@ -1,12 +1,6 @@
 //! What one scope has under a name: its own definitions, and what its `use` declarations bring in.
-//!
-//! Imports may depend on each other in cycles. One that is being resolved gives nothing to those it asks, so only the
-//! outermost question has a complete answer, and only that answer is kept. An import that finds nothing because of a
-//! cycle gives nothing to the others either, so each link of a broken cycle has its own error, whichever was asked
-//! first.
 
 use std::cell::RefCell;
-use std::mem;
 use std::rc::{Rc, Weak};
 
 use dino_arena::{Memo, Name, deep};
@@ -14,10 +8,11 @@ use dino_nir::{DefId, Ident, ImportId, Namespace, PkgId, Release};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::answers::{Answers, Question};
 use super::reachable::Reachable;
 use super::wildcards::{Seen, Step, Wildcards};
 use super::{Defs, Found, Lookup, Miss, View};
-use crate::definitions::{Definitions, Place, Revision};
+use crate::definitions::{Definitions, Place};
 
 /// Follows the path of a `use`, which needs the scopes around it.
 pub(super) trait ImportPaths {
@@ -30,42 +25,12 @@ pub(super) trait ImportPaths {
 pub(crate) struct Imports {
     defs: Rc<Definitions>,
     paths: Weak<dyn ImportPaths>,
-    kept: Memo<(Question, Revision), Answer>,
-    open: RefCell<Open>,
+    answers: Answers,
     wildcards: RefCell<Wildcards>,
     /// How many scopes the look-ups from each have walked through.
     walked: RefCell<FxHashMap<Seen, usize>>,
     shortcuts: Memo<Seen, Rc<Shortcut>>,
     used: RefCell<FxHashSet<(PkgId, ImportId)>>,
-}
-
-/// What is being resolved.
-#[derive(Default)]
-struct Open {
-    questions: usize,
-    imports: FxHashSet<(PkgId, ImportId)>,
-    innermost: Option<(PkgId, ImportId)>,
-    /// Whether the innermost question has run into a cycle of imports.
-    has_met_cycle: bool,
-    /// Answers given while another question was open. They save repeating work until that one is answered.
-    partial: FxHashMap<Question, Answer>,
-    /// The scopes whose wildcards may yet change.
-    unsettled: Vec<Place>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Question {
-    Import(PkgId, ImportId, Namespace),
-    Wildcards(Seen, Name, Namespace),
-    /// Kept so that all the uses of an overload set share it.
-    Overloads(Seen, Name),
-}
-
-#[derive(Clone)]
-struct Answer {
-    lookup: Lookup,
-    /// It found nothing, and ran into a cycle of imports.
-    is_cyclic: bool,
 }
 
 struct Shortcut {
@@ -79,8 +44,8 @@ const WALKS_BEFORE_SHORTCUT: usize = 4;
 
 impl Imports {
     pub(super) fn new(defs: Rc<Definitions>, paths: Weak<dyn ImportPaths>) -> Self {
-        let (kept, open, wildcards, walked, shortcuts, used) = Default::default();
-        Self { defs, paths, kept, open, wildcards, walked, shortcuts, used }
+        let (answers, wildcards, walked, shortcuts, used) = Default::default();
+        Self { defs, paths, answers, wildcards, walked, shortcuts, used }
     }
 
     /// A definition or a named import hides the wildcards.
@@ -98,8 +63,8 @@ impl Imports {
         let found = match namespace {
             _ if defined == 0 && !is_imported => Found::default(),
             Namespace::Functions if if is_imported { !self.is_importing() } else { defined > 1 } => {
-                let key = (Question::Overloads((place, view), name), self.defs.growing().revision());
-                self.kept.get_or(key, || Answer { lookup: gather(), is_cyclic: false }).lookup?
+                let question = Question::Overloads((place, view), name);
+                self.answers.complete(question, self.defs.growing().revision(), gather)?
             }
             _ => gather()?,
         };
@@ -117,7 +82,7 @@ impl Imports {
             return Ok(Found::default());
         }
         let (from, is_complete) = ((place, view), !self.is_importing());
-        self.remembered(Question::Wildcards(from, name, namespace), || {
+        self.answers.remembered(Question::Wildcards(from, name, namespace), self.defs.growing().revision(), || {
             let shortcut = is_complete.then(|| self.by_shortcut(from, name, namespace)).flatten();
             let found = shortcut.unwrap_or_else(|| self.by_walking(from, name, namespace, is_complete))?;
             // A name that `std` has gained clashes with no other. Among functions the checker chooses.
@@ -127,28 +92,14 @@ impl Imports {
             };
             Ok(Found { defs, by_wildcard: true, ..found })
         })
-        .lookup
     }
 
     /// What a named import brings into one namespace. It is a miss only if it brings nothing into any.
     pub fn imported(&self, package: PkgId, id: ImportId, namespace: Namespace) -> Lookup {
-        let mut open = self.open.borrow_mut();
-        if open.imports.contains(&(package, id)) {
-            // `use a::a;` meets itself, and is no cycle.
-            open.has_met_cycle |= open.innermost != Some((package, id));
-            return Ok(Found::default());
-        }
-        drop(open);
-        let answer = self.remembered(Question::Import(package, id, namespace), || {
+        self.answers.of_import(package, id, namespace, || {
             let import = self.defs.import(package, id);
-            self.open.borrow_mut().imports.insert((package, id));
-            let outer = self.open.borrow_mut().innermost.replace((package, id));
-            let found = self.paths().named_target(Place { package, scope: import.scope }, &import.path, namespace);
-            self.open.borrow_mut().imports.remove(&(package, id));
-            self.open.borrow_mut().innermost = outer;
-            found
-        });
-        if answer.is_cyclic && self.is_importing() { Ok(Found::default()) } else { answer.lookup }
+            self.paths().named_target(Place { package, scope: import.scope }, &import.path, namespace)
+        })
     }
 
     /// What an import names in each namespace; for a wildcard, its module or enum.
@@ -192,8 +143,7 @@ impl Imports {
 
     /// Whether answers may be incomplete, because an import is being resolved.
     pub(super) fn is_importing(&self) -> bool {
-        let open = self.open.borrow();
-        open.questions > 0 || !open.unsettled.is_empty()
+        self.answers.is_importing()
     }
 
     fn gather(&self, place: Place, name: Name, namespace: Namespace, view: View) -> Lookup {
@@ -255,11 +205,10 @@ impl Imports {
         self.walk(from, name, namespace, &mut seen, &mut parts)?;
         if is_complete {
             // What no wildcard supplies here, none supplies to a scope on the way.
-            let is_barren = parts.is_empty() && !self.open.borrow().has_met_cycle;
+            let is_barren = parts.is_empty() && !self.answers.has_met_cycle();
             for &passed in seen.iter().filter(|passed| is_barren && **passed != from) {
                 let question = Question::Wildcards(passed, name, namespace);
-                let nothing = Answer { lookup: Ok(Found::default()), is_cyclic: false };
-                self.kept.keep((question, self.defs.growing().revision()), nothing);
+                _ = self.answers.complete(question, self.defs.growing().revision(), || Ok(Found::default()));
             }
             let walked = *self.walked.borrow_mut().entry(from).and_modify(|it| *it += seen.len() - 1).or_default();
             if walked > WALKS_BEFORE_SHORTCUT * self.wildcards.borrow().target_count().max(16) {
@@ -278,8 +227,7 @@ impl Imports {
         seen: &mut FxHashSet<Seen>,
         parts: &mut Vec<Defs>,
     ) -> Lookup<()> {
-        let known = self.kept.get(&(Question::Wildcards(from, name, namespace), self.defs.growing().revision()));
-        if known.is_some_and(|known| !known.is_cyclic && known.lookup.is_ok_and(|found| found.is_empty())) {
+        if self.answers.is_nothing(Question::Wildcards(from, name, namespace), self.defs.growing().revision()) {
             return Ok(());
         }
         self.resolve_wildcards(from.0);
@@ -320,23 +268,12 @@ impl Imports {
         if self.defs.with_items(place, |items| items.wildcards.is_empty()) {
             return;
         }
-        // A wildcard's path may pass through a named import that is open, so it is resolved as a fresh question.
-        let mut open = self.open.borrow_mut();
-        open.unsettled.push(place);
-        let is_outermost = open.unsettled.len() == 1;
-        let interrupted = (mem::take(&mut open.imports), mem::take(&mut open.partial), open.has_met_cycle);
-        drop(open);
-        deep(|| self.aim_wildcards(place));
-        if is_outermost {
-            self.settle_wildcards();
-        }
-        let mut open = self.open.borrow_mut();
-        (open.imports, open.partial, open.has_met_cycle) = interrupted;
+        self.answers.with_new_wildcards(place, || _ = self.aim_wildcards(place), || self.settle_wildcards());
     }
 
     /// Resolves the paths again until no wildcard changes, since each may start with a name that another supplies.
     fn settle_wildcards(&self) {
-        let unsettled = || self.open.borrow().unsettled.clone();
+        let unsettled = || self.answers.unsettled();
         let count = |place: &Place| self.defs.with_items(*place, |items| items.wildcards.len());
         // Each round fixes at least one more wildcard, unless two of them keep hiding each other's module.
         let mut rounds = 0;
@@ -348,13 +285,12 @@ impl Imports {
             }
             rounds += 1;
         }
-        self.open.borrow_mut().unsettled.clear();
     }
 
     /// Resolves the path of each wildcard of a scope, given the others. Answers whether any changed.
     fn aim_wildcards(&self, place: Place) -> bool {
         let aim = |position: usize, target| {
-            self.open.borrow_mut().partial = FxHashMap::default();
+            self.answers.forget_partial();
             self.wildcards.borrow_mut().aim(place, position, target)
         };
         let mut changed = false;
@@ -365,31 +301,6 @@ impl Imports {
             aim(position, Some(target));
         }
         changed
-    }
-
-    fn remembered(&self, question: Question, find: impl FnOnce() -> Lookup) -> Answer {
-        // An import keeps the meaning that it was first given.
-        let revision =
-            if let Question::Import(..) = question { Revision::default() } else { self.defs.growing().revision() };
-        let partial = || self.open.borrow().partial.get(&question).cloned();
-        if let Some(known) = self.kept.get(&(question, revision)).or_else(partial) {
-            self.open.borrow_mut().has_met_cycle |= known.is_cyclic;
-            return known;
-        }
-        self.open.borrow_mut().questions += 1;
-        let outer = mem::take(&mut self.open.borrow_mut().has_met_cycle);
-        let lookup = deep(find);
-        let mut open = self.open.borrow_mut();
-        let is_absent = lookup.as_ref().map_or_else(|miss| matches!(miss, Miss::NotFound { .. }), Found::is_empty);
-        let answer = Answer { lookup, is_cyclic: is_absent && open.has_met_cycle };
-        open.questions -= 1;
-        open.has_met_cycle = outer || answer.is_cyclic;
-        if open.questions > 0 || !open.unsettled.is_empty() {
-            open.partial.insert(question, answer.clone());
-            return answer;
-        }
-        open.partial = FxHashMap::default();
-        self.kept.keep((question, revision), answer)
     }
 
     fn paths(&self) -> Rc<dyn ImportPaths> {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::imports::ImportPaths;
 use super::{Found, Imports, Lookup, Miss, Searched, View, Wanted, Within};
-use crate::definitions::{Definitions, Origin, Place, ident};
+use crate::definitions::{Definitions, Origin, Place};
 use crate::walk::listed;
 
 /// What the aliases and `impl` blocks of compiled packages name, which takes decoding them.
@@ -186,7 +186,7 @@ impl Lookups {
             ty = inner;
         }
         let ast::TypeKind::Path(path) = &file.ast[ty].kind else { return None };
-        let path: Vec<_> = path.segments.iter().map(|segment| ident(segment.name)).collect();
+        let path: Vec<_> = path.segments.iter().map(|segment| segment.name).collect();
         let place = Place { package: def.package, scope: site.items };
         match path[..] {
             [name] if listed(generics).iter().any(|param| param.name == name.name) => None,

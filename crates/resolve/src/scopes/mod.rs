@@ -3,6 +3,7 @@
 //! [`Imports`] answers for one scope, and [`Lookups`] for the scopes around a place and for paths. Neither reports
 //! anything: whoever needed the name reports its [`Miss`].
 
+mod answers;
 mod found;
 mod imports;
 mod lookups;

@@ -172,7 +172,7 @@ impl Target {
         let is_folder = defs.module_tree().may_have_children(defs.owner(place));
         let tree = &defs.packages()[place.package].tree;
         let items = tree.items(place.scope);
-        for name in Namespace::ALL.into_iter().flat_map(|namespace| items.names(namespace)) {
+        for name in items.all_names() {
             let places = holders.entry(name).or_default();
             if places.last() != Some(&place) {
                 places.push(place);

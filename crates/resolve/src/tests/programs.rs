@@ -34,11 +34,8 @@ fn long_chains_do_not_overflow_the_stack() {
 fn mutated_programs_resolve_and_each_error_node_has_a_diagnostic() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
     let texts: Vec<_> = dino_files(&folder).iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    let mut state = 1_u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut below = |bound: usize| random.usize(..bound);
     for _ in 0..500 {
         let text = &texts[below(texts.len())];
         let mut pieces: Vec<_> = text.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_').collect();

@@ -1,5 +1,7 @@
 //! The values of literals.
 
+use super::Number;
+
 /// A decoded literal. Its spelling is the text of its node's span.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
@@ -8,12 +10,12 @@ pub enum Literal {
     /// The magnitude is at most `i128::MAX`.
     Integer {
         magnitude: u128,
-        suffix: Option<NumberSuffix>,
+        suffix: Option<Number>,
     },
     /// Infinite if out of range. The suffix is `real`, `f32` or `complex`.
     Real {
         value: f64,
-        suffix: Option<NumberSuffix>,
+        suffix: Option<Number>,
     },
     /// `2i` or `4.5j`.
     Imaginary(f64),
@@ -21,43 +23,4 @@ pub enum Literal {
     Byte(u8),
     Str(String),
     Bytes(Vec<u8>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum NumberSuffix {
-    Int,
-    Uint,
-    I8,
-    I16,
-    I32,
-    U8,
-    U16,
-    U32,
-    Real,
-    F32,
-    Complex,
-}
-
-impl NumberSuffix {
-    pub const ALL: [Self; 11] = {
-        use NumberSuffix::*;
-        [Int, Uint, I8, I16, I32, U8, U16, U32, Real, F32, Complex]
-    };
-
-    /// Its spelling, which is the name of its type.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Int => "int",
-            Self::Uint => "uint",
-            Self::I8 => "i8",
-            Self::I16 => "i16",
-            Self::I32 => "i32",
-            Self::U8 => "u8",
-            Self::U16 => "u16",
-            Self::U32 => "u32",
-            Self::Real => "real",
-            Self::F32 => "f32",
-            Self::Complex => "complex",
-        }
-    }
 }

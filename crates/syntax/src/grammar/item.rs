@@ -5,14 +5,14 @@ use dino_diagnostics::Span;
 
 use super::Rules;
 use super::combinators::*;
-use super::control::body;
-use super::defaults::{default, reject_misplaced};
+use super::defaults::default;
 use super::expr::element;
-use super::list::{absent_list, angle_list, bracketed, list, required_braces};
-use super::pattern::{param, reject_receivers};
-use super::prefix::{Prefix, prefix};
+use super::function::{Owner, function};
+use super::import::import;
+use super::list::{absent_list, angle_list, bracketed, list, required_braces, without_gaps};
+use super::prefix::{Prefix, module_docs, prefix};
 use super::statement::semicolon;
-use super::types::{annotation, field_type, path_name, result};
+use super::types::{annotation, field_type};
 use crate::ast::*;
 use crate::builder::Builder;
 use crate::syntax_error;
@@ -30,8 +30,7 @@ pub enum Home {
 
 /// The items up to the end of the file or of the enclosing braces.
 pub fn module<'t>(item: Boxed<'t, ItemId>) -> Boxed<'t, Module> {
-    let docs = ahead(|_, _| true).build(|first, _, builder| builder.docs_before(first, CommentKind::InnerDoc));
-    docs.then(item.repeated().collect()).map(|(docs, items)| Module { docs, items, script: None }).boxed()
+    module_docs().then(item.repeated().collect()).map(|(docs, items)| Module { docs, items, script: None }).boxed()
 }
 
 /// Reads an item, or text that should be one. Fails only at the end of the enclosing braces.
@@ -99,7 +98,7 @@ fn with_prefix<'t>(kinds: Boxed<'t, ItemKind>, home: Home) -> Boxed<'t, ItemId> 
 }
 
 /// `rest` after a name; with no name, the item is an error.
-fn named<'t, O: 't>(
+pub fn named<'t, O: 't>(
     rest: impl Rule<'t, O>,
     kind: impl Fn(Ident, O, &mut Builder<'t>) -> ItemKind + Clone + 't,
 ) -> Boxed<'t, ItemKind> {
@@ -110,7 +109,7 @@ fn named<'t, O: 't>(
         .boxed()
 }
 
-fn generics<'t>() -> Boxed<'t, Option<Delimited<Ident>>> {
+pub fn generics<'t>() -> Boxed<'t, Option<Delimited<Ident>>> {
     let bounds = step(|input| {
         let colon = here(input);
         eat(input, Kind::Colon).then_some(())?;
@@ -137,72 +136,6 @@ fn generics<'t>() -> Boxed<'t, Option<Delimited<Ident>>> {
     angle_list(name().then_ignore(bounds.or_not())).or_not().boxed()
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Owner {
-    Module,
-    Impl,
-    Interface,
-    /// `extern { … }`
-    Library,
-    /// `extern Name { … }`
-    Primitive,
-}
-
-fn function<'t>(rules: &Rules<'t>, owner: Owner) -> Boxed<'t, ItemKind> {
-    let param = param(rules).then(default(rules)).map(|(param, default)| Param { default, ..param });
-    let params = list(Kind::OpenParen, "a parameter", param)
-        .or(missing("`(`").build(|(), span, builder| absent_list(span, builder)))
-        .checked();
-    let body = match owner {
-        Owner::Module | Owner::Impl => body(rules).map(Some).boxed(),
-        Owner::Interface | Owner::Library | Owner::Primitive => {
-            rules.block.clone().map(Some).or(semicolon().to(None)).boxed()
-        }
-    };
-    let rest = generics().then(params).then(result(rules.ty.clone())).then(body);
-    let function = named(rest, move |name, (((generics, (mut params, clean)), result), mut body), builder| {
-        let receivers = usize::from(!matches!(owner, Owner::Module | Owner::Library)).min(params.items.len());
-        let may_lose_names = |param: &Param| match param.kind {
-            ParamKind::Pattern(pattern) => !matches!(builder.nodes[pattern].kind, PatternKind::Name(_)),
-            ParamKind::Receiver(_) => false,
-        };
-        params.broken |= !clean && params.items.iter().any(may_lose_names);
-        params.broken |= reject_receivers(&mut params.items[receivers..], builder);
-        params.broken =
-            params.broken || reject_misplaced(&params.items, body.is_some() || owner == Owner::Interface, builder);
-        if owner == Owner::Interface && !params.broken {
-            params.broken = reject_interface_method(name, &generics, &params, builder);
-        }
-        // The body would use the parameters that were lost.
-        if params.broken {
-            params.items.iter_mut().for_each(|param| param.default = None);
-            body = body.map(|body| builder.error_block(builder.nodes[body].span));
-        }
-        ItemKind::Function(Function { name, generics, params, result, body })
-    });
-    token(Kind::Fn).ignore_then(function).boxed()
-}
-
-/// Reports what keeps a function from being a method of an interface, and tells whether anything does.
-fn reject_interface_method(
-    name: Ident,
-    generics: &Option<Delimited<Ident>>,
-    params: &Delimited<Param>,
-    builder: &mut Builder,
-) -> bool {
-    let error = match (generics, params.items.first()) {
-        (Some(generics), _) => {
-            syntax_error(generics.span, "a method of an interface has no type parameters of its own", "remove these")
-                .help("give them to the interface, or put a generic method in an `impl` block of the interface")
-        }
-        (_, Some(Param { kind: ParamKind::Receiver(_), ty: None, .. })) => return false,
-        _ => syntax_error(name.span, "a method of an interface takes a plain `self` first", "this does not")
-            .help("add `self`, or put the function in an `impl` block of the interface"),
-    };
-    builder.report(error);
-    true
-}
-
 fn fields<'t>(rules: &Rules<'t>) -> Boxed<'t, Delimited<Field>> {
     let field = declared_name().then(field_type(rules.ty.clone())).then(default(rules));
     let field = prefix().then(field.map(Some).or(missing("a field").to(None)));
@@ -210,11 +143,6 @@ fn fields<'t>(rules: &Rules<'t>) -> Boxed<'t, Delimited<Field>> {
         field.map(|((name, ty), default)| Field { docs, attributes, public, name, ty, default, span })
     });
     list(Kind::OpenBrace, "a field", field).map(without_gaps).boxed()
-}
-
-fn without_gaps<T>(list: Delimited<Option<T>>) -> Delimited<T> {
-    let broken = list.broken || list.items.iter().any(Option::is_none);
-    Delimited { items: list.items.into_iter().flatten().collect(), span: list.span, broken }
 }
 
 fn structure<'t>(rules: &Rules<'t>) -> Boxed<'t, ItemKind> {
@@ -347,29 +275,4 @@ fn inline_module<'t>(item: Boxed<'t, ItemId>) -> Boxed<'t, ItemKind> {
         None => ItemKind::Error,
     });
     token(Kind::Mod).ignore_then(rest).boxed()
-}
-
-fn import<'t>() -> Boxed<'t, ItemKind> {
-    let tree = recursive(|tree| {
-        let group = list(Kind::OpenBrace, "a name", tree).map(without_gaps).map(UseKind::Group);
-        let end = token(Kind::Star).map(UseKind::Wildcard).or(group).map(|kind| Some((None, kind)));
-        let alias = token(Kind::As).ignore_then(declared_name().map(Some).or(missing("a name").to(None))).or_not();
-        let single =
-            path_name().then(alias).map(|(last, alias)| Some((Some(last), UseKind::Single { alias: alias.flatten() })));
-        path_name()
-            .then_ignore(token(Kind::ColonColon))
-            .repeated()
-            .collect::<Vec<_>>()
-            .then(choice((single, end, missing("a name, `*` or `{`").to(None))))
-            .build(|(mut path, end), span, _| {
-                let (last, kind) = end?;
-                path.extend(last);
-                Some(UseTree { path, kind, span })
-            })
-    });
-    token(Kind::Use)
-        .ignore_then(tree)
-        .then_ignore(semicolon())
-        .map(|tree| tree.map_or(ItemKind::Error, ItemKind::Use))
-        .boxed()
 }

@@ -164,3 +164,9 @@ pub fn required_braces<'t, O: 't>(braces: Boxed<'t, O>, absent: fn(Span, &mut Bu
 pub fn absent_list<T>(span: Span, _: &mut Builder) -> Delimited<T> {
     Delimited { items: Vec::new(), span, broken: true }
 }
+
+/// A list with an element that could not be read is broken.
+pub fn without_gaps<T>(list: Delimited<Option<T>>) -> Delimited<T> {
+    let broken = list.broken || list.items.iter().any(Option::is_none);
+    Delimited { items: list.items.into_iter().flatten().collect(), span: list.span, broken }
+}

@@ -4,6 +4,7 @@
 //! around it makes an error of the value that it takes apart.
 
 use chumsky::prelude::{Parser, choice, recursive};
+use dino_diagnostics::Span;
 
 use super::Rules;
 use super::combinators::*;
@@ -104,7 +105,7 @@ fn single<'t>(pattern: Boxed<'t, PatternId>, ty: Boxed<'t, TypeId>) -> Boxed<'t,
 fn destructuring<'t>(
     path: Boxed<'t, Path>,
     pattern: Boxed<'t, PatternId>,
-    fields: Boxed<'t, (Delimited<FieldPattern>, Option<dino_diagnostics::Span>)>,
+    fields: Boxed<'t, (Delimited<FieldPattern>, Option<Span>)>,
 ) -> impl Rule<'t, PatternKind> {
     let contents = with_rest(Kind::OpenParen, bare_rest().or(pattern).boxed()).map(Ok).or(fields.map(Err));
     ahead(|place, _| !place.is(Kind::SelfValue) || place.next().is(Kind::ColonColon))
@@ -145,7 +146,7 @@ fn literal<'t>() -> impl Rule<'t, PatternKind> {
         .or(token(Kind::Minus).ignore_then(number))
 }
 
-pub fn range_operator<'t>() -> impl Rule<'t, (bool, dino_diagnostics::Span)> {
+pub fn range_operator<'t>() -> impl Rule<'t, (bool, Span)> {
     token_if(|place| matches!(place.kind(), Kind::DotDot | Kind::DotDotEq))
         .map(|place| (place.is(Kind::DotDotEq), place.span()))
 }

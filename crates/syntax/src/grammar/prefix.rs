@@ -30,6 +30,11 @@ pub fn prefix<'t>() -> Boxed<'t, Prefix> {
         .boxed()
 }
 
+/// The `//!` lines at the start of a module. It reads no token.
+pub fn module_docs<'t>() -> impl Rule<'t, Option<Docs>> {
+    ahead(|_, _| true).build(|first, _, builder| builder.docs_before(first, CommentKind::InnerDoc))
+}
+
 pub fn after_attributes(mut place: Place) -> Place {
     while place.is(Kind::Hash) {
         place = place.next().over();

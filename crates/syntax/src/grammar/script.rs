@@ -6,6 +6,7 @@ use dino_diagnostics::Span;
 
 use super::Rules;
 use super::combinators::*;
+use super::prefix::module_docs;
 use super::statement::statements;
 use crate::ast::*;
 use crate::builder::Builder;
@@ -22,8 +23,7 @@ pub fn has_main(module: &Module, nodes: &Nodes) -> bool {
 
 /// The module has no `script` if the text is none.
 pub fn script<'t>(rules: &Rules<'t>) -> Boxed<'t, Module> {
-    let docs = ahead(|_, _| true).build(|first, _, builder| builder.docs_before(first, CommentKind::InnerDoc));
-    let module = docs.then(statements(rules)).build(|(docs, all), span, builder| {
+    let module = module_docs().then(statements(rules)).build(|(docs, all), span, builder| {
         let (mut items, mut statements) = (Vec::new(), Vec::new());
         for statement in all {
             match statement.kind {

@@ -1,6 +1,7 @@
 //! Types and paths.
 
 use chumsky::prelude::{IterParser, Parser, empty, recursive};
+use dino_diagnostics::Span;
 
 use super::combinators::*;
 use super::list::{Parentheses, angle_list, bracketed, list, open_fields, parentheses};
@@ -15,7 +16,7 @@ pub fn ty<'t>(expr: Boxed<'t, ExprId>) -> Boxed<'t, TypeId> {
             .foldl_with(question.repeated(), |mut inner, marks: Place, extra| {
                 for end in marks.token().start + 1..=marks.token().end {
                     let span = extra.state().nodes[inner].span;
-                    inner = extra.state().ty(TypeKind::Optional(inner), dino_diagnostics::Span { end, ..span });
+                    inner = extra.state().ty(TypeKind::Optional(inner), Span { end, ..span });
                 }
                 inner
             })

@@ -1,9 +1,10 @@
 //! Habits inside expressions, patterns and types.
 
+use dino_diagnostics::Span;
 use rustc_hash::FxHashSet;
 
 use super::{Rewrite, ends_operand, is_juxtaposed, token_after};
-use crate::advice::earlier;
+use crate::advice::{CLOSURE, earlier};
 use crate::syntax_error;
 use crate::token::{Kind, Place, Token};
 
@@ -72,7 +73,7 @@ fn macro_call(place: Place) -> Option<Rewrite> {
 
 fn word(place: Place) -> Option<Rewrite> {
     let (next, span) = (place.next(), place.span());
-    let with_space = dino_diagnostics::Span { end: next.token().start, ..span };
+    let with_space = Span { end: next.token().start, ..span };
     let is_infix = ends_operand(place.previous().kind()) && next.kind().starts_expression() && !place.starts_line();
     let operator = |symbol: &str, span| {
         syntax_error(place.span(), format!("`{}` is not an operator", place.text()), "here")
@@ -115,7 +116,7 @@ fn lambda(place: Place) -> Option<Rewrite> {
     let span = place.span().to(colon.span());
     let params = &place.source.text[place.token().end as usize..colon.token().start as usize];
     let error = syntax_error(place.span(), "Dino has no `lambda`", "here")
-        .help("a closure is written `|a, b| a + b`")
+        .help(CLOSURE)
         .fix(span, format!("|{}|", params.trim()));
     let mut with = place.source.tokens[place.index..=colon.index].to_vec();
     with[0].kind = Kind::Pipe;
@@ -142,7 +143,7 @@ fn reference(place: Place) -> Option<Rewrite> {
     if last.next().is_word("mut") {
         last = last.next();
     }
-    let span = dino_diagnostics::Span { end: last.next().token().start, ..place.span() };
+    let span = Span { end: last.next().token().start, ..place.span() };
     let help = match last.next().text() {
         _ if place.is(Kind::Star) => SHARED,
         "self" => "write `self`: a method can change the fields of its struct",

@@ -61,12 +61,13 @@ impl Lexer<'_> {
     fn format_piece(&mut self, start: usize, OpenFormat { link, next }: OpenFormat, format: Format) -> bool {
         let mut scanner = Scanner { rest: &self.source.text[start..], format };
         let after_braces = scanner.scan(next);
+        let was_too_large = is_too_large(format);
         let Scanner { rest, format } = scanner;
         if after_braces.is_none() && !rest.starts_with('}') {
             return false;
         }
         let first = std::mem::replace(&mut self.at, self.source.text.len() - rest.len());
-        if format.width.max(format.decimals) > Some(MAX_FORMAT_WIDTH) && self.at > start {
+        if is_too_large(format) && !was_too_large {
             let message = format!("a format's width and decimals are at most {MAX_FORMAT_WIDTH}");
             let error = Diagnostic::error(Code::Limit, message).label(self.span_from(start), "here");
             self.errors.push(error.help("use `pad_left` or `pad_right`"));
@@ -151,6 +152,10 @@ impl Scanner<'_> {
     fn eat(&mut self, symbol: char) -> bool {
         self.rest.strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
     }
+}
+
+fn is_too_large(format: Format) -> bool {
+    format.width.max(format.decimals) > Some(MAX_FORMAT_WIDTH)
 }
 
 /// A `{` may also start the type of a record, as in `${|p:{x: int}| p.x}`.

@@ -1,14 +1,14 @@
-//! Number literals.
+//! Numeral literals.
 
 use dino_diagnostics::{Code, Diagnostic, Span};
 
 use super::Lexer;
-use crate::ast::{Literal, NumberSuffix};
+use crate::ast::{Literal, Number};
 use crate::syntax_error;
 use crate::token::Kind;
 
 /// A number cut into its parts.
-struct Number<'t> {
+struct Numeral<'t> {
     radix: u32,
     digits: &'t str,
     /// It has a fraction or an exponent.
@@ -33,7 +33,7 @@ impl Lexer<'_> {
         let real = radix == 10 && self.last_kind() != Some(Kind::Dot) && self.skip_fraction_and_exponent();
         let digits = &self.source.text[first_digit..self.at];
         let suffix = self.take_word();
-        match (Number { radix, digits, real, suffix, span: self.span_from(start) }).value() {
+        match (Numeral { radix, digits, real, suffix, span: self.span_from(start) }).value() {
             Ok(literal) => self.push_literal(Kind::Literal, start, literal),
             Err(error) => self.reject(start, *error),
         }
@@ -58,9 +58,9 @@ impl Lexer<'_> {
     }
 }
 
-impl Number<'_> {
+impl Numeral<'_> {
     fn value(&self) -> Result<Literal, Box<Diagnostic>> {
-        use NumberSuffix::{Complex, F32, Real};
+        use Number::{Complex, F32, Real};
         if self.radix == 10 && matches!(self.suffix, "i" | "j") {
             return Ok(Literal::Imaginary(self.decimal()?));
         }
@@ -100,11 +100,11 @@ impl Number<'_> {
         magnitude.ok_or_else(|| self.error("this number has no digits", "write some after its prefix, as in `0x10`"))
     }
 
-    fn type_suffix(&self) -> Result<Option<NumberSuffix>, Box<Diagnostic>> {
+    fn type_suffix(&self) -> Result<Option<Number>, Box<Diagnostic>> {
         if self.suffix.is_empty() {
             return Ok(None);
         }
-        if let Some(suffix) = NumberSuffix::ALL.into_iter().find(|suffix| suffix.name() == self.suffix) {
+        if let Some(suffix) = Number::ALL.into_iter().find(|suffix| suffix.name() == self.suffix) {
             return Ok(Some(suffix));
         }
         let message = format!("`{}` is not a suffix of numbers", self.suffix);

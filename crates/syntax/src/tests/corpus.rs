@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use fastrand::Rng;
+use walkdir::WalkDir;
+
 use super::*;
 
 /// Some of them are scripts.
@@ -9,24 +12,12 @@ fn parse(text: &str) -> (File, Vec<Diagnostic>) {
     crate::parse(FileId(0), text)
 }
 
-fn dino_files(folder: &Path, files: &mut Vec<(PathBuf, String)>) {
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            dino_files(&path, files);
-        } else if path.extension().is_some_and(|extension| extension == "dino")
-            && let Ok(text) = std::fs::read_to_string(&path)
-        {
-            files.push((path, text));
-        }
-    }
-}
-
 fn corpus() -> Vec<(PathBuf, String)> {
-    let mut files = Vec::new();
-    for folder in ["../../tests/conformance", "../../bench"] {
-        dino_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), &mut files);
-    }
+    let folders = ["../../tests/conformance", "../../bench"].map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it));
+    let paths = folders.iter().flat_map(WalkDir::new).map(|entry| entry.unwrap().into_path());
+    let sources = paths.filter(|path| path.extension().is_some_and(|it| it == "dino"));
+    let mut files: Vec<_> =
+        sources.filter_map(|path| Some((path.clone(), std::fs::read_to_string(path).ok()?))).collect();
     assert!(files.len() > 50);
     files.sort();
     files
@@ -54,22 +45,13 @@ const FRAGMENTS: &str = "( ) [ ] { } \" ' ` ${ \\ /* // # #[ @ , ; : :: . .. ..=
     _ \n \r\n é 🦕 0x 1. 1e 'a r#\" b\" f\" fn let if else match for in as is impl use mod pub struct enum extern const \
     self type value typeof return break def class mut and not lambda elif new import println!( \"\"\"";
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-}
-
-fn mutate(text: &mut String, random: &mut Random) {
+fn mutate(text: &mut String, random: &mut Rng) {
     let fragments: Vec<_> = FRAGMENTS.split(' ').collect();
     let tokens = crate::lexer::lex(FileId(0), text).0.tokens;
-    let token = tokens[random.below(tokens.len())];
+    let token = tokens[random.usize(..tokens.len())];
     let (start, end) = (token.start as usize, token.end as usize);
-    let fragment = fragments[random.below(fragments.len())];
-    match random.below(10) {
+    let fragment = fragments[random.usize(..fragments.len())];
+    match random.usize(..10) {
         0..3 => text.replace_range(start..end, ""),
         3..6 => text.replace_range(start..end, fragment),
         6..9 => text.insert_str(start, &format!("{fragment} ")),
@@ -80,10 +62,10 @@ fn mutate(text: &mut String, random: &mut Random) {
 #[test]
 fn any_mutation_gives_a_tree_and_sound_errors() {
     let corpus = corpus();
-    let mut random = Random(1);
+    let mut random = Rng::with_seed(1);
     for _ in 0..1_500 {
-        let mut text = corpus[random.below(corpus.len())].1.clone();
-        for _ in 0..=random.below(6) {
+        let mut text = corpus[random.usize(..corpus.len())].1.clone();
+        for _ in 0..=random.usize(..6) {
             mutate(&mut text, &mut random);
         }
         let (file, errors) = parse(&text);

@@ -1,9 +1,9 @@
 //! Long input parses, and input past a limit is refused with one error.
 
-use dino_diagnostics::Code;
+use dino_diagnostics::{Code, MAX_FILE_SIZE};
 
 use super::*;
-use crate::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING};
+use crate::{MAX_ERRORS, MAX_NESTING};
 
 /// Also prints and drops the tree.
 fn codes(body: &str) -> Vec<Code> {
@@ -54,7 +54,8 @@ fn nesting_has_a_limit() {
 fn sizes_have_limits() {
     assert_eq!(codes("\"${a:65535}\""), []);
     assert_eq!(codes("\"${a:65536}\""), [Code::Limit]);
+    assert_eq!(codes("\"${a:65536.{b}e}\""), [Code::Limit]);
     let many = codes(&"1 +;".repeat(MAX_ERRORS * 2));
     assert_eq!((many.len(), many.last()), (MAX_ERRORS + 1, Some(&Code::Limit)));
-    assert_eq!(parse(&" ".repeat(MAX_FILE_BYTES + 1)).1[0].code, Code::Limit);
+    assert_eq!(parse(&" ".repeat(MAX_FILE_SIZE + 1)).1[0].code, Code::Limit);
 }
