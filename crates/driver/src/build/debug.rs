@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use dino_codegen_llvm::System;
 use dino_mir::{Linking, Parallelism, Request};
 use dino_rebuild::{Calls, StartOver, UnitOfProgram};
 
@@ -89,8 +88,7 @@ impl Builder<'_> {
         backend: &Backend,
         kept: &ObjectKeys,
     ) -> Result<(Vec<Digest>, Vec<Object<'static>>), StartOver> {
-        // Only a linker of ELF is known to take a file of the cache, which has a checksum at its end.
-        let (cache, links_in_place) = (&self.cache, self.settings.target.system == System::Linux);
+        let (cache, links_in_place) = (&self.cache, self.settings.links_in_place());
         let object = |unit: &UnitOfProgram| match (&unit.new, kept.get(&unit.name)) {
             (Some(unit), _) => {
                 let CachedObject { key, bytes, is_new } = backend.cached_object(unit, cache);

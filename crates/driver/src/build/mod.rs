@@ -16,7 +16,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use dino_codegen_llvm::{Cpu, Optimization, Target};
+use dino_codegen_llvm::{Cpu, Optimization, System, Target};
 use dino_diagnostics::Code;
 use dino_mir::Parallelism;
 use dino_rebuild::{Calls, Summary};
@@ -219,6 +219,11 @@ impl Settings {
             dino_codegen_llvm::Options { optimization, cpu: self.cpu.clone(), debug_info, ..Default::default() };
         let parallelism = Parallelism::Absent;
         Backend { target: self.target, options, debug_info: self.debug_info, parallelism, partition: false }
+    }
+
+    /// Only a linker of ELF is known to take a file of the cache, which has a checksum at its end.
+    fn links_in_place(&self) -> bool {
+        self.target.system == System::Linux
     }
 
     pub fn checker_options(&self) -> dino_typeck::Options {

@@ -8,6 +8,7 @@ use dino_mir::{Linking, Lowered, Parallelism, Request, Unit};
 use dino_rebuild::WholeProgram;
 use dino_typeck::Checker;
 
+use super::backend::CachedObject;
 use super::precompiled::parallelism_of;
 use super::{Backend, Builder};
 use crate::cache::Cache;
@@ -80,11 +81,17 @@ impl Builder<'_> {
             _ => self.settings.backend(),
         };
         let (own, common) = (&self.cache, &Cache::of_user());
-        let object = |unit: &Unit| backend.cached_object(unit, if unit.is_common { common } else { own });
+        let links_in_place = self.settings.links_in_place();
+        let object = |unit: &Unit| {
+            let cache = if unit.is_common { common } else { own };
+            let CachedObject { key, bytes, is_new } = backend.cached_object(unit, cache);
+            let file = (links_in_place && !is_new).then(|| cache.file(key)).flatten();
+            (is_new, file.map_or(Object::Bytes(bytes.into()), Object::File))
+        };
         let made = self.timings.time("codegen", || parallel::map(&lowered.units, object));
-        self.count_units(made.iter().filter(|object| object.is_new).count(), made.len());
+        self.count_units(made.iter().filter(|(is_new, _)| *is_new).count(), made.len());
         std::mem::forget(lowered);
-        let objects = Vec::from_iter(made.into_iter().map(|object| Object::Bytes(object.bytes.into())));
+        let objects = Vec::from_iter(made.into_iter().map(|(_, object)| object));
         self.link_and_write(link, &objects, &libraries, inputs, output, meanwhile)
     }
 }
