@@ -183,6 +183,10 @@ fn compile(project: &Project, archives: &Archives, optimization: Optimization) -
         &checked,
         Linking::WholeProgram,
     )?;
-    lowered.units.iter().for_each(|unit| _ = backend(Optimization::None).emit(unit, Output::LlvmIr));
+    for unit in &lowered.units {
+        backend(Optimization::None).emit(unit, Output::LlvmIr);
+        // LLVM's objects would take too long.
+        _ = (optimization == Optimization::None).then(|| dino_codegen_x64::emit(unit));
+    }
     Ok(())
 }

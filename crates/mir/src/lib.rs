@@ -32,6 +32,7 @@ pub use ir::*;
 pub use piecemeal::{Assembled, Needs, Piece, Piecemeal};
 pub use request::*;
 pub use whole::{Failure, History, KeptCode, Relowered, lower_again};
+pub use statics::is_location;
 
 use self::module::Module;
 

@@ -1,6 +1,6 @@
 //! From checked code to machine code, for one target and profile.
 
-use dino_codegen_llvm::{Optimization, Options, Output, Target};
+use dino_codegen_llvm::{Arch, Optimization, Options, Output, System, Target};
 use dino_mir::{Linking, Lowered, Parallelism, Request, Unit};
 use dino_nir::{LangItem, Names};
 use dino_typeck::Checker;
@@ -76,12 +76,19 @@ impl Backend {
             .unwrap_or_else(|error| panic!("LLVM refused the code of `{}`: {error}", unit.name))
     }
 
+    /// By the quickest back end that can make it.
+    pub fn object(&self, unit: &Unit) -> Vec<u8> {
+        let is_x64_elf = (self.target.arch, self.target.system) == (Arch::X86_64, System::Linux);
+        let is_direct = is_x64_elf && self.options.optimization == Optimization::None;
+        is_direct.then(|| dino_codegen_x64::emit(unit)).flatten().unwrap_or_else(|| self.emit(unit, Output::Object))
+    }
+
     pub fn cached_object(&self, unit: &Unit, cache: &Cache) -> CachedObject {
         let key = Digest::of(&(self.identity(), &self.options, unit));
         if let Some(bytes) = cache.get(key) {
             return CachedObject { key, bytes, is_new: false };
         }
-        let bytes = self.emit(unit, Output::Object);
+        let bytes = self.object(unit);
         cache.put(key, &bytes);
         CachedObject { key, bytes, is_new: true }
     }
