@@ -118,3 +118,12 @@ fn a_library_may_need_another_in_the_manifests_folders() {
         sandbox.dinoc(&format!("run app {options}")).prints("42\n");
     }
 }
+
+#[test]
+fn hello_world_holds_nothing_of_tasks_or_threads_and_is_small() {
+    let sandbox = Sandbox::with("a.dino", HELLO);
+    sandbox.dinoc("build a.dino --release").succeeds();
+    let bytes = sandbox.read("a");
+    assert!(bytes.len() <= 32_000, "it has {} bytes", bytes.len());
+    assert!(!String::from_utf8_lossy(&bytes).contains("pthread_create"));
+}

@@ -1,11 +1,12 @@
 //! Reading source files, and remembering what was read so that a later build can tell whether it has changed.
 
-use std::collections::BTreeMap;
 use std::fs;
+use std::hash::Hash;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -18,13 +19,13 @@ pub const EXTENSION: &str = "dino";
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inputs {
     /// No digest stands for a file that was looked for and is absent.
-    contents: BTreeMap<PathBuf, Option<Digest>>,
-    modules: BTreeMap<PathBuf, bool>,
-    folders: BTreeMap<PathBuf, bool>,
-    listings: BTreeMap<(PathBuf, Depth), Digest>,
+    contents: FxHashMap<PathBuf, Option<Digest>>,
+    modules: FxHashMap<PathBuf, bool>,
+    folders: FxHashMap<PathBuf, bool>,
+    listings: FxHashMap<(PathBuf, Depth), Digest>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Depth {
     Children,
     Descendants,
@@ -72,12 +73,14 @@ impl Inputs {
             Some((std::mem::replace(digest, now) != now).then(|| path.clone()))
         };
         let edited: Vec<_> = self.contents.par_iter_mut().map(refresh).collect::<Option<_>>()?;
-        self.have_same_files().then(|| edited.into_iter().flatten().collect())
+        let mut edited = Vec::from_iter(edited.into_iter().flatten());
+        edited.sort();
+        self.have_same_files().then_some(edited)
     }
 
     /// `None` if they disagree, as they do when a file is saved during a build.
     pub fn joined(mut self, other: Self) -> Option<Self> {
-        fn join<K: Ord, V: Copy + Eq>(own: &mut BTreeMap<K, V>, other: BTreeMap<K, V>) -> bool {
+        fn join<K: Eq + Hash, V: Copy + Eq>(own: &mut FxHashMap<K, V>, other: FxHashMap<K, V>) -> bool {
             other.into_iter().all(|(question, answer)| *own.entry(question).or_insert(answer) == answer)
         }
         let agree = join(&mut self.contents, other.contents)

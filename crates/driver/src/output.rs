@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+
 use crate::digest::Digest;
 use crate::parallel;
 use crate::report::{Result, io_error};
@@ -32,11 +34,16 @@ pub fn install(program: &Path, path: &Path) -> Result<Digest> {
     let (digest, before) = parallel::beside(|| Digest::of_file(program), || content_of(path, Mode::Executable));
     let digest = digest.map_err(unreadable)?;
     let is_moved =
-        || !fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) && fs::rename(program, path).is_ok();
+        || !fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) && move_over(program, path).is_ok();
     if before != Some(digest) && !(has_mode(program, Mode::Executable) && is_moved()) {
         write(path, &fs::read(program).map_err(unreadable)?, Mode::Executable)?;
     }
     Ok(digest)
+}
+
+/// The old file may be left at `from`. A plain rename over a file makes ext4 write the new one to disk first.
+fn move_over(from: &Path, to: &Path) -> io::Result<()> {
+    renameat_with(CWD, from, CWD, to, RenameFlags::EXCHANGE).or_else(|_| fs::rename(from, to))
 }
 
 /// Replaces the contents of a user's file, which keeps its permissions and any symbolic link to it.
