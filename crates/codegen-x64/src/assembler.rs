@@ -1,5 +1,7 @@
 //! The bytes of a section of code, with its jumps and the symbols that it names.
 
+use std::ops::Range;
+
 use dino_mir::Symbol;
 
 use crate::instructions::*;
@@ -103,6 +105,7 @@ impl Assembler {
     pub fn load_address(&mut self, register: Place, symbol: Symbol, reach: Reach) {
         if reach == Reach::PerThread {
             self.raw(THREAD_POINTER_TO_R11);
+            // A large offset gets the form with 32 bits, and the linker's then takes its place.
             self.op(LEA, register, R11.at(i32::MAX));
             self.bytes.truncate(self.bytes.len() - 4);
         } else {
@@ -130,12 +133,14 @@ impl Assembler {
     }
 
     /// Comes after the last function.
-    pub fn add_relays(&mut self) {
+    pub fn add_relays(&mut self) -> Range<u32> {
+        let start = self.offset();
         for (symbol, relay) in std::mem::take(&mut self.relayed) {
             self.place(relay);
             self.bytes.push(JUMP_NEAR);
             self.refer(symbol, Reach::Called);
         }
+        start..self.offset()
     }
 
     /// Makes `al` 1 or 0.

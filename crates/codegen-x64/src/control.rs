@@ -1,6 +1,6 @@
 //! Jumps between the blocks of a function, and the guards inside them.
 
-use dino_mir::{BlockId, Body, Inst, Operand, Statement, Terminator};
+use dino_mir::{BlockId, Body, Operand, Position, Symbol, Terminator};
 
 use crate::assembler::{Assembler, Label};
 use crate::calls;
@@ -16,10 +16,13 @@ pub struct Control<'a> {
     passing: &'a Passing,
     blocks: Vec<Label>,
     /// The last guard whose arguments are all constant, and its call of the handler.
-    last_failure: Option<(&'a Statement, Label)>,
+    last_failure: Option<(Failure<'a>, Label)>,
     /// The offsets of the instructions that return.
     pub returns: Vec<u32>,
 }
+
+/// A handler, its arguments, and the place of the call.
+type Failure<'a> = (Symbol, &'a [Operand], Position);
 
 impl<'a> Control<'a> {
     pub fn new(code: &mut Assembler, body: &'a Body, passing: &'a Passing) -> Self {
@@ -32,22 +35,17 @@ impl<'a> Control<'a> {
     }
 
     /// The failure stays in line, which keeps each scope in one piece.
-    pub fn guard(&mut self, emit: &mut Emitter, guard: &'a Statement) {
-        let failure = |statement: &'a Statement| match statement.inst {
-            Inst::Guard { failed, handler, ref args } => (failed, (handler, args, statement.position)),
-            _ => unreachable!("it is a guard"),
-        };
-        let (failed, (handler, args, _)) = failure(guard);
-        let condition = emit.test(failed);
+    pub fn guard(&mut self, emit: &mut Emitter, failed: Operand, failure: Failure<'a>) {
+        let (condition, (handler, args, _)) = (emit.test(failed), failure);
         // The checks of `a * b + c` fail alike.
-        if let Some((_, call)) = self.last_failure.filter(|(last, _)| failure(last).1 == failure(guard).1) {
+        if let Some((_, call)) = self.last_failure.filter(|(last, _)| *last == failure) {
             return emit.code.jump(Some(condition), call);
         }
         let (call, skip) = (emit.code.label(), emit.code.skip_if(!condition));
         emit.code.place(call);
         calls::call_handler(emit, handler, args);
         emit.code.end_skip(skip);
-        self.last_failure = args.iter().all(|arg| matches!(arg, Operand::Constant(_))).then_some((guard, call));
+        self.last_failure = args.iter().all(|arg| matches!(arg, Operand::Constant(_))).then_some((failure, call));
     }
 
     pub fn end_block(&mut self, emit: &mut Emitter, index: usize) {

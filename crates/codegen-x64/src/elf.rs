@@ -1,5 +1,7 @@
 //! The object file: its sections, its symbols, and what the linker must fill in.
 
+use std::ops::Range;
+
 use dino_mir::{Constant, Convention, Copies, Datum, Linkage, Static, Symbol};
 use object::write::{self, Comdat, Object, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{
@@ -23,8 +25,8 @@ pub struct Elf {
 pub struct CodeSection<'a> {
     pub id: SectionId,
     pub functions: Vec<Generated<'a>>,
-    /// Of its instructions.
-    pub end: u32,
+    /// See [`Assembler::call_by_relay`].
+    pub relays: Range<u32>,
 }
 
 /// A place that the linker fills in with an address or a distance.
@@ -62,18 +64,18 @@ impl Elf {
         self.fixes.push(fix);
     }
 
-    /// The `texts` are private constants. They follow the code, which so names them with no help from the linker.
-    pub fn add_code(&mut self, mut code: Assembler, functions: &[Generated], texts: &[&Static]) -> SectionId {
+    /// The `locations` that panics name are many. They follow the code, which so finds them with no help from the linker.
+    pub fn add_code(&mut self, mut code: Assembler, functions: &[Generated], locations: &[&Static]) -> SectionId {
         let unique = functions.iter().filter(|it| it.function.linkage != Linkage::Merged);
         let mut offsets = FxHashMap::from_iter(unique.map(|it| (it.function.symbol, it.code.start)));
-        for text in texts {
-            offsets.insert(text.symbol, code.offset());
-            code.raw(&image(&text.contents).0);
+        for location in locations {
+            offsets.insert(location.symbol, code.offset());
+            code.raw(&image(&location.contents).0);
         }
         let (bytes, references) = code.finish(|symbol| offsets.get(&symbol).copied());
         let section = self.add_section(".text", SectionKind::Text, bytes, 16);
         let start = self.object.section_symbol(section);
-        self.symbols.extend(texts.iter().map(|text| (text.symbol, (start, offsets[&text.symbol].into()))));
+        self.symbols.extend(locations.iter().map(|it| (it.symbol, (start, offsets[&it.symbol].into()))));
         for Generated { function, code, .. } in functions {
             let (start, size) = (code.start.into(), code.len() as u64);
             let id = self.define(function.symbol, function.linkage, SymbolKind::Text, section, start, size);

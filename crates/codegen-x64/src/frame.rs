@@ -39,7 +39,7 @@ impl Frame {
         let (lives, mut slots) = (lives(body), Slots::default());
         let mut homes = vec![Home::Nowhere; body.locals.len()];
         let variables = body.variables.iter().map(|it| house(it, body, &mut slots, &mut homes)).collect();
-        let results_address = own.area.map(|_| slots.word());
+        let results_address = own.area.map(|_| slots.for_one(8));
         let mut turns = Turns::new(&lives, homes, slots);
 
         (0..own.arguments.len() as u32).for_each(|param| turns.assign(body, LocalId(param)));
@@ -57,7 +57,7 @@ impl Frame {
             time += 1;
             block.terminator.operands(|operand| turns.release(*operand, time));
         }
-        let bytes = (turns.slots.bytes + for_calls + 15) & !15;
+        let bytes = (turns.slots.bytes + for_calls as u32).next_multiple_of(16) as i32;
         Self { homes: turns.homes, variables, results_address, bytes }
     }
 }
@@ -66,7 +66,8 @@ impl Frame {
 fn house(variable: &Variable, body: &Body, slots: &mut Slots, homes: &mut [Home]) -> Option<i32> {
     let parts = variable.parts.as_ref().filter(|_| variable.is_kept)?;
     let offsets = lay_out_parts(parts.iter().map(|&part| body.scalar(part)), &LAYOUT);
-    let start = slots.take(offsets.last()? + bytes_of(body.scalar(*parts.last()?)));
+    let sizes = || parts.iter().map(|&part| bytes_of(body.scalar(part)));
+    let start = slots.take(offsets.last()? + sizes().next_back()?, sizes().max()?);
     for (part, offset) in parts.iter().zip(offsets) {
         let Operand::Local(local) = part else { unreachable!("a kept variable has locals of its own") };
         homes[local.0 as usize] = Home::At(RBP.at(start + offset as i32));
@@ -125,18 +126,18 @@ fn lives(body: &Body) -> Vec<Life> {
 
 #[derive(Default)]
 struct Slots {
-    bytes: i32,
+    bytes: u32,
 }
 
 impl Slots {
     /// Gives its offset from RBP.
-    fn take(&mut self, bytes: u32) -> i32 {
-        self.bytes += bytes.next_multiple_of(8) as i32;
-        -self.bytes
+    fn take(&mut self, bytes: u32, align: u32) -> i32 {
+        self.bytes = (self.bytes + bytes).next_multiple_of(align);
+        -(self.bytes as i32)
     }
 
-    fn word(&mut self) -> Place {
-        RBP.at(self.take(8))
+    fn for_one(&mut self, bytes: u32) -> Place {
+        RBP.at(self.take(bytes, bytes))
     }
 }
 
@@ -171,13 +172,14 @@ impl<'a> Turns<'a> {
             return;
         }
         self.is_borrowed[index] = local.single && !life.leaves_block;
-        let free = match () {
-            () if !self.is_borrowed[index] => None,
-            () if life.outlives_call => self.free_slots.pop(),
-            () if local.scalar.is_float() => self.free_floats.pop().or_else(|| self.free_slots.pop()),
-            () => self.free_registers.pop().or_else(|| self.free_slots.pop()),
+        let place = if self.is_borrowed[index] {
+            let registers = if local.scalar.is_float() { &mut self.free_floats } else { &mut self.free_registers };
+            let register = registers.pop_if(|_| !life.outlives_call);
+            register.or_else(|| self.free_slots.pop()).unwrap_or_else(|| self.slots.for_one(8))
+        } else {
+            self.slots.for_one(bytes_of(local.scalar))
         };
-        self.homes[index] = Home::At(free.unwrap_or_else(|| self.slots.word()));
+        self.homes[index] = Home::At(place);
     }
 
     fn release(&mut self, operand: Operand, time: u32) {

@@ -72,7 +72,9 @@ pub fn generate<'a>(code: &mut Assembler, function: &'a Function, reaches: &Reac
         for statement in &block.statements {
             let offset = emit.code.offset();
             match statement.inst {
-                Inst::Guard { .. } => control.guard(&mut emit, statement),
+                Inst::Guard { failed, handler, ref args } => {
+                    control.guard(&mut emit, failed, (handler, args, statement.position))
+                }
                 ref inst => instruction(&mut emit, inst),
             }
             note(offset, emit.code.offset(), statement.position);

@@ -23,19 +23,6 @@ use crate::assembler::Assembler;
 use crate::elf::{CodeSection, Elf};
 use crate::function::Reaches;
 
-/// A back end must define these wherever they are imported.
-const SUPPLIED: [&str; 9] = [
-    symbols::CALL_ON_STACK,
-    symbols::CALL_MARKED,
-    symbols::CALL_AT_TOP,
-    symbols::RETURN_TO_MARK,
-    symbols::ATOMIC_LOAD,
-    symbols::ATOMIC_STORE,
-    symbols::ATOMIC_ADD,
-    symbols::ATOMIC_REPLACE,
-    symbols::PAUSE,
-];
-
 static LAYOUT: Target = Target { pointer_bytes: 8, traits: Vec::new() };
 
 /// For a unit that MIR has not optimised. Absent if it needs what only LLVM's back end has: the rules for a user's C
@@ -54,9 +41,8 @@ pub fn emit(unit: &Unit) -> Option<Vec<u8>> {
     let sections = Vec::from_iter(groups.into_iter().map(|(functions, locations)| {
         let mut code = Assembler::default();
         let functions = Vec::from_iter(functions.iter().map(|it| function::generate(&mut code, it, &reaches)));
-        code.add_relays();
-        let end = code.offset();
-        CodeSection { id: elf.add_code(code, &functions, locations), functions, end }
+        let relays = code.add_relays();
+        CodeSection { id: elf.add_code(code, &functions, locations), functions, relays }
     }));
     other_statics.into_iter().for_each(|data| elf.add_static(data));
     dwarf::describe(&mut elf, unit, &sections);
@@ -66,7 +52,7 @@ pub fn emit(unit: &Unit) -> Option<Vec<u8>> {
 fn needs_llvm(function: &Function) -> bool {
     match function.signature.convention {
         Convention::CallsC(_) | Convention::CalledFromC(_) => true,
-        Convention::Dino | Convention::C => SUPPLIED.contains(&function.symbol.as_str()),
+        Convention::Dino | Convention::C => symbols::SUPPLIED.contains(&function.symbol.as_str()),
     }
 }
 

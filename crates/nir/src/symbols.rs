@@ -18,6 +18,18 @@ pub const ATOMIC_STORE: &str = "dino.atomic_store";
 pub const ATOMIC_ADD: &str = "dino.atomic_add";
 pub const ATOMIC_REPLACE: &str = "dino.atomic_replace";
 pub const PAUSE: &str = "dino.pause";
+/// Those that a back end defines in each unit that imports them.
+pub const SUPPLIED: [&str; 9] = [
+    CALL_ON_STACK,
+    CALL_MARKED,
+    CALL_AT_TOP,
+    RETURN_TO_MARK,
+    ATOMIC_LOAD,
+    ATOMIC_STORE,
+    ATOMIC_ADD,
+    ATOMIC_REPLACE,
+    PAUSE,
+];
 
 /// Whether a C function of this name could be taken for code of Dino's, of the compiler's or of LLVM's.
 pub fn is_reserved_symbol(name: &str) -> bool {

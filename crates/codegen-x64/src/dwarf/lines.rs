@@ -23,23 +23,20 @@ pub fn add_sequence(program: &mut LineProgram, section: Start, functions: &[Gene
     for function in functions {
         let Some(source) = function.body.source else { continue };
         program.row().file = file(program, source.file);
-        let mut add = |offset: u32, Position { line, column, .. }, is_statement, prologue_end| {
+        let add = |program: &mut LineProgram, offset: u32, Position { line, column, .. }| {
             let row = program.row();
             (row.address_offset, row.line, row.column) = ((offset - start).into(), line.into(), column.into());
-            (row.is_statement, row.prologue_end) = (is_statement, prologue_end);
             program.generate_row();
         };
-        add(function.code.start, Position { line: source.line, ..Position::default() }, true, false);
+        program.row().is_statement = true;
+        add(program, function.code.start, Position { line: source.line, ..Position::default() });
         // The code before the first line gives the parameters their values, so a breakpoint must come after it.
         let mut last_line = None;
         for row in function.rows.iter().skip_while(|row| row.position.line == 0) {
             let line = Some(row.position.line).filter(|line| *line != 0);
-            add(
-                row.offset,
-                row.position,
-                line.is_some() && (row.starts_block || line != last_line),
-                last_line.is_none(),
-            );
+            program.row().is_statement = line.is_some() && (row.starts_block || line != last_line);
+            program.row().prologue_end = last_line.is_none();
+            add(program, row.offset, row.position);
             last_line = line.or(last_line);
         }
     }

@@ -3,9 +3,12 @@
 mod random;
 
 use dino_mir::*;
+use object::{Object, ObjectSection};
 
 use self::random::{declaration, program};
+use crate::convention::Passing;
 use crate::emit;
+use crate::frame::Frame;
 
 #[test]
 fn equal_units_give_equal_bytes() {
@@ -18,6 +21,22 @@ fn equal_units_give_equal_bytes() {
 fn a_unit_that_needs_the_runtimes_assembly_is_left_to_llvm() {
     let unit = Unit { functions: vec![declaration(symbols::CALL_MARKED, &[], &[])], ..Unit::default() };
     assert_eq!(emit(&unit), None);
+}
+
+#[test]
+fn each_function_has_its_own_entry_for_unwinding() {
+    let bytes = emit(&program(1, 20)[0]).unwrap();
+    let object = object::File::parse(&*bytes).unwrap();
+    assert_eq!(object.section_by_name(".eh_frame").unwrap().relocations().count(), 20);
+}
+
+#[test]
+fn a_narrow_local_takes_only_its_own_bytes_of_the_frame() {
+    let params = [Scalar::I8; 16];
+    let terminator = Terminator::Return((0..16).map(|index| LocalId(index).into()).collect());
+    let locals = Vec::from(params.map(|scalar| Local { scalar, single: false }));
+    let body = Body { locals, blocks: vec![Block { terminator, ..Block::default() }], ..Body::default() };
+    assert_eq!(Frame::of(&body, &Passing::of(params.into_iter(), [].into_iter())).bytes, 16);
 }
 
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
