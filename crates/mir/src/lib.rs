@@ -31,8 +31,8 @@ pub use foreign::*;
 pub use ir::*;
 pub use piecemeal::{Assembled, Needs, Piece, Piecemeal};
 pub use request::*;
-pub use whole::{Failure, History, KeptCode, Relowered, lower_again};
 pub use statics::is_location;
+pub use whole::{Failure, History, KeptCode, Relowered, lower_again};
 
 use self::module::Module;
 

@@ -140,17 +140,16 @@ fn narrowed_for(walker: &mut Walker, function: DefId, capture: &Capture, local: 
     {
         return *handed;
     }
-    let holds = |outer: Span, inner: Span| outer.start <= inner.start && inner.end <= outer.end;
     // Children come before their parents, so this is the block that the function is written in.
     let block = code.exprs.values().find_map(|expr| match &expr.kind {
-        ExprKind::Block { statements, .. } if holds(expr.span, def.span) => Some(statements),
+        ExprKind::Block { statements, .. } if expr.span.contains(def.span) => Some(statements),
         _ => None,
     });
     let steps = block.into_iter().flatten().filter_map(|statement| match statement {
         Statement::Let { value, .. } => Some(code.exprs[(*value)?].span),
         Statement::Expr(expr) | Statement::Defer(expr) => Some(code.exprs[*expr].span),
     });
-    let around_use = steps.into_iter().find(|step| holds(*step, used_at));
+    let around_use = steps.into_iter().find(|step| step.contains(used_at));
     flow::narrowed_before(walker, local, around_use.map_or(def.span.start, |step| step.start.min(def.span.start)))
 }
 

@@ -256,7 +256,7 @@ impl<'a> Trail<'a> {
 }
 
 pub fn innermost(code: &dino_nir::Code, span: Span) -> Option<ExprId> {
-    code.exprs.iter().find(|(_, it)| it.span.start <= span.start && span.end <= it.span.end).map(|(id, _)| id)
+    code.exprs.iter().find(|(_, it)| it.span.contains(span)).map(|(id, _)| id)
 }
 
 /// The expressions that the value of `expr` may be made from.
