@@ -71,3 +71,11 @@ fn one_program_gives_the_same_bits_on_old_and_new_processors() {
         sandbox.limited("ulimit -v 4194304", &command).prints(&expected);
     }
 }
+
+#[test]
+fn a_package_whose_name_ends_like_std_is_not_taken_for_it() {
+    let (sandbox, source) =
+        (Sandbox::new(), "struct P {x: int}\n#[no_alloc] fn f() { P {x: 1}.x }\nfn main() { print(f()); }");
+    sandbox.package("my-std", "", "main", source);
+    sandbox.dinoc("build my-std --release").exits(1).says("no_alloc");
+}

@@ -5,7 +5,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashSet;
@@ -32,7 +32,7 @@ pub struct Cache {
     opened: SystemTime,
     /// Room is made in each shard before the first write to it.
     tidied: [Once; SHARDS as usize],
-    /// What [`Cache::file`] has found to be whole.
+    /// What has been found to be whole.
     verified: Mutex<FxHashSet<Digest>>,
 }
 
@@ -78,15 +78,16 @@ impl Cache {
         let checksum = bytes.split_off(bytes.len().checked_sub(Digest::SIZE)?);
         // Times decide only what is evicted first.
         _ = file.set_modified(SystemTime::now());
-        (checksum == checksum_of(key, &bytes).0).then_some(bytes)
+        let is_whole = checksum == checksum_of(key, &bytes).0;
+        self.verified().extend(is_whole.then_some(key));
+        is_whole.then_some(bytes)
     }
 
     /// The file of an entry that is whole. A checksum follows its bytes.
     pub fn file(&self, key: Digest) -> Option<PathBuf> {
-        let verified = || self.verified.lock().unwrap_or_else(PoisonError::into_inner);
-        if !verified().contains(&key) {
+        let is_known = self.verified().contains(&key);
+        if !is_known {
             self.get(key)?;
-            verified().insert(key);
         }
         std::path::absolute(self.path(key)?).ok()
     }
@@ -115,6 +116,10 @@ impl Cache {
         fs::create_dir_all(shard).and_then(|()| tempfile::tempfile_in(shard)).ok()?;
         self.tidied[shard_of(key)].call_once(|| evict(shard, self.capacity / u64::from(SHARDS), self.opened));
         Some(path)
+    }
+
+    fn verified(&self) -> MutexGuard<'_, FxHashSet<Digest>> {
+        self.verified.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn path(&self, key: Digest) -> Option<PathBuf> {

@@ -45,7 +45,7 @@ pub struct Module {
     pub libraries: BTreeSet<(Symbol, Name)>,
     /// Whether C is given any function of the user's to call.
     pub has_callbacks: bool,
-    /// Whether a type's description was cut off, at a depth that depends on which was described first.
+    /// Whether a type was followed only to a depth, which depends on which type was met first.
     pub has_endless_types: bool,
     /// For a debugger: types by their ids, and globals by their statics.
     pub types: FxHashMap<Symbol, Type>,
@@ -197,7 +197,7 @@ impl Routine {
     /// Whether it is of `prim` or `std`, and is made for no type or function of another package. Its symbol has the
     /// paths of all those.
     pub fn is_common(&self) -> bool {
-        let words = self.function.symbol.as_str().split(|it: char| !it.is_alphanumeric() && it != '_' && it != ':');
+        let words = self.function.symbol.as_str().split(|it: char| !it.is_alphanumeric() && !"_-:".contains(it));
         let mut packages =
             words.filter_map(|word| Some(word.split_once("::")?.0)).filter(|it| !it.is_empty()).peekable();
         packages.peek().is_some() && packages.all(|package| matches!(package, "prim" | "std"))

@@ -87,3 +87,17 @@ fn no_alloc_is_judged_as_the_language_lays_types_out() {
     ]);
     project.edit("a", "{ 1 }", "{ P {x: 1}.x }").again(RUN).exits(1).says("no_alloc");
 }
+
+#[test]
+fn a_type_that_grows_has_one_layout_whichever_form_is_met_first() {
+    let project = built(&[
+        "main: fn main() { a::first(); print(b::get()); }",
+        "t: enum E<T> { Leaf(T), Other(T, T), Deep(E<[T]>) }",
+        "a: use package::t::E;\nfn first() { let one = [1]; print(one); package::b::all[0] = E::Other(1, 2); }",
+        "b: use package::t::E;\nlet all = [E::Other(20, 22)];\nfn get() { match all[0] { E::Other(x, y) => x + y, _ => 0 } }",
+    ]);
+    project
+        .edit("a", "print(one);", "print(match E::Leaf(one) { E::Leaf(_) => true, _ => false });")
+        .again(RUN)
+        .prints("true\n3\n");
+}

@@ -1,5 +1,7 @@
 //! Finds the types that contain themselves, by Tarjan's algorithm on a graph that is discovered on demand.
 
+use std::rc::Rc;
+
 use dino_arena::deep;
 use dino_hir::{Definition, Program, Ty, TyKind};
 use dino_nir::{DefId, DefKind};
@@ -17,8 +19,10 @@ pub struct Cycles {
     stack: Vec<Ty>,
     /// The positions in `stack` of each definition's instances on the current path.
     on_path: FxHashMap<DefId, Vec<usize>>,
-    /// The types that lead to an interface, which may hold anything.
+    /// The types that lead to an interface, which may hold anything, or to a type that is not followed to its end.
     open_ended: FxHashSet<Ty>,
+    /// For each type that leads to ever larger ones, the definitions that come again and again there.
+    growth: FxHashMap<Ty, Rc<[DefId]>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,8 +41,12 @@ impl Cycles {
     }
 
     /// Of a type that [`Self::contains`] has been asked about.
-    pub fn reaches_interface(&self, ty: Ty) -> bool {
+    pub fn is_open_ended(&self, ty: Ty) -> bool {
         self.open_ended.contains(&ty)
+    }
+
+    pub fn has_met_growth(&self) -> bool {
+        !self.growth.is_empty()
     }
 
     /// The lowest position of the stack that `ty` reaches.
@@ -66,13 +74,26 @@ impl Cycles {
     fn visit_parts(&mut self, program: &dyn Program, ty: Ty, position: usize, parts_of: Parts) -> Option<usize> {
         let def = if let TyKind::Named(def, _) = program.kind(ty) { Some(def) } else { None };
         if let Some(path) = def.map(|def| self.on_path.entry(def).or_default()) {
-            if path.len() >= MAX_REPEATS {
-                return Some(path[0]);
+            if let Some(&previous) = path.get(MAX_REPEATS - 1) {
+                let repeating = self.on_path.iter().filter(|(_, path)| path.last() >= Some(&previous));
+                self.growth.insert(ty, repeating.map(|(def, _)| *def).collect());
+                self.open_ended.insert(ty);
+                return self.start_of_growth(ty);
             }
             path.push(position);
         }
-        let parts = parts_of(ty);
-        let lowest = parts.iter().filter_map(|&part| self.visit(program, part, parts_of)).min();
+        let (parts, mut lowest) = (parts_of(ty), None);
+        for &part in &parts {
+            let (reached, start) = (self.visit(program, part, parts_of), self.start_of_growth(part));
+            lowest = [lowest, reached, start].into_iter().flatten().min();
+            if let Some(repeating) = self.growth.get(&part).cloned() {
+                self.growth.insert(ty, repeating);
+            }
+            // A type that grows in two ways would double the work at each level.
+            if start.is_some() {
+                break;
+            }
+        }
         let is_interface = def.is_some_and(|def| program.names().def(def).kind == DefKind::Interface);
         if is_interface || parts.iter().any(|part| self.open_ended.contains(part)) {
             self.open_ended.insert(ty);
@@ -81,6 +102,11 @@ impl Cycles {
             path.pop();
         }
         lowest
+    }
+
+    /// The first position on the path of a definition that `ty` leads to ever larger forms of.
+    fn start_of_growth(&self, ty: Ty) -> Option<usize> {
+        self.growth.get(&ty)?.iter().filter_map(|def| self.on_path[def].first().copied()).min()
     }
 }
 

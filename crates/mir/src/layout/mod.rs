@@ -128,7 +128,11 @@ impl<'p> Layouts<'p> {
     pub fn can_be_cyclic(&mut self, ty: Ty) -> bool {
         let program = self.program;
         self.reference_cycles.contains(program, ty, &mut |ty| all_parts(program, ty))
-            || self.reference_cycles.reaches_interface(ty)
+            || self.reference_cycles.is_open_ended(ty)
+    }
+
+    pub fn has_endless_types(&self) -> bool {
+        self.inline_cycles.has_met_growth() || self.reference_cycles.has_met_growth()
     }
 
     /// Unless the plan leaves the field out.

@@ -160,7 +160,8 @@ impl<'p> Context<'p> {
         }
     }
 
-    fn into_module(self) -> Result<Module, Vec<Diagnostic>> {
+    fn into_module(mut self) -> Result<Module, Vec<Diagnostic>> {
+        self.module.has_endless_types |= self.layouts.has_endless_types();
         if self.errors.is_empty() { Ok(self.module) } else { Err(self.errors) }
     }
 

@@ -99,45 +99,58 @@ struct Build<'a, 'h> {
     history: Option<&'h mut dyn History>,
     survey: Survey<'a>,
     fresh: FxHashMap<Piece, Vec<FileId>>,
+    is_from_nothing: bool,
+    /// Why nothing can be kept for the next build.
+    obstacle: Option<&'static str>,
 }
 
 impl<'a, 'h> Build<'a, 'h> {
     fn new(program: &'a dyn Program, request: &'a Request<'a>, history: Option<&'h mut dyn History>) -> Self {
-        Self { program, request, history, survey: Survey::new(program), fresh: FxHashMap::default() }
+        let (survey, obstacle) = (Survey::new(program), request.debug.map(|_| "it has debug information"));
+        Self { program, request, history, survey, fresh: FxHashMap::default(), is_from_nothing: true, obstacle }
     }
 
     fn lower(&mut self, kept: Option<KeptCode>) -> Result<(Module, Result<KeptCode, &'static str>), Failure> {
-        let (is_from_nothing, is_parallel, mut kept) =
-            (kept.is_none(), self.request.is_parallel(), kept.unwrap_or_default());
-        let require = |holds: bool, reason| (holds || is_from_nothing).then_some(()).ok_or(Failure::Outdated(reason));
-        require(kept.is_parallel == is_parallel, "it starts or stops doing parallel work")?;
+        self.is_from_nothing = kept.is_none();
+        let (is_parallel, mut kept) = (self.request.is_parallel(), kept.unwrap_or_default());
+        self.require(kept.is_parallel == is_parallel, "it starts or stops doing parallel work")?;
         self.survey.structures = kept.structures;
 
         let (sketches, has_no_alloc) = self.sketch(kept.sketches)?;
-        let mut obstacle = self.request.debug.map(|_| "it has debug information");
         if has_no_alloc {
-            require(false, obstacle.insert("it has a `#[no_alloc]` function"))?;
+            self.keep_nothing("it has a `#[no_alloc]` function")?;
             // What the language says is allocated counts, whatever the plan makes of it.
             self.code_by_default()?;
         }
         let repeated = repeatedly_made(&sketches.contents());
         let plan = Plan::new(&self.survey.structures, &sketches.usage(), &repeated).unwrap_or_default();
-        require(plan.agrees_with(&kept.plan, &kept.planned), "a type is laid out in another way")?;
+        self.require(plan.agrees_with(&kept.plan, &kept.planned), "a type is laid out in another way")?;
 
         // Other layouts can make `prim` take another branch, or a closure need an object where nothing may be allocated.
         match self.code(&plan, kept.code, &mut kept.planned) {
             Ok((module, code)) if plan.suits(&self.survey.structures, &code.usage()) => {
                 let (structures, planned) = (std::mem::take(&mut self.survey.structures), kept.planned);
                 let kept = KeptCode { is_parallel, structures, sketches, plan, planned, code };
-                Ok((module, obstacle.map_or(Ok(kept), Err)))
+                Ok((module, self.obstacle.map_or(Ok(kept), Err)))
             }
             Err(Failure::Outdated(reason)) => Err(Failure::Outdated(reason)),
             _ => {
                 let reason = "it has an error, or cannot follow its plan of layouts";
-                require(false, reason)?;
+                self.keep_nothing(reason)?;
                 Ok((self.code_by_default()?, Err(reason)))
             }
         }
+    }
+
+    /// What was kept is of use only if this `holds`.
+    fn require(&self, holds: bool, reason: &'static str) -> Result<(), Failure> {
+        (holds || self.is_from_nothing).then_some(()).ok_or(Failure::Outdated(reason))
+    }
+
+    /// For what only a build from nothing gets right. Such a build goes on.
+    fn keep_nothing(&mut self, reason: &'static str) -> Result<(), Failure> {
+        self.obstacle = Some(reason);
+        self.require(false, reason)
     }
 
     /// Also tells whether any function is `#[no_alloc]` that not all programs have in common.
@@ -187,7 +200,11 @@ impl<'a, 'h> Build<'a, 'h> {
             parts.fresh_pieces(&lowering, &mut self.fresh);
         }
         planned.extend(lowering.planned());
-        Ok((parts, lowering.finish()?))
+        let module = lowering.finish()?;
+        if module.has_endless_types {
+            self.keep_nothing("it has a type that grows without end")?;
+        }
+        Ok((parts, module))
     }
 }
 

@@ -27,7 +27,8 @@ pub struct Parts<T> {
 #[derive(Serialize, Deserialize)]
 pub struct Part<T> {
     pub symbol: Symbol,
-    /// As [`crate::module::Routine::owner`]. With none it holds as long as anything that needs it does.
+    /// As [`crate::module::Routine::owner`]. A part with none, such as a table or a global's first value, holds as long
+    /// as anything that needs it does: an edit that changes it makes those stale too, and lowering them makes it anew.
     owner: Option<Symbol>,
     needs: Vec<Symbol>,
     pub notes: Vec<Note<Name>>,

@@ -27,6 +27,11 @@ impl StoredSchemes {
         let solver = &mut Solver::new(names, catalog.clone(), Options::default());
         items.sort_by_cached_key(|item| names.unique_path(*item));
         items.iter().for_each(|item| drop(catalog.inferred(solver, *item)));
+        // It may pass a limit that the user has raised for the first inference.
+        let (errors, failures) = catalog.take_errors();
+        if !errors.is_empty() || !failures.is_empty() {
+            return Vec::new();
+        }
 
         let (wanted, groups) = (FxHashSet::from_iter(items), catalog.schemes.copies.iter().flat_map(|it| it.take()));
         let stored = groups.filter_map(|group| {

@@ -40,7 +40,7 @@ pub struct Inliner<'a> {
     pub states: &'a FxHashMap<Symbol, State>,
 }
 
-/// Of inlining a function that is done.
+/// What it costs to inline a function that has been optimised.
 #[derive(Clone, Copy)]
 pub struct Cost {
     /// Absent if it calls a function that is not done, and so is recursive.

@@ -20,7 +20,7 @@ const MIN_HEAD_SIZE: usize = 100;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    /// A part of a small program: a large function, its *head*, with the small ones that only it leads to. One part has
+    /// A part of a small program: a large function, its *head*, with the others that only it leads to. One part has
     /// no head, and holds the rest.
     Program(Option<Symbol>),
     /// The second editions of what is in such a part, which take as long to compile as the first.

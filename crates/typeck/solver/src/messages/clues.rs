@@ -36,7 +36,7 @@ pub enum Clue {
     },
 }
 
-/// Each kind of [`Clue`] by what it is about. Of several about one thing, the first counts.
+/// Each kind of [`Clue`] by what it is about. One is kept for each thing.
 #[derive(Default)]
 pub struct Clues {
     /// The index expressions that may give nil for a miss, to blame when that nil is not handled.

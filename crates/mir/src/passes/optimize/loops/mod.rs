@@ -88,7 +88,6 @@ fn optimize(function: &mut Function, surroundings: &Surroundings) {
 fn use_ranges(function: &mut Function, surroundings: &Surroundings) {
     let Surroundings { callees: Callees { cold, makers }, undo_log, .. } = surroundings;
     let gains = Cell::new(false);
-    let unroll: Pass = &|ranges| unroll::short_loops(ranges, surroundings);
     let others: [Pass; 3] = [
         &|ranges| version::without_checks(ranges, cold),
         &|ranges| {
@@ -98,10 +97,14 @@ fn use_ranges(function: &mut Function, surroundings: &Surroundings) {
         },
         &|ranges| batches::inner_loops(ranges, (*undo_log)?).inspect(|_| gains.set(true)),
     ];
-    let mut passes = [unroll; MAX_UNROLLED_DEPTH].into_iter().chain(others).peekable();
-    while passes.peek().is_some()
-        && let Some(body) = Ranges::of(function, makers).and_then(|ranges| passes.find_map(|pass| pass(&ranges)))
-    {
+    let (mut unrolls, mut others) = (0..MAX_UNROLLED_DEPTH, others.into_iter());
+    let mut next_change = |ranges: Ranges| {
+        unrolls.next().and_then(|_| unroll::short_loops(&ranges, surroundings)).or_else(|| {
+            unrolls = 0..0;
+            others.find_map(|pass| pass(&ranges))
+        })
+    };
+    while let Some(body) = Ranges::of(function, makers).and_then(&mut next_change) {
         function.body = Some(body);
         cleanup::function(function);
     }
