@@ -22,6 +22,12 @@ impl Digest {
         Ok(Self(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into()))
     }
 
+    /// The same, but quicker. Nothing else may write the file meanwhile, since it is mapped into memory.
+    pub fn of_own_file(path: &Path) -> io::Result<Self> {
+        crate::parallel::start_threads();
+        Ok(Self(blake3::Hasher::new().update_mmap_rayon(path)?.finalize().into()))
+    }
+
     /// Of all that `value` gives to a hasher, which must hold no address.
     pub fn of(value: &impl Hash) -> Self {
         let mut transcript = Transcript(Vec::new());

@@ -61,8 +61,10 @@ impl Inputs {
 
     pub fn are_unchanged(&self) -> bool {
         parallel::start_threads();
-        self.contents.par_iter().all(|(path, digest)| content(path).is_ok_and(|now| now == *digest))
-            && self.have_same_files()
+        let is_same = |(path, digest): (&PathBuf, &Option<Digest>)| content(path).is_ok_and(|now| now == *digest);
+        // After an edit this is likely to be the file, and then no other is read.
+        let newest = self.contents.par_iter().max_by_key(|(path, _)| path.metadata().and_then(|it| it.modified()).ok());
+        newest.is_none_or(is_same) && self.contents.par_iter().all(is_same) && self.have_same_files()
     }
 
     /// Takes in what the files hold now, and gives those that have been edited. `None` if any has come or gone.

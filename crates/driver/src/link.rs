@@ -35,8 +35,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(target: Target, linker: Option<PathBuf>, is_static: bool) -> Self {
-        let quick_linker = if linker.is_none() { toolchain::quick_linker(target) } else { None };
+    pub fn new(target: Target, linker: Option<PathBuf>, is_static: bool, is_debug: bool) -> Self {
+        let quick_linker = if linker.is_none() { toolchain::quick_linker(target, is_debug) } else { None };
         Self { linker, is_static, quick_linker }
     }
 }

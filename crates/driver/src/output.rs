@@ -1,14 +1,13 @@
 //! Writing files so that no reader ever sees half of one.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use crate::digest::Digest;
-use crate::parallel;
 use crate::report::{Result, io_error};
 
 /// Of the files that are being written, and of those that a killed build has left.
@@ -31,11 +30,11 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
 /// As [`write`], for a program in a temporary file, which is moved if it can be. Gives its digest.
 pub fn install(program: &Path, path: &Path) -> Result<Digest> {
     let unreadable = |error| io_error("read", program, &error);
-    let (digest, before) = parallel::beside(|| Digest::of_file(program), || content_of(path, Mode::Executable));
-    let digest = digest.map_err(unreadable)?;
+    let digest = Digest::of_own_file(program).map_err(unreadable)?;
+    let is_there = has_mode(path, Mode::Executable) && have_same_bytes(program, path).unwrap_or(false);
     let is_moved =
         || !fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) && move_over(program, path).is_ok();
-    if before != Some(digest) && !(has_mode(program, Mode::Executable) && is_moved()) {
+    if !(is_there || has_mode(program, Mode::Executable) && is_moved()) {
         write(path, &fs::read(program).map_err(unreadable)?, Mode::Executable)?;
     }
     Ok(digest)
@@ -62,11 +61,23 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn holds(path: &Path, content: Digest, mode: Mode) -> bool {
-    content_of(path, mode) == Some(content)
+    has_mode(path, mode) && Digest::of_file(path).is_ok_and(|found| found == content)
 }
 
-fn content_of(path: &Path, mode: Mode) -> Option<Digest> {
-    has_mode(path, mode).then(|| Digest::of_file(path).ok()).flatten()
+/// It stops at the first difference, which in a program that has changed comes early.
+fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    const PIECE: u64 = 1 << 16;
+    let next = |file: &File| {
+        let mut piece = Vec::with_capacity(PIECE as usize);
+        file.take(PIECE).read_to_end(&mut piece).map(|_| piece)
+    };
+    let (one, other) = (File::open(one)?, File::open(other)?);
+    loop {
+        let (piece, other_piece) = (next(&one)?, next(&other)?);
+        if piece != other_piece || piece.is_empty() {
+            return Ok(piece == other_piece);
+        }
+    }
 }
 
 fn has_mode(path: &Path, mode: Mode) -> bool {

@@ -14,6 +14,8 @@ pub const WASI_BUILTINS: &str = "clang_rt.builtins-wasm32";
 const DEBIAN_WASI_BUILTINS_FOLDER: &str = "/usr/lib/llvm-22/lib/clang/22/lib/wasi";
 /// Not merging equal strings saves time. Sections that C finds by `__start_NAME` are kept, as GNU ld keeps them.
 const LLD_OPTIONS: &[&str] = &["-Wl,-O0", "-Wl,-z,nostart-stop-gc"];
+/// The longer build ID that packaging tools want takes a tenth of a link.
+const LLD_DEBUG_OPTIONS: &[&str] = &[LLD_OPTIONS[0], LLD_OPTIONS[1], "-Wl,--build-id=fast"];
 
 /// A program or a file that has to be installed.
 #[derive(Clone, Debug)]
@@ -49,7 +51,7 @@ pub fn linker(target: Target) -> Option<Part> {
 }
 
 /// The first that is on `PATH`. lld comes before mold, since it is the one that the tests link with.
-pub fn quick_linker(target: Target) -> Option<QuickLinker> {
+pub fn quick_linker(target: Target, is_debug: bool) -> Option<QuickLinker> {
     let find = |program: &str, name, options| {
         let found = on_path(program)?;
         // Debian's `ld.lld-22` is a link into a folder that has `ld.lld`.
@@ -57,7 +59,8 @@ pub fn quick_linker(target: Target) -> Option<QuickLinker> {
         let folder = folders.into_iter().find(|folder| folder.join(format!("ld.{name}")).is_file())?;
         Some(QuickLinker { name, options, folder, reads_pipes: name == "lld" })
     };
-    let known = [("ld.lld-22", "lld", LLD_OPTIONS), ("ld.lld", "lld", LLD_OPTIONS), ("ld.mold", "mold", &[])];
+    let lld_options = if is_debug { LLD_DEBUG_OPTIONS } else { LLD_OPTIONS };
+    let known = [("ld.lld-22", "lld", lld_options), ("ld.lld", "lld", lld_options), ("ld.mold", "mold", &[])];
     let mut usable = known.into_iter().filter(|_| target.system == System::Linux);
     usable.find_map(|(program, name, options)| find(program, name, options))
 }

@@ -42,7 +42,8 @@ impl Calls {
         graph.nodes.iter_mut().filter(|(id, _)| !reached.contains(id)).for_each(|(_, node)| node.check = None);
         let checks = Vec::from_iter(reached.iter().filter_map(|id| Some((*id, graph.check(*id)?))));
         let traits = checks.iter().fold(0, |all, (_, check)| all | check.traits);
-        let globals = Vec::from_iter(checks.iter().filter(|(_, check)| check.global.is_some()).map(|(id, _)| *id));
+        let mut globals = Vec::from_iter(checks.iter().filter(|(_, check)| check.global.is_some()).map(|(id, _)| *id));
+        globals.sort_unstable();
         // How many instances a call leads to is counted as they are checked.
         let may_pass_limit = graph.nodes.len() > known
             && checks.iter().filter(|(_, check)| check.is_generic).count() > MAX_INSTANCES_PER_CALL;
@@ -78,13 +79,14 @@ impl Walk<'_, '_, '_> {
     fn reach(&mut self) -> Result<FxHashSet<Fingerprint>, StartOver> {
         let roots = self.checker.search().roots().to_vec();
         let mut pending = with_own_code(&mut self.revision.graph, self.instances, &roots);
-        let mut reached = FxHashSet::from_iter(pending.iter().copied());
+        let mut reached = self.revision.graph.set_for_all();
+        reached.extend(&pending);
         while let Some(id) = pending.pop() {
-            if self.revision.graph.check(id).is_none() {
-                self.check(id)?;
-            }
-            let calls = self.revision.graph.check(id).into_iter().flat_map(|check| &check.calls);
-            pending.extend(calls.filter(|callee| reached.insert(**callee)));
+            let check = match self.revision.graph.check(id) {
+                None => self.check(id).map(|()| self.revision.graph.check(id))?,
+                known => known,
+            };
+            pending.extend(check.into_iter().flat_map(|check| &check.calls).filter(|callee| reached.insert(**callee)));
         }
         Ok(reached)
     }

@@ -97,8 +97,9 @@ struct Walk<'a, 's, 'n> {
 impl Walk<'_, '_, '_> {
     /// Gives the sorted nodes of each unit.
     fn reach(&mut self) -> Result<BTreeMap<Fingerprint, Vec<Fingerprint>>, StartOver> {
-        let (mut pending, mut reached) = (vec![self.start.id], FxHashSet::from_iter([self.start.id]));
-        let mut members = BTreeMap::<Fingerprint, Vec<Fingerprint>>::new();
+        let (mut pending, mut reached) = (vec![self.start.id], self.revision.graph.set_for_all());
+        reached.insert(self.start.id);
+        let mut members = FxHashMap::<Fingerprint, Vec<Fingerprint>>::default();
         while let Some(id) = pending.pop() {
             if !self.revision.graph.has_code(id) {
                 self.lower(id)?;
@@ -110,7 +111,7 @@ impl Walk<'_, '_, '_> {
         }
         self.revision.graph.drop_code_but(&reached);
         members.values_mut().for_each(|members| members.sort_unstable());
-        Ok(members)
+        Ok(members.into_iter().collect())
     }
 
     fn lower(&mut self, id: Fingerprint) -> Result<Piece, StartOver> {

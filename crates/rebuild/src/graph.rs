@@ -103,6 +103,11 @@ impl Graph {
         self.nodes.get(&id).is_some_and(|node| node.code.is_some())
     }
 
+    /// An empty one, with room for each node.
+    pub fn set_for_all(&self) -> FxHashSet<Fingerprint> {
+        FxHashSet::with_capacity_and_hasher(self.nodes.len(), Default::default())
+    }
+
     pub fn drop_code_but(&mut self, reached: &FxHashSet<Fingerprint>) {
         self.nodes.iter_mut().filter(|(id, _)| !reached.contains(id)).for_each(|(_, node)| node.code = None);
     }

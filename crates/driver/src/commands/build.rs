@@ -77,7 +77,12 @@ pub(super) fn settings(source: &SourceArgs, machine: &MachineArgs) -> Result<Set
     }
     let is_static_unasked = target.system == System::Linux && !target.is_host() && !machine.is_dynamic;
     Ok(Settings {
-        link: link::Options::new(target, machine.linker.clone(), machine.is_static || is_static_unasked),
+        link: link::Options::new(
+            target,
+            machine.linker.clone(),
+            machine.is_static || is_static_unasked,
+            !machine.release,
+        ),
         profile: if machine.release { Profile::Release } else { Profile::Debug },
         debug_info: if machine.debug_info || !machine.release { DebugInfo::Full } else { DebugInfo::None },
         target,

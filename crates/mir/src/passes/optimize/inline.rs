@@ -33,7 +33,7 @@ const MAX_UNROLLS: usize = 2;
 const MAX_BASE_CASES_SIZE: usize = 48;
 const MAX_BASE_CASES_GROWTH: usize = 2000;
 
-/// What it knows of the callees. The body of the caller has been taken out of the module.
+/// Copies callees into one function, by what is known of them. The body of the caller has been taken out of the module.
 #[derive(Clone, Copy)]
 pub struct Inliner<'a> {
     pub module: &'a Module,
