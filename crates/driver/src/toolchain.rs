@@ -16,6 +16,8 @@ const DEBIAN_WASI_BUILTINS_FOLDER: &str = "/usr/lib/llvm-22/lib/clang/22/lib/was
 const LLD_OPTIONS: &[&str] = &["-Wl,-O0", "-Wl,-z,nostart-stop-gc"];
 /// The longer build ID that packaging tools want takes a tenth of a link.
 const LLD_DEBUG_OPTIONS: &[&str] = &[LLD_OPTIONS[0], LLD_OPTIONS[1], "-Wl,--build-id=fast"];
+/// The linker's heap then grows in large steps and huge pages. Faults on small ones take a sixth of a large link.
+const MALLOC_SETTINGS: (&str, &str) = ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216");
 
 /// A program or a file that has to be installed.
 #[derive(Clone, Debug)]
@@ -127,6 +129,9 @@ impl QuickLinker {
         let mut command = Command::new(compiler.get_program());
         command.args(compiler.get_args()).arg(format!("-fuse-ld={}", self.name));
         command.arg("-B").arg(&self.folder).args(self.options);
+        if std::env::var_os(MALLOC_SETTINGS.0).is_none() {
+            command.env(MALLOC_SETTINGS.0, MALLOC_SETTINGS.1);
+        }
         command
     }
 }

@@ -99,8 +99,9 @@ impl<'s> Revision<'s> {
         }
         self.graph.clear(&self.changes);
         self.recollection.trust_all_but(&self.files.list, &self.changes);
-        let checked = self.graph.nodes.iter().filter(|(_, node)| node.check.is_some());
-        self.recollection.checked.replace(checked.map(|(id, _)| *id).collect());
+        let mut checked = self.graph.set_for_all();
+        checked.extend(self.graph.nodes.iter().filter(|(_, node)| node.check.is_some()).map(|(id, _)| *id));
+        self.recollection.checked.replace(checked);
     }
 
     /// The files whose code is checked again.
