@@ -19,9 +19,7 @@ pub fn declare<'ctx>(unit: &Generator<'ctx>, data: &Static) -> GlobalValue<'ctx>
     if data.copies == Copies::PerThread {
         global.set_thread_local_mode(Some(ThreadLocalMode::LocalExecTLSModel));
     }
-    // An imported constant is another unit's.
-    let is_c = data.linkage == Linkage::Imported && data.mutable;
-    declare::link(unit, data.symbol, global, data.linkage, is_c);
+    declare::link(unit, data.symbol, global, data.linkage, data.is_of_c());
     if data.linkage == Linkage::Internal && !data.mutable {
         // Constants are many, and their names tell nothing, so they stay out of the symbol table.
         global.set_linkage(module::Linkage::Private);

@@ -13,7 +13,7 @@ use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionTy
 use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue, InstructionValue};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::debug::{DebugInfo, embed_gdb_script};
+use crate::debug::{DebugInfo, embed_gdb_section};
 use crate::editions::{self, Editions};
 use crate::feedback::Counters;
 use crate::foreign::Bridge;
@@ -118,8 +118,8 @@ impl<'ctx> Generator<'ctx> {
             }
             debug.finish();
         }
-        if let (Some(script), System::Linux) = (unit.debug.gdb_script, self.target.system) {
-            embed_gdb_script(&self.module, script);
+        if let (Some(contents), System::Linux) = (unit.debug.gdb_section(), self.target.system) {
+            embed_gdb_section(&self.module, &contents);
         }
         Ok(self.module)
     }

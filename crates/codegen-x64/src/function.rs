@@ -22,9 +22,7 @@ impl Reaches {
         let of_c = |it: &&Function| it.linkage == Linkage::Imported && it.signature.convention == Convention::C;
         let functions = unit.functions.iter().filter(of_c).map(|function| (function.symbol, Reach::InLibrary));
         let statics = unit.statics.iter().filter_map(|data| match data.copies {
-            Copies::One => {
-                (data.linkage == Linkage::Imported && data.mutable).then_some((data.symbol, Reach::InLibrary))
-            }
+            Copies::One => data.is_of_c().then_some((data.symbol, Reach::InLibrary)),
             Copies::PerThread | Copies::PerThreadOnDemand => Some((data.symbol, Reach::PerThread)),
         });
         Self(functions.chain(statics).collect())

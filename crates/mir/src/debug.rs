@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::ir::{Operands, Scalar, Symbol, Target};
 
+/// The runtime reads line tables of this version for its backtraces.
+pub const DWARF_VERSION: u16 = 4;
+
 id! {
     /// 0 is the function itself, and `n` is the `n`th of its body's scopes.
     #[derive(Serialize, Deserialize)]
@@ -127,6 +130,14 @@ pub fn lay_out_parts(parts: impl IntoIterator<Item = Scalar>, target: &Target) -
         Some(offset)
     };
     parts.into_iter().scan(0, place).collect()
+}
+
+impl Descriptions {
+    /// The contents of `.debug_gdb_scripts`, the section of an ELF file that gdb loads scripts from.
+    pub fn gdb_section(&self) -> Option<Vec<u8>> {
+        const INLINE_PYTHON: char = '\x04';
+        Some(format!("{INLINE_PYTHON}dino\n{}\0", self.gdb_script?).into_bytes())
+    }
 }
 
 impl ScopeId {

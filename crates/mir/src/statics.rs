@@ -186,6 +186,11 @@ pub fn location_text(symbol: Symbol) -> Option<(&'static str, usize)> {
 }
 
 impl Static {
+    /// Whether the C library defines it. An imported constant is another unit's.
+    pub fn is_of_c(&self) -> bool {
+        self.linkage == Linkage::Imported && self.mutable
+    }
+
     /// The value that starts at `offset`, if it never changes.
     pub(crate) fn constant_at(&self, offset: u32, target: &Target) -> Option<Constant> {
         let starts =

@@ -5,7 +5,7 @@ mod types;
 
 use std::ptr;
 
-use dino_mir::{Label, Symbol, Unit};
+use dino_mir::{DWARF_VERSION, Label, Symbol, Unit};
 use inkwell::context::Context;
 use inkwell::debug_info::{
     AsDIScope, DICompileUnit, DIFile, DWARFEmissionKind, DWARFSourceLanguage, DebugInfoBuilder, debug_metadata_version,
@@ -27,9 +27,6 @@ pub struct DebugInfo<'ctx> {
     optimized: bool,
 }
 
-/// The runtime reads line tables of this version for its backtraces.
-const DWARF_VERSION: u32 = 4;
-
 const DW_OP_DEREF: i64 = 0x06;
 
 /// gdb finds a Rust variable by its bare name only if it is local to its unit.
@@ -47,7 +44,9 @@ impl<'ctx> DebugInfo<'ctx> {
         if !has_source {
             return Ok(None);
         }
-        for (flag, version) in [("Debug Info Version", debug_metadata_version()), ("Dwarf Version", DWARF_VERSION)] {
+        for (flag, version) in
+            [("Debug Info Version", debug_metadata_version()), ("Dwarf Version", DWARF_VERSION.into())]
+        {
             let version = context.i32_type().const_int(version.into(), false);
             module.add_basic_value_flag(flag, FlagBehavior::Warning, version);
         }
@@ -93,12 +92,9 @@ impl<'ctx> DebugInfo<'ctx> {
     }
 }
 
-/// Puts Python into the section of an ELF file that gdb loads scripts from. It is not mapped, and `strip` removes it.
-pub fn embed_gdb_script(module: &Module, script: &str) {
-    const INLINE_PYTHON: u8 = 4;
-    let bytes: Vec<_> = format!("dino\n{script}\0").bytes().map(|byte| byte.to_string()).collect();
-    module.set_inline_assembly(&format!(
-        ".pushsection .debug_gdb_scripts, \"\", %progbits\n.byte {INLINE_PYTHON},{}\n.popsection",
-        bytes.join(",")
-    ));
+/// The section is not mapped, and `strip` removes it.
+pub fn embed_gdb_section(module: &Module, contents: &[u8]) {
+    let bytes = Vec::from_iter(contents.iter().map(u8::to_string)).join(",");
+    module
+        .set_inline_assembly(&format!(".pushsection .debug_gdb_scripts, \"\", %progbits\n.byte {bytes}\n.popsection"));
 }

@@ -6,7 +6,7 @@ mod sections;
 mod types;
 mod unwinding;
 
-use dino_mir::{Label, Symbol, Unit};
+use dino_mir::{DWARF_VERSION, Label, Symbol, Unit};
 use gimli::write::{Address, AttributeValue, DwarfUnit, Expression, Range, RangeList, Sections, UnitEntryId};
 use gimli::{DwAt, DwTag, Encoding, Format};
 use object::SectionKind;
@@ -16,8 +16,7 @@ use self::types::Types;
 use crate::elf::{Anchor, CodeSection, Elf};
 use crate::function::Generated;
 
-/// The runtime reads line tables of this version for its backtraces.
-const ENCODING: Encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 4 };
+const ENCODING: Encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: DWARF_VERSION };
 
 pub fn describe(elf: &mut Elf, unit: &Unit, code: &[CodeSection]) {
     let (mut anchors, mut sections) = (Anchors::default(), Sections::new(Section::default()));
@@ -47,10 +46,8 @@ pub fn describe(elf: &mut Elf, unit: &Unit, code: &[CodeSection]) {
     }
     anchors.add_to_object(elf, sections);
 
-    if let Some(script) = unit.debug.gdb_script {
-        const INLINE_PYTHON: char = '\x04';
-        let text = format!("{INLINE_PYTHON}dino\n{script}\0");
-        elf.add_section(".debug_gdb_scripts", SectionKind::Debug, text.into_bytes(), 1);
+    if let Some(contents) = unit.debug.gdb_section() {
+        elf.add_section(".debug_gdb_scripts", SectionKind::Debug, contents, 1);
     }
 }
 
